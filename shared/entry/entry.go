@@ -1,0 +1,103 @@
+// Package entry says what a path was at one moment, and how that is written
+// down. It does no I/O.
+package entry
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ID numbers entries in insertion order, from 1. An id is never reused.
+type ID uint64
+
+func (id ID) String() string { return strconv.FormatUint(uint64(id), 10) }
+
+// SetID names a change set by the id of its first entry.
+type SetID ID
+
+func (id SetID) String() string { return "s" + ID(id).String() }
+
+// Origin says what kind of writer made an entry.
+type Origin string
+
+// The origins.
+const (
+	Auto       Origin = "auto"        // the recorder
+	Manual     Origin = "manual"      // sc, recording what it found
+	PreRestore Origin = "pre-restore" // what a restore was about to replace
+	Restore    Origin = "restore"     // what a restore put in its place
+)
+
+// Note warns that an entry may not tell the whole story.
+type Note string
+
+// The notes.
+const (
+	WhileNotWatching Note = "while not watching"
+	FoundByRescan    Note = "found by rescan"
+	StillChanging    Note = "still changing"
+	RateLimited      Note = "rate-limited"
+)
+
+// Author is who made a change. A field that is not known is empty.
+type Author struct {
+	User    string
+	Program string
+}
+
+// Entry is one state of one path.
+type Entry struct {
+	ID   ID
+	Time time.Time // a label only: order comes from ID
+	Path string    // absolute on the recorded machine; any bytes but NUL
+	State
+
+	What    What
+	Note    Note
+	Origin  Origin
+	Tier    uint8
+	Set     SetID
+	Boot    string // the kernel's boot id
+	By      Author
+	Message string
+
+	// AbsentSince is, for DidNotExist, the earliest point at which the path is
+	// proven to have been absent.
+	AbsentSince ID
+	// From is the entry that a restore went back to.
+	From ID
+	// Undo marks a restore that stepped back through history, so that the next
+	// undo carries on from From rather than reversing this one.
+	Undo bool
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// WithinAny reports whether path is within one of dirs.
+func WithinAny(path string, dirs []string) bool {
+	for _, dir := range dirs {
+		if Within(path, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// Split returns the directory and the last name of a clean, absolute path.
+func Split(path string) (dir, name string) {
+	slash := strings.LastIndexByte(path, '/')
+	return path[:max(slash, 1)], path[slash+1:]
+}
+
+// Join is the reverse of Split.
+func Join(dir, name string) string {
+	if dir == "/" {
+		return dir + name
+	}
+	return dir + "/" + name
+}

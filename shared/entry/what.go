@@ -1,0 +1,87 @@
+package entry
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// What says in a few words how an entry differs from the path's previous one.
+// A change of metadata alone is spelled out, as in "mode 0644->0600".
+type What string
+
+// The fixed values of What.
+const (
+	FirstSeen   What = "first seen"
+	DidNotExist What = "did not exist"
+	Created     What = "created"
+	Changed     What = "changed"
+	Deleted     What = "deleted"
+	Unchanged   What = "unchanged" // saved again by a restore
+)
+
+// Describe says how after differs from before.
+func Describe(before, after State) What {
+	switch {
+	case before.Kind == Absent && after.Kind != Absent:
+		return Created
+	case before.Kind != Absent && after.Kind == Absent:
+		return Deleted
+	case !before.SameContent(after):
+		return Changed
+	}
+	var parts []string
+	if before.Mode != after.Mode {
+		parts = append(parts, fmt.Sprintf("mode %v->%v", before.Mode, after.Mode))
+	}
+	if before.UID != after.UID || before.GID != after.GID {
+		parts = append(parts, fmt.Sprintf("owner %d:%d->%d:%d", before.UID, before.GID, after.UID, after.GID))
+	}
+	for _, x := range ChangedXattrs(before.Metadata, after.Metadata) {
+		if class := x.class(); !slices.Contains(parts, class) {
+			parts = append(parts, class)
+		}
+	}
+	if before.Flags != after.Flags {
+		parts = append(parts, fmt.Sprintf("flags %v->%v", before.Flags, after.Flags))
+	}
+	switch {
+	case len(parts) > 0:
+		return What(strings.Join(parts, ", "))
+	case before.Kind == after.Kind:
+		return Unchanged
+	case after.Kind == Fingerprint:
+		return "now fingerprint-only"
+	default:
+		return "now stored"
+	}
+}
+
+// ChangedXattrs returns, sorted by name, each attribute that was added, removed
+// or changed, with its newest value.
+func ChangedXattrs(before, after Metadata) []Xattr {
+	var changed []Xattr
+	for _, x := range after.Xattrs {
+		if !slices.Contains(before.Xattrs, x) {
+			changed = append(changed, x)
+		}
+	}
+	for _, x := range before.Xattrs {
+		if _, kept := after.Xattr(x.Name); !kept {
+			changed = append(changed, x)
+		}
+	}
+	SortXattrs(changed)
+	return changed
+}
+
+func (x Xattr) class() string {
+	switch {
+	case x.IsACL():
+		return "acl"
+	case x.Name == SELinuxLabel:
+		return "label"
+	default:
+		return "attributes"
+	}
+}

@@ -1,0 +1,158 @@
+package objects
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"smartconfig/shared/entry"
+)
+
+// PackID numbers packs in the order they were started, from 1.
+type PackID uint32
+
+// String returns the pack's file name.
+func (id PackID) String() string { return fmt.Sprintf("%08d.pack", uint32(id)) }
+
+// ParsePackID is the reverse of PackID.String.
+func ParsePackID(name string) (PackID, bool) {
+	digits, isPack := strings.CutSuffix(name, ".pack")
+	id, err := strconv.ParseUint(digits, 10, 32)
+	return PackID(id), isPack && len(digits) == 8 && err == nil && id != 0
+}
+
+// Position is a place in the packs. The zero Position comes before them all.
+type Position struct {
+	Pack   PackID
+	Offset int64
+}
+
+// Location is the extent of a record, header included.
+type Location struct {
+	Position
+	Length int64
+}
+
+// End returns the position just after the record.
+func (l Location) End() Position { return Position{l.Pack, l.Offset + l.Length} }
+
+// Packs is a directory of packs. It holds every pack open and remembers its
+// size, so it sees the same bytes whatever other processes add or delete.
+// Reads are safe for concurrent use, but not beside a write.
+type Packs struct {
+	fs    vfs.FS
+	dir   string
+	files map[PackID]*pack
+	out   output
+}
+
+type pack struct {
+	file vfs.File
+	size int64
+}
+
+// Open opens the packs in dir, which need not exist, for reading.
+func Open(filesystem vfs.FS, dir string) (*Packs, error) {
+	p := &Packs{fs: filesystem, dir: dir, files: map[PackID]*pack{}}
+	names, err := filesystem.List(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, name := range names {
+		if id, ok := ParsePackID(name); ok {
+			if err := p.hold(id); err != nil {
+				p.Close()
+				return nil, err
+			}
+		}
+	}
+	return p, nil
+}
+
+func (p *Packs) path(id PackID) string { return p.fs.PathJoin(p.dir, id.String()) }
+
+func (p *Packs) hold(id PackID) error {
+	file, err := p.fs.Open(p.path(id))
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		file.Close()
+		return err
+	}
+	p.files[id] = &pack{file: file, size: info.Size()}
+	return nil
+}
+
+// Close releases the packs. Every write was synced before it was acknowledged,
+// so there is nothing left to fail.
+func (p *Packs) Close() {
+	p.out.close()
+	for _, held := range p.files {
+		held.file.Close()
+	}
+	clear(p.files)
+}
+
+// IDs returns the packs, oldest first.
+func (p *Packs) IDs() []PackID { return slices.Sorted(maps.Keys(p.files)) }
+
+// Size returns the length of a pack, or zero if it is missing.
+func (p *Packs) Size(id PackID) int64 {
+	if held, ok := p.files[id]; ok {
+		return held.size
+	}
+	return 0
+}
+
+// Read returns the content of the record at a location, which must have the given hash.
+func (p *Packs) Read(at Location, hash entry.Hash) ([]byte, error) {
+	frame, err := p.Frame(at, hash)
+	if err != nil {
+		return nil, err
+	}
+	content, err := frame.Content()
+	if err != nil {
+		return nil, fmt.Errorf("%v at byte %d is %w", at.Pack, at.Offset, err)
+	}
+	return content, nil
+}
+
+// Frame returns the record at a location still compressed, with only its header verified.
+func (p *Packs) Frame(at Location, hash entry.Hash) (Frame, error) {
+	data, err := p.bytes(at)
+	if err != nil {
+		return Frame{}, err
+	}
+	record, ok := parseHeader(data, at.Position)
+	if !ok || record.Hash != hash || record.Length != at.Length {
+		return Frame{}, fmt.Errorf("%v at byte %d is %w: no such record there", at.Pack, at.Offset, ErrDamaged)
+	}
+	return Frame{typ: record.Type, hash: hash, size: record.Size, compressed: data[HeaderSize:]}, nil
+}
+
+func (p *Packs) bytes(at Location) ([]byte, error) {
+	held, ok := p.files[at.Pack]
+	if !ok {
+		return nil, fmt.Errorf("%v is %w: the file is missing", at.Pack, ErrDamaged)
+	}
+	if at.Offset < 0 || at.Length < 0 || at.Length > held.size-at.Offset {
+		return nil, fmt.Errorf("%v is %w: the file is cut short", at.Pack, ErrDamaged)
+	}
+	data := make([]byte, at.Length)
+	if n, err := held.file.ReadAt(data, at.Offset); n < len(data) {
+		if errors.Is(err, io.EOF) {
+			err = ErrDamaged
+		}
+		return nil, fmt.Errorf("read %v at byte %d: %w", at.Pack, at.Offset, err)
+	}
+	return data, nil
+}

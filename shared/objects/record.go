@@ -1,0 +1,142 @@
+// Package objects keeps content by its SHA-256 in append-only pack files.
+//
+// A pack is a run of records. A record is a header in a zstd skippable frame,
+// then one zstd frame, so that stock zstd reads a whole pack:
+//
+//	offset  size  field (integers are little-endian)
+//	0       4     0x184D2A5C, a skippable frame's magic number
+//	4       4     45, the length of the rest of the header
+//	8       1     type: 'o' for an object, 'c' for a commit
+//	9       32    SHA-256 of the content
+//	41      4     length of the content
+//	45      4     length of the zstd frame
+//	49      4     CRC-32C of bytes 0 to 48, seeded with the record's offset
+//	53            the zstd frame
+//
+// Because the checksum depends on the offset, a record that merely lies inside
+// some stored file is not taken for one of the pack's own.
+//
+// Content is verified against its hash on every read. A pack is never
+// truncated, and nothing is appended after bytes that were not acknowledged.
+package objects
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"smartconfig/shared/entry"
+)
+
+// ErrDamaged marks stored bytes that are missing or fail their check.
+var ErrDamaged = errors.New("damaged")
+
+const (
+	magic = "\x5c\x2a\x4d\x18" + "\x2d\x00\x00\x00" // with the header's length
+	// HeaderSize is the length of a record's header.
+	HeaderSize = 53
+	// maxContent is far above the largest file or commit that is ever stored.
+	maxContent = 1 << 30
+)
+
+// Type says what a record holds.
+type Type byte
+
+// The types.
+const (
+	Object Type = 'o' // a file's content
+	Commit Type = 'c' // the copy of a batch of entries
+	// Unreadable is never stored: Scan gives it to bytes that are no record.
+	Unreadable Type = 0
+)
+
+// Record describes a record in a pack.
+type Record struct {
+	Type Type
+	Hash entry.Hash
+	Size uint32 // of the content
+	Location
+}
+
+// Frame is content made ready for a pack.
+type Frame struct {
+	typ        Type
+	hash       entry.Hash
+	size       uint32
+	compressed []byte
+}
+
+// Len returns the number of bytes that the frame will take in a pack.
+func (f Frame) Len() int { return HeaderSize + len(f.compressed) }
+
+// The coders are pooled so that an idle process can give their memory back.
+var (
+	encoders = sync.Pool{New: func() any {
+		return must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+			zstd.WithWindowSize(512<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true),
+			zstd.WithAllLitEntropyCompression(true)))
+	}}
+	decoders = sync.Pool{New: func() any {
+		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)))
+	}}
+)
+
+func must[Coder zstd.Encoder | zstd.Decoder](coder *Coder, err error) *Coder {
+	if err != nil {
+		panic(err) // the options are constants
+	}
+	return coder
+}
+
+// Compress makes a frame of content, whose hash the caller already has. It is
+// safe for concurrent use.
+func Compress(typ Type, hash entry.Hash, content []byte) Frame {
+	encoder := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
+	compressed := encoder.EncodeAll(content, make([]byte, 0, len(content)/2+64))
+	return Frame{typ: typ, hash: hash, size: uint32(len(content)), compressed: compressed}
+}
+
+// Content returns what the frame holds, verified against its hash.
+func (f Frame) Content() ([]byte, error) {
+	decoder := decoders.Get().(*zstd.Decoder)
+	defer decoders.Put(decoder)
+	// The decoder's fast path writes a little past the end.
+	content, err := decoder.DecodeAll(f.compressed, make([]byte, 0, int(f.size)+16))
+	if err != nil || entry.Sum(content) != f.hash {
+		return nil, fmt.Errorf("%w: the content does not match its hash", ErrDamaged)
+	}
+	return content, nil
+}
+
+func (f Frame) appendRecord(pack []byte, offset int64) []byte {
+	start := len(pack)
+	pack = append(append(append(pack, magic...), byte(f.typ)), f.hash[:]...)
+	pack = binary.LittleEndian.AppendUint32(pack, f.size)
+	pack = binary.LittleEndian.AppendUint32(pack, uint32(len(f.compressed)))
+	pack = binary.LittleEndian.AppendUint32(pack, checksum(pack[start:], offset))
+	return append(pack, f.compressed...)
+}
+
+// parseHeader reads the header at the start of data, which lies at the given position.
+func parseHeader(data []byte, at Position) (record Record, ok bool) {
+	if len(data) < HeaderSize || string(data[:len(magic)]) != magic ||
+		binary.LittleEndian.Uint32(data[49:]) != checksum(data[:49], at.Offset) {
+		return Record{}, false
+	}
+	record = Record{
+		Type:     Type(data[8]),
+		Hash:     entry.Hash(data[9:41]),
+		Size:     binary.LittleEndian.Uint32(data[41:]),
+		Location: Location{at, HeaderSize + int64(binary.LittleEndian.Uint32(data[45:]))},
+	}
+	return record, (record.Type == Object || record.Type == Commit) && record.Size <= maxContent
+}
+
+func checksum(header []byte, offset int64) uint32 {
+	return crc32.Update(uint32(offset), crc32.MakeTable(crc32.Castagnoli), header)
+}
