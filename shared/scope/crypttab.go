@@ -1,0 +1,67 @@
+package scope
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// KeyFiles returns the key files that a crypttab names, in Debian's dialect or systemd's: clean
+// absolute paths, sorted, without duplicates. Devices such as /dev/urandom are left out.
+func KeyFiles(crypttab []byte) []string {
+	const keyField, optionsField = 2, 3 // after the volume's name and its device
+
+	var files []string
+	add := func(field string) {
+		file := path.Clean(withoutDevice(unescapeOctal(field)))
+		if path.IsAbs(file) && file != "/" && !within(file, "/dev") {
+			files = append(files, file)
+		}
+	}
+	for line := range strings.Lines(string(crypttab)) {
+		fields := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\r\n", c) })
+		if len(fields) <= keyField || strings.HasPrefix(fields[0], "#") {
+			continue
+		}
+		add(fields[keyField])
+		if len(fields) <= optionsField {
+			continue
+		}
+		for option := range strings.SplitSeq(fields[optionsField], ",") {
+			if file, ok := strings.CutPrefix(option, "tcrypt-keyfile="); ok {
+				add(file)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// withoutDevice turns systemd's FILE:DEVICE into FILE. That device may well be the one mounted at
+// "/", and a fingerprint too many costs less than a stored key.
+func withoutDevice(key string) string {
+	for _, device := range [...]string{":/dev/", ":UUID=", ":LABEL=", ":PARTUUID=", ":PARTLABEL="} {
+		if file, _, found := strings.Cut(key, device); found {
+			return file
+		}
+	}
+	return key
+}
+
+// unescapeOctal decodes Debian's \0NNN, of up to three digits after the zero, as in \040 for a space.
+func unescapeOctal(field string) string {
+	var b strings.Builder
+	for {
+		before, rest, found := strings.Cut(field, `\0`)
+		b.WriteString(before)
+		if !found {
+			return b.String()
+		}
+		var c byte
+		for digits := 0; digits < 3 && rest != "" && '0' <= rest[0] && rest[0] <= '7'; digits++ {
+			c, rest = c<<3|(rest[0]-'0'), rest[1:]
+		}
+		b.WriteByte(c)
+		field = rest
+	}
+}
