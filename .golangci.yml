@@ -1,0 +1,136 @@
+version: "2"
+
+run:
+  allow-serial-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - exptostd
+    - gocheckcompilerdirectives
+    - gocritic
+    - intrange
+    - makezero
+    - misspell
+    - nilerr
+    - nilnesserr
+    - nolintlint
+    - reassign
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  exclusions:
+    presets:
+      - std-error-handling
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    revive:
+      rules:
+        - name: blank-imports
+        - name: context-as-argument
+        - name: dot-imports
+        - name: early-return
+        - name: error-naming
+        - name: error-return
+        - name: error-strings
+        - name: errorf
+        - name: exported
+          arguments: [disable-stuttering-check]
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: package-comments
+        - name: range
+        - name: receiver-naming
+        - name: redefines-builtin-id
+        - name: superfluous-else
+        - name: time-equal
+        - name: unexported-return
+        - name: unreachable-code
+        - name: unused-parameter
+        - name: use-any
+        - name: var-declaration
+        - name: waitgroup-by-value
+
+    # A file must satisfy every rule whose "files" match it.
+    depguard:
+      rules:
+        shared-is-the-bottom:
+          files: ["${config-path}/shared/**"]
+          deny:
+            - { pkg: smartconfig/recorder, desc: &one-way "imports point one way: into shared" }
+            - { pkg: smartconfig/analyzer, desc: *one-way }
+            - { pkg: smartconfig/scopegen, desc: *one-way }
+        recorder-stands-alone:
+          files: ["${config-path}/recorder/**"]
+          deny:
+            - { pkg: smartconfig/analyzer, desc: *one-way }
+            - { pkg: smartconfig/scopegen, desc: *one-way }
+        analyzer-stands-alone:
+          files: ["${config-path}/analyzer/**"]
+          deny:
+            - { pkg: smartconfig/recorder, desc: *one-way }
+            - { pkg: smartconfig/scopegen, desc: *one-way }
+        scopegen-stands-alone:
+          files: ["${config-path}/scopegen/**"]
+          deny:
+            - { pkg: smartconfig/recorder, desc: *one-way }
+            - { pkg: smartconfig/analyzer, desc: *one-way }
+
+        pebble-only-in-store:
+          files: [$all, "!$test", "!${config-path}/shared/store/**", "!${config-path}/shared/objects/**"]
+          deny:
+            - { pkg: github.com/cockroachdb/pebble, desc: &store-only "only shared/store imports Pebble" }
+        objects-use-only-vfs:
+          list-mode: lax
+          files: ["${config-path}/shared/objects/**", "!$test"]
+          allow: [github.com/cockroachdb/pebble/v2/vfs$]
+          deny:
+            - { pkg: github.com/cockroachdb/pebble, desc: *store-only }
+        tests-use-only-vfs:
+          list-mode: lax
+          files: [$test, "!${config-path}/shared/store/**"]
+          allow:
+            - github.com/cockroachdb/pebble/v2/vfs$
+            - github.com/cockroachdb/pebble/v2/vfs/errorfs$
+          deny:
+            - { pkg: github.com/cockroachdb/pebble, desc: *store-only }
+
+        # The recorder runs as root on every machine, and links shared. Packages named like
+        # "storetest" serve only tests.
+        recorder-stays-small:
+          list-mode: strict
+          files: &linked-by-recorder
+            - ${config-path}/recorder/**
+            - ${config-path}/shared/**
+            - "!$test"
+            - "!**/*test/*.go"
+          allow:
+            - $gostd
+            - smartconfig/
+            - github.com/cockroachdb/pebble/v2
+            - github.com/klauspost/compress/
+            - golang.org/x/sys/
+        recorder-only-records:
+          files: *linked-by-recorder
+          deny:
+            - { pkg: os/exec, desc: the recorder never runs a program }
+            - { pkg: net, desc: the recorder never opens a network socket }

@@ -1,0 +1,60 @@
+#!/bin/sh
+# Usage: ensure.sh TOOL
+#
+# Prints the path of a linter or a benchmark peer, first fetching it into the user's cache if need
+# be. It installs nothing on the machine, so it needs no privileges.
+set -eu
+
+# Pinned here rather than in go.mod, so that its dependencies cannot move the product's.
+golangci_lint_version=v2.15.0
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/smartconfig/tools
+unpack_deb=$(dirname "$0")/unpack-deb.sh
+
+have() {
+	command -v "$1" >/dev/null
+}
+
+# Each from_* function sets $path, and fails if its source cannot supply the tool.
+
+from_path() {
+	path=$(command -v "$1")
+}
+
+from_go() { # PACKAGE VERSION
+	path=$cache/$tool-$2/$tool
+	[ -x "$path" ] && return
+	echo "building $tool $2, once" >&2
+	CGO_ENABLED=0 GOBIN=${path%/*} go install "$1@$2" >&2
+}
+
+from_debian() {
+	path=$cache/debian/$1/run
+	[ -x "$path" ] && return
+	have apt-get && "$unpack_deb" "$1" "${path%/*}" >&2
+}
+
+from_conda() {
+	path=$cache/conda/$1/bin/$1
+	[ -x "$path" ] && return
+	have micromamba && micromamba create -qy -p "$cache/conda/$1" -c conda-forge "$1" >&2
+}
+
+find_tool() {
+	case $tool in
+	golangci-lint) from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version" ;;
+	shellcheck) from_path shellcheck || from_debian shellcheck || from_conda shellcheck ;;
+	restic) from_path restic || from_conda restic || from_debian restic ;;
+	aide) from_path aide || from_debian aide ;;
+	# Never the machine's own etckeeper, which is set up to act on the real /etc.
+	etckeeper) from_debian etckeeper ;;
+	*) from_path "$tool" ;;
+	esac
+}
+
+tool=${1:?usage: ensure.sh TOOL}
+if ! find_tool; then
+	echo "ensure.sh: $tool is not on this machine and could not be fetched" >&2
+	exit 1
+fi
+echo "$path"
