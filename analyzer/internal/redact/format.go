@@ -1,0 +1,121 @@
+package redact
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A format is what a file's name and first line say about how to read it.
+type format struct {
+	syntax syntax
+	// record, if set, returns the extent of the secret in a line of fixed
+	// columns, which may be empty. Where ok, nothing else in the line is secret.
+	record func(line string) (start, end int, ok bool)
+}
+
+// A syntax decides what an unquoted value means.
+type syntax int
+
+const (
+	config  syntax = iota // a literal, which may run to the end of the line
+	script                // an expression, or a shell word
+	command               // a shell word that was already expanded
+)
+
+func formatOf(file, content string) format {
+	dir, name := path.Split(strings.ToLower(file))
+	// Backups such as shadow- and shadow.bak have the format of the original.
+	stem := strings.TrimPrefix(name, ".")
+	stem = stem[:span(stem, 0, alphanumeric)]
+
+	switch {
+	case strings.HasPrefix(content, "#!"), strings.HasPrefix(content, "<?php"), isScriptName(name):
+		return format{syntax: script}
+	case stem == "opasswd", stem == "smbpasswd", stem == "htdigest", strings.Contains(name, "htpasswd"):
+		return format{record: afterColons(1)}
+	case stem == "pgpass":
+		return format{record: afterColons(4)}
+	case stem == "shadow", stem == "gshadow", stem == "passwd", stem == "group":
+		if strings.HasSuffix(dir, "/etc/") || dir == "etc/" || stem != "passwd" {
+			return format{record: accountRecord}
+		}
+		return format{record: passwordFileRecord}
+	case strings.HasPrefix(name, "pap-secrets"), strings.HasPrefix(name, "chap-secrets"):
+		return format{record: afterWords(2)}
+	case strings.HasPrefix(name, "sasl_passwd"), name == "userlist.txt":
+		return format{record: afterWords(1)}
+	case name == "passwd.client":
+		return format{record: afterColons(2)}
+	case strings.HasSuffix(dir, "/grub.d/"), name == "grub.cfg":
+		return format{syntax: script}
+	case holdsOneSecret(name):
+		return format{record: loneValue}
+	}
+	return format{}
+}
+
+func isScriptName(name string) bool {
+	switch path.Ext(name) {
+	case ".sh", ".bash", ".zsh", ".csh", ".bashrc", ".profile", ".php", ".py", ".pl", ".rb", ".lua", ".js", ".vim", ".el":
+		return true
+	}
+	return name == "profile" || name == "bashrc"
+}
+
+// holdsOneSecret reports whether a file is named like ldap.secret or api-token.
+func holdsOneSecret(name string) bool {
+	return classify(strings.TrimSuffix(name, ".txt")) >= secretName
+}
+
+// loneValue is a line that is one word and no setting.
+func loneValue(line string) (start, end int, ok bool) {
+	return 0, len(line), !strings.ContainsAny(strings.TrimRight(line, "="), " \t=") && !strings.HasPrefix(line, "#")
+}
+
+// accountRecord is a line of shadow, gshadow, passwd or group.
+func accountRecord(line string) (start, end int, ok bool) {
+	name, rest, _ := strings.Cut(line, ":")
+	hash, _, ok := strings.Cut(rest, ":")
+	if !ok || strings.ContainsAny(strings.TrimLeft(name, "# \t")+hash, " \t") {
+		return 0, 0, false
+	}
+	if slices.Contains([]string{"x", "*LK*", "*NP*"}, strings.TrimLeft(hash, "!")) {
+		return 0, 0, true
+	}
+	end = len(name) + 1 + len(hash)
+	return end - len(strings.TrimLeft(hash, "!*")), end, true // a lock is no secret
+}
+
+// passwordFileRecord is a line of some service's own passwd: an account record,
+// or just "name:hash".
+func passwordFileRecord(line string) (start, end int, ok bool) {
+	if strings.Count(line, ":") == 1 && !strings.ContainsAny(line, " \t") {
+		line += ":"
+	}
+	return accountRecord(line)
+}
+
+// afterColons describes lines whose secret is all that follows n fields.
+func afterColons(n int) func(string) (start, end int, ok bool) {
+	return func(line string) (start, end int, ok bool) {
+		if strings.HasPrefix(line, "# ") {
+			return 0, 0, false
+		}
+		for range n {
+			i := strings.IndexByte(line[start:], ':')
+			if i < 0 {
+				return 0, 0, false
+			}
+			start += i + 1
+		}
+		return start, len(line), true
+	}
+}
+
+// afterWords describes lines whose secret is all that follows n words.
+func afterWords(n int) func(string) (start, end int, ok bool) {
+	return func(line string) (start, end int, ok bool) {
+		return skipWords(line, 0, n), len(line), !strings.HasPrefix(line, "# ")
+	}
+}

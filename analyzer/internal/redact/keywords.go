@@ -1,0 +1,150 @@
+package redact
+
+import "strings"
+
+// A program is a command that takes a secret after a one-letter flag.
+type program struct {
+	flag     string
+	attached bool // only as -pSECRET: "-p word" means something else
+	after    byte // if set, the secret is what follows this byte in user:secret
+}
+
+func programNamed(word string) (program, bool) {
+	switch word {
+	case "mysql", "mysqldump", "mysqladmin", "mysqlcheck", "mariadb", "mariadb-dump", "mariadb-admin":
+		return program{flag: "-p", attached: true}, true
+	case "sshpass", "useradd", "usermod", "mongo", "mongosh", "mongodump":
+		return program{flag: "-p"}, true
+	case "redis-cli":
+		return program{flag: "-a"}, true
+	case "ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldappasswd":
+		return program{flag: "-w"}, true
+	case "snmpget", "snmpset", "snmpwalk":
+		return program{flag: "-c"}, true
+	case "ipmitool", "mosquitto_pub", "mosquitto_sub":
+		return program{flag: "-P"}, true
+	case "curl":
+		return program{flag: "-u", after: ':'}, true
+	case "smbclient":
+		return program{flag: "-U", after: '%'}, true
+	}
+	return program{}, false
+}
+
+// scanKeyword handles the words that put a secret at some distance from them.
+func (s *scanner) scanKeyword(start, end int) int {
+	word := s.line[start:end]
+	if word == "-----BEGIN" {
+		return s.scanPrivateKey(end)
+	}
+	if word[0] == '-' {
+		return s.scanFlag(start, end)
+	}
+	if equalsAnyFold(word, "Bearer", "Basic", "Token", "Digest", "Negotiate", "ApiKey") {
+		if next := s.scanCredentials(start, end); next > 0 {
+			return next
+		}
+	}
+	if !is(at(s.line, end), blank) {
+		return 0
+	}
+	if p, ok := programNamed(word); ok {
+		s.program = p
+	}
+	if equalsAnyFold(word, "login", "user", "username", "machine", "neighbor", "connect") && (start == s.first || !s.comment) {
+		s.account = true
+	}
+	if start == s.first {
+		return s.scanDirective(word, end)
+	}
+	return 0
+}
+
+func (s *scanner) scanFlag(start, end int) int {
+	p, word := s.program, s.line[start:end]
+	if word == "--user" && p.after != 0 {
+		p.flag = word
+	}
+	if p.flag == "" || !strings.HasPrefix(word, p.flag) {
+		return 0
+	}
+	from := start + len(p.flag)
+	if !p.attached {
+		from = span(s.line, from, blank)
+	}
+	s.program = program{} // in "sshpass -p x ssh -p 22", the second is a port
+	return s.maskArgument(from, p.after)
+}
+
+// maskArgument masks the word at i or, if after is set, what follows it there.
+func (s *scanner) maskArgument(i int, after byte) int {
+	v := s.valueAt(i)
+	if after != 0 {
+		user, secret, _ := strings.Cut(v.text, string(after))
+		v.start, v.text = v.start+len(user)+1, secret
+	}
+	if v.text == "" || s.syntax.isReference(v.text) || s.comment && !v.last && isWord(v.text) {
+		return 0
+	}
+	if v.quote != "" {
+		return s.mask(v.start, closingQuote(s.line, v.start, v.quote)) + len(v.quote)
+	}
+	return s.mask(v.start, s.wordEnd(v.start))
+}
+
+// scanCredentials masks what follows the scheme in an Authorization header.
+func (s *scanner) scanCredentials(start, end int) int {
+	from := span(s.line, end, blank)
+	if from == end {
+		return 0
+	}
+	header := strings.TrimRight(s.line[max(start-32, 0):start], "\"'\\ \t:=>,")
+	token := s.line[from:span(s.line, from, nameByte|encoding)]
+	inHeader := name(header).endsIn("authorization") && (!s.comment || !isWord(token))
+	if token == "" || token[0] == '$' || !inHeader && (!equalsAnyFold(s.line[start:end], "Bearer") || isWord(token)) {
+		return 0
+	}
+	return s.mask(from, from+len(token))
+}
+
+// scanDirective handles a line's first word, where a column holds the secret.
+func (s *scanner) scanDirective(word string, end int) int {
+	column := func(n int) int { return skipWords(s.line, end, n) }
+	switch {
+	case equalsAnyFold(word, "rocommunity", "rwcommunity", "rocommunity6", "rwcommunity6", "trapcommunity"):
+		return s.maskArgument(column(0), 0)
+	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity"):
+		return s.maskArgument(column(1), 0)
+	case equalsAnyFold(word, "com2sec", "com2sec6"):
+		if strings.HasPrefix(s.line[column(0):], "-Cn") {
+			return s.maskArgument(column(4), 0)
+		}
+		return s.maskArgument(column(2), 0)
+	case equalsAnyFold(word, "createUser"):
+		if hash := s.line[column(1):]; !s.comment || hasAnyPrefix(hash, "SHA", "MD5") {
+			return s.mask(column(2), len(s.line))
+		}
+	case word == "stats" && strings.HasPrefix(s.line[column(0):], "auth "): // HAProxy
+		return s.maskArgument(column(1), ':')
+	case word == "user" && strings.Contains(s.line, " >") && s.syntax == config: // a Redis ACL
+		return s.maskArgument(strings.Index(s.line, " >")+2, 0)
+	case word == "password" && !s.comment && column(1) < len(s.line) && column(2) == len(s.line):
+		return s.scanTwoWordPassword(column(0), column(1))
+	}
+	return 0
+}
+
+// scanTwoWordPassword handles "password A B", which is a rule to PAM, a user and
+// a password to GRUB, and a password with a blank in it to most others.
+func (s *scanner) scanTwoWordPassword(first, second int) int {
+	word := s.line[first:until(s.line, first, blank)]
+	switch {
+	case !all(word, nameByte), strings.ContainsAny(s.line[second:second+1], "=#"):
+		return 0
+	case equalsAnyFold(word, "required", "requisite", "sufficient", "optional", "include", "substack"):
+		return 0
+	case s.syntax == script:
+		return s.maskArgument(second, 0)
+	}
+	return s.mask(first, len(s.line))
+}

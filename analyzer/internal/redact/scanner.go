@@ -1,0 +1,132 @@
+package redact
+
+import "strings"
+
+// A scanner reads a text once, a line and then a word at a time.
+type scanner struct {
+	format
+	output
+
+	line   string // without its line end
+	offset int    // of line in the text
+	lineState
+
+	// What earlier lines have said about this one.
+	block       block
+	valueSecret int // lines left in which a field called "value" is secret
+}
+
+type lineState struct {
+	first     int  // where the line starts, after indentation and comment marks
+	comment   bool // the scan is in a comment
+	quote     byte // the quote that the scan is inside, or 0
+	quoteFrom int  // where that quoted text starts
+	account   bool // an account was named, as in "login alice password x"
+	program   program
+}
+
+func (s *scanner) scan() {
+	for line := range strings.Lines(s.text) {
+		s.line = line
+		for n := len(s.line); n > 0 && s.line[n-1] <= ' '; n-- {
+			s.line = s.line[:n-1]
+		}
+		if s.line != "" {
+			s.scanLine()
+		}
+		s.offset += len(line)
+	}
+}
+
+// mask hides part of the current line and returns its end.
+func (s *scanner) mask(start, end int) int {
+	s.hide(s.offset+start, s.offset+end)
+	return end
+}
+
+func (s *scanner) scanLine() {
+	s.lineState = lineState{}
+	s.first, s.comment = skipLeader(s.line)
+	s.valueSecret = max(s.valueSecret-1, 0)
+	if s.block.kind != noBlock && s.continueBlock() {
+		return
+	}
+	if s.record != nil {
+		if start, end, ok := s.record(s.line); ok {
+			s.mask(start, end)
+			return
+		}
+	}
+
+	for i := s.first; i < len(s.line); {
+		if is(s.line[i], nameByte) {
+			end := span(s.line, i, nameByte)
+			i = max(end, s.scanWord(i, end))
+		} else {
+			i = max(i+1, s.scanPunctuation(i))
+		}
+	}
+}
+
+// skipLeader skips indentation, comment marks and a list item's dash.
+func skipLeader(line string) (first int, comment bool) {
+	first = len(line) - len(strings.TrimPrefix(line, "\ufeff"))
+	for ; first < len(line); first++ {
+		switch c, next := line[first], at(line, first+1); {
+		case c == '#', c == ';', c == '/' && (comment || next == '/' || next == '*'), c == '*' && (comment || next == ' '):
+			comment = true
+		case !is(c, blank) && (c != '-' || !is(next, blank)):
+			return first, comment
+		}
+	}
+	return first, comment
+}
+
+// The scan methods below return how far they have dealt with the line, or 0 if
+// they found nothing of theirs.
+
+func (s *scanner) scanPunctuation(i int) int {
+	switch c := s.line[i]; c {
+	case '"', '\'':
+		if s.quote == c {
+			s.quote = 0
+		} else if s.quote == 0 && !is(at(s.line, i-1), alphanumeric) { // not an apostrophe
+			s.quote, s.quoteFrom = c, i+1
+		}
+	case '\\':
+		if is(at(s.line, i+1), quote) {
+			return i + 2
+		}
+	case '#':
+		s.comment = s.comment || s.quote == 0 && is(at(s.line, i-1), blank)
+	case '|', ';':
+		s.program = program{}
+	case ':':
+		return s.scanURL(i)
+	case '$', '{':
+		return s.scanHash(i)
+	}
+	return 0
+}
+
+func (s *scanner) scanWord(start, end int) int {
+	const shortest = 2 // "pw", "-p"
+	if end-start < shortest {
+		return 0
+	}
+	if next := s.scanToken(start, end); next > 0 {
+		return next
+	}
+	if next := s.scanKeyword(start, end); next > 0 {
+		return next
+	}
+	word := s.line[start:end]
+	kind := classify(word)
+	if s.valueSecret > 0 && equalsAnyFold(word, "value") {
+		kind, s.valueSecret = secretName, 0
+	}
+	if kind == innocentName {
+		return 0
+	}
+	return s.scanSetting(setting{kind, start, end})
+}

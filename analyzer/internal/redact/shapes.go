@@ -1,0 +1,92 @@
+package redact
+
+import "strings"
+
+// scanHash masks a password hash in crypt(3)'s or LDAP's notation.
+func (s *scanner) scanHash(i int) int {
+	rest := s.line[i:]
+	if !isCryptHash(rest) && !isLDAPHash(rest) {
+		return 0
+	}
+	end := i + 1
+	for is(at(s.line, end), nameByte|encoding) || s.line[i] == '{' && at(s.line, end) == '}' ||
+		at(s.line, end) == ',' && at(s.line, end+2) == '=' { // argon2's m=1,t=2
+		end++
+	}
+	const shortest = 20
+	if end-i < shortest {
+		return 0
+	}
+	return s.mask(i, end)
+}
+
+func isCryptHash(text string) bool {
+	end := span(text, 1, nameByte)
+	if at(text, 0) != '$' || at(text, end) != '$' {
+		return false
+	}
+	id := text[1:end]
+	return equalsAnyFold(id, "1", "2a", "2b", "2x", "2y", "5", "6", "7", "y", "gy", "P", "H", "apr1", "md5", "sha1", "scrypt") ||
+		hasAnyPrefix(id, "argon2", "pbkdf2")
+}
+
+func isLDAPHash(text string) bool {
+	end := span(text, 1, upper|digit|joiner)
+	return at(text, 0) == '{' && at(text, end) == '}' && is(at(text, end+1), alphanumeric|encoding) &&
+		hasAnyPrefix(text[1:], "SHA", "SSHA", "MD5}", "SMD5}", "CRYPT}", "PBKDF2", "ARGON2", "BLF-CRYPT}", "PLAIN}")
+}
+
+// scanToken masks a word whose issuer gave it a prefix to be recognised by.
+func (s *scanner) scanToken(start, end int) int {
+	const shortest = 24
+	word := s.line[start:end]
+	if len(word) < shortest || !contains(word, digit) {
+		return 0
+	}
+	isJWT := strings.HasPrefix(word, "eyJ") && strings.Count(word, ".") >= 2
+	if !isJWT && !hasAnyPrefix(word, "grub.pbkdf2.", "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "glrt-",
+		"xoxb-", "xoxp-", "xapp-", "sk_live_", "rk_live_", "hvs.", "tskey-", "AIza", "AGE-SECRET-KEY-") {
+		return 0
+	}
+	return s.mask(start, end)
+}
+
+// scanURL masks the credentials of a URL whose "://" is at i.
+func (s *scanner) scanURL(i int) int {
+	if !strings.HasPrefix(s.line[i:], "://") {
+		return 0
+	}
+	start := i + len("://")
+	end := start
+	for end < len(s.line) && !is(s.line[end], blank) && s.line[end] != '"' && !strings.HasPrefix(s.line[end:], "://") {
+		end++
+	}
+	url := s.line[start:end]
+	for _, hook := range [...]string{"hooks.slack.com/services/", "discord.com/api/webhooks/"} {
+		if strings.HasPrefix(url, hook) {
+			return s.mask(start+len(hook), span(s.line, start+len(hook), nameByte|encoding))
+		}
+	}
+
+	authority, _, _ := strings.Cut(url, "/")
+	userEnd := strings.LastIndexByte(authority, '@')
+	if _, port, ok := strings.Cut(authority, ":"); userEnd < 0 && ok && url[0] != '[' && !all(port, digit) {
+		userEnd = strings.IndexByte(url, '@') // a password with an unescaped slash
+	}
+	if userEnd < 0 {
+		return 0
+	}
+	user, password, _ := strings.Cut(url[:userEnd], ":")
+	switch {
+	case looksRandom(user) && (password == "" || password == "x-oauth-basic"):
+		return s.mask(start, start+len(user))
+	case isExample(password) || s.syntax.isReference(password):
+		return 0
+	}
+	return s.mask(start+userEnd-len(password), start+userEnd)
+}
+
+// isExample reports whether a URL's password is one that documentation uses.
+func isExample(password string) bool {
+	return equalsAnyFold(strings.Trim(password, "[]"), "", "pass", "password", "passwd")
+}
