@@ -37,7 +37,8 @@ func materialRun(text []byte, n int) (width int, ok bool) {
 		count++
 		telling = telling || '0' <= c && c <= '9' || 'A' <= c && c <= 'Z' && c != 'X'
 	}
-	return width, telling && count >= n
+	isFieldName := hasPrefix(text[width:], ":")
+	return width, telling && count >= n && !isFieldName
 }
 
 // skipPunctuation skips what a file may put in front of a line of a key: space, quotes, comment

@@ -68,6 +68,16 @@ func nextName(path string) (name, rest string) {
 }
 
 func matchName(pattern, name string) bool {
+	// Most patterns are a word or end in one, and most names differ from it within a byte or two.
+	for p, n := len(pattern)-1, len(name)-1; p >= 0 && isPlain(pattern[p]); p, n = p-1, n-1 {
+		if n < 0 || pattern[p] != name[n] {
+			return false
+		}
+		if p == 0 {
+			return n == 0
+		}
+	}
+
 	var retryPattern, retryName string // what follows the latest *
 	for {
 		if pattern != "" && pattern[0] == '*' {
@@ -93,6 +103,11 @@ func matchName(pattern, name string) bool {
 		_, retryName = nextChar(retryName)
 		pattern, name = retryPattern, retryName
 	}
+}
+
+// isPlain reports whether b, if it comes after every wildcard and escape, stands for itself.
+func isPlain(b byte) bool {
+	return b != '*' && b != '?' && b != ']' && b != '\\'
 }
 
 // matchChar reports whether the term that begins pattern matches c, and returns what follows it.

@@ -23,16 +23,11 @@ const loginDir = ".ssh"
 // Compile compiles a scope file. Its include rules must be able to match under one of its own
 // roots, one of inherited, or a ~/.ssh. Every error is a *LineError.
 func Compile(text []byte, inherited []string) (*Set, error) {
-	var c compiler
-	// A line that ends past the limit is refused, so nothing further on is needed.
-	source := string(text[:min(len(text), MaxSize+1)])
-	if len(source) > MaxSize {
-		last := 0
-		for last = range lines(source) {
-		}
-		return nil, &LineError{last, fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20)}
+	if len(text) > MaxSize {
+		return nil, tooLarge(text)
 	}
-	for number, line := range lines(source) {
+	var c compiler
+	for number, line := range lines(string(text)) {
 		if err := c.addLine(number, trim(line)); err != nil {
 			return nil, &LineError{number, err.Error()}
 		}
@@ -43,6 +38,15 @@ func Compile(text []byte, inherited []string) (*Set, error) {
 		return nil, err
 	}
 	return &c.set, nil
+}
+
+// tooLarge blames the line on which text passes MaxSize.
+func tooLarge(text []byte) error {
+	err := &LineError{Cause: fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20)}
+	for number := range lines(string(text[:MaxSize+1])) {
+		err.Line = number
+	}
+	return err
 }
 
 type compiler struct {

@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ func (s *Set) addRoot(text string) error {
 	switch {
 	case !isLiteral:
 		return fmt.Errorf("root %s has a wildcard; name each directory, or put a backslash before it", quote(text))
+	case dir != path.Clean(dir):
+		return fmt.Errorf("bad root %s: write the path in full", quote(text))
 	case dir == "/":
 		return errors.New(`root "/" would record the whole machine; name the directories that hold configuration`)
 	case isKernelTree(dir):
