@@ -17,7 +17,7 @@ const (
 	yamlScalar            // after "name: |"
 	loneScalar            // after "name:", unless a mapping follows
 	elementText           // after "<name>"
-	delimited             // after `name = """`
+	delimited             // after `name = """`, or a quote left open
 	privateKey            // after "-----BEGIN PRIVATE KEY-----"
 )
 
@@ -46,6 +46,16 @@ func (s *scanner) openBlock(set setting, sep separator, from int) bool {
 		return false
 	}
 	return true
+}
+
+// openQuotedBlock continues a value whose quote is open at the end of the line,
+// if the next such quote ends a line. Otherwise the quote is a slip, and the
+// lines after it are what the reader needs to see.
+func (s *scanner) openQuotedBlock(closer string) {
+	_, after, found := strings.Cut(s.text[s.offset+len(s.line):], closer)
+	if found && !s.comment && (after == "" || hasAnyPrefix(after, "\n", "\r\n")) {
+		s.block = block{kind: delimited, closer: closer}
+	}
 }
 
 // continueBlock masks the current line if it belongs to the open block, and

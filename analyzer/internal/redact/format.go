@@ -34,6 +34,8 @@ func formatOf(file, content string) format {
 		return format{syntax: script}
 	case stem == "opasswd", stem == "smbpasswd", stem == "htdigest", strings.Contains(name, "htpasswd"):
 		return format{record: afterColons(1)}
+	case name == "passwd.client":
+		return format{record: afterColons(2)}
 	case stem == "pgpass":
 		return format{record: afterColons(4)}
 	case stem == "shadow", stem == "gshadow", stem == "passwd", stem == "group":
@@ -45,11 +47,9 @@ func formatOf(file, content string) format {
 		return format{record: afterWords(2)}
 	case strings.HasPrefix(name, "sasl_passwd"), name == "userlist.txt":
 		return format{record: afterWords(1)}
-	case name == "passwd.client":
-		return format{record: afterColons(2)}
 	case strings.HasSuffix(dir, "/grub.d/"), name == "grub.cfg":
 		return format{syntax: script}
-	case holdsOneSecret(name):
+	case holdsOneSecret(name) && !strings.HasSuffix(dir, "/pam.d/") && !strings.Contains(strings.TrimSpace(content), "\n"):
 		return format{record: loneValue}
 	}
 	return format{}
@@ -68,9 +68,15 @@ func holdsOneSecret(name string) bool {
 	return classify(strings.TrimSuffix(name, ".txt")) >= secretName
 }
 
-// loneValue is a line that is one word and no setting.
+// loneValue is the only line of a file, unless that is a setting or a comment.
 func loneValue(line string) (start, end int, ok bool) {
-	return 0, len(line), !strings.ContainsAny(strings.TrimRight(line, "="), " \t=") && !strings.HasPrefix(line, "#")
+	return 0, len(line), !strings.Contains(strings.TrimRight(line, "="), "=") && !isProse(line)
+}
+
+// isProse tells a comment from a record without blanks that is commented out.
+func isProse(line string) bool {
+	first, comment := skipLeader(line)
+	return comment && contains(line[first:], blank)
 }
 
 // accountRecord is a line of shadow, gshadow, passwd or group.
@@ -99,7 +105,7 @@ func passwordFileRecord(line string) (start, end int, ok bool) {
 // afterColons describes lines whose secret is all that follows n fields.
 func afterColons(n int) func(string) (start, end int, ok bool) {
 	return func(line string) (start, end int, ok bool) {
-		if strings.HasPrefix(line, "# ") {
+		if isProse(line) {
 			return 0, 0, false
 		}
 		for range n {

@@ -51,8 +51,8 @@ func (s *scanner) scanKeyword(start, end int) int {
 	if p, ok := programNamed(word); ok {
 		s.program = p
 	}
-	if equalsAnyFold(word, "login", "user", "username", "machine", "neighbor", "connect") && (start == s.first || !s.comment) {
-		s.account = true
+	if equalsAnyFold(word, "login", "user", "username", "neighbor", "connect") && (start == s.first || !s.comment) {
+		s.afterUser = skipWords(s.line, end, 1)
 	}
 	if start == s.first {
 		return s.scanDirective(word, end)
@@ -141,7 +141,8 @@ func (s *scanner) scanTwoWordPassword(first, second int) int {
 	switch {
 	case !all(word, nameByte), strings.ContainsAny(s.line[second:second+1], "=#"):
 		return 0
-	case equalsAnyFold(word, "required", "requisite", "sufficient", "optional", "include", "substack"):
+	case equalsAnyFold(word, "required", "requisite", "sufficient", "optional", "include", "substack"),
+		strings.HasPrefix(s.line[second:], "pam_"): // with its control misspelt
 		return 0
 	case s.syntax == script:
 		return s.maskArgument(second, 0)

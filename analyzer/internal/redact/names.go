@@ -25,7 +25,8 @@ func classify(word string) nameKind {
 	case 'a':
 		return secretIf(n.endsIn("clientkeydata", "secretdata"))
 	case 'd':
-		return secretIf(n.endsIn("password", "passwd", "pwd", "secretid") && !n.endsIn("nopasswd", "chpasswd", "htpasswd"))
+		return secretIf(n.endsIn("password", "passwd", "pwd", "secretid") && !n.endsIn("nopasswd", "htpasswd") &&
+			!equalsAnyFold(word, "chpasswd", "gpasswd", "kpasswd", "mkpasswd", "smbpasswd"))
 	case 'e':
 		return secretIf(n.endsIn("passphrase", "passcode", "secretkeybase"))
 	case 'h':

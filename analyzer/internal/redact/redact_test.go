@@ -33,24 +33,25 @@ func samples() map[string][]string {
 			"daemon:*:19000:0:99999:7:::", "sshd:!:19000::::::", "a:!!:1::::::", "b:!*:1::::::", "c::1::::::",
 			"#root:«ab01FAX.bQRSU»:1::::::", "# was " + "«" + sha512 + "»",
 		},
-		"/etc/gshadow-":          {"staff:«ab01FAX.bQRSU»::alice", "sudo:*::alice"},
-		"/etc/passwd":            {"root:x:0:0:root:/root:/bin/bash", "token:x:9:9:secret: me:/:/bin/sh", "old:«ab01FAX.bQRSU»:5:5::/:/bin/sh"},
-		"/etc/group":             {"secret:x:100:alice"},
-		"/etc/nginx/.htpasswd":   {"alice:«$apr1$x$y»", "bob:«plain text»"},
-		"/etc/mosquitto/passwd":  {"alice:«plain»"},
-		"/root/.pgpass":          {"db:5432:*:alice:«hunter2»"},
-		"/etc/ppp/chap-secrets":  {`"my name" * «hunter2 *»`, "# client server secret IP"},
-		"/etc/ldap.secret":       {"«hunter2»"},
-		"/etc/grub.d/40_custom":  {"password_pbkdf2 root «grub.pbkdf2.sha512.10000.9290F727ED06C38B.A1B2»", "password root «hunter»"},
-		"/etc/nsswitch.conf":     {"passwd:         files systemd", "passwd: compat", "shadow: files"},
-		"/etc/sudoers":           {"%admin ALL=(ALL) NOPASSWD: ALL", "bob ALL = PASSWD: /usr/bin/passwd root", "bob ALL=PASSWD:ALL", "Defaults passwd_tries=3"},
-		"/etc/login.defs":        {"PASS_MAX_DAYS\t99999", "# Password aging", "#\tPASS_MIN_DAYS\tMinimum number of days allowed between password changes."},
-		"/etc/fstab":             {"//nas/a /mnt cifs user=bob,password=«a,b»,uid=1 0 0", "//nas/a /mnt cifs credentials=/root/.smb 0 0", "# <dump> <pass>"},
-		"/root/.netrc":           {"machine example.org login bob password «hunter»", "  password «hunter»"},
-		"/etc/apt/apt.conf.d/01": {`Acquire::http::Proxy "http://bob:«p@ss»@proxy:3128/";`},
+		"/etc/gshadow-":            {"staff:«ab01FAX.bQRSU»::alice", "sudo:*::alice"},
+		"/etc/passwd":              {"root:x:0:0:root:/root:/bin/bash", "token:x:9:9:secret: me:/:/bin/sh", "old:«ab01FAX.bQRSU»:5:5::/:/bin/sh"},
+		"/etc/group":               {"secret:x:100:alice"},
+		"/etc/nginx/.htpasswd":     {"alice:«$apr1$x$y»", "bob:«plain text»"},
+		"/etc/mosquitto/passwd":    {"alice:«plain»"},
+		"/root/.pgpass":            {"db:5432:*:alice:«hunter2»"},
+		"/etc/ppp/chap-secrets":    {`"my name" * «hunter2 *»`, "# client server secret IP"},
+		"/etc/ldap.secret":         {"«hunter2»", "«two words»"},
+		"/etc/exim4/passwd.client": {"mail.example.org:bob:«abc»", "# a file of host:login:password"},
+		"/etc/grub.d/40_custom":    {"password_pbkdf2 root «grub.pbkdf2.sha512.10000.9290F727ED06C38B.A1B2»", "password root «hunter»"},
+		"/etc/nsswitch.conf":       {"passwd:         files systemd", "passwd: compat", "shadow: files"},
+		"/etc/sudoers":             {"%admin ALL=(ALL) NOPASSWD: ALL", "bob ALL = PASSWD: /usr/bin/passwd root", "bob ALL=PASSWD:ALL", "Defaults passwd_tries=3"},
+		"/etc/login.defs":          {"PASS_MAX_DAYS\t99999", "# Password aging", "#\tPASS_MIN_DAYS\tMinimum number of days allowed between password changes."},
+		"/etc/fstab":               {"//nas/a /mnt cifs user=bob,password=«a,b»,uid=1 0 0", "//nas/a /mnt cifs credentials=/root/.smb 0 0", "# <dump> <pass>"},
+		"/root/.netrc":             {"machine example.org login bob password «hunter»", "  password «hunter»"},
+		"/etc/apt/apt.conf.d/01":   {`Acquire::http::Proxy "http://bob:«p@ss»@proxy:3128/";`},
 		"/etc/pam.d/common-password": {
 			"password required pam_unix.so", "password\t[success=1 default=ignore]\tpam_unix.so obscure use_authtok try_first_pass yescrypt",
-			"password include system-auth", "-password optional pam_gnome_keyring.so", "@include common-password",
+			"password include system-auth", "password requird pam_unix.so", "-password optional pam_gnome_keyring.so", "@include common-password",
 			"# password sufficient pam_ldap.so", "auth required pam_mysql.so user=a passwd=«b1» host=c",
 		},
 		"/etc/ssh/sshd_config": {
@@ -72,6 +73,7 @@ func samples() map[string][]string {
 			"ExecStart=/bin/x --password ${PASSWORD}", "LoadCredential=password:/etc/x/pw", "ExecStart=/bin/systemd-ask-password --no-tty",
 		},
 		"/etc/app.conf": {
+			`Password "«x»"`, "psk=«no more secrets»", "secret = \"«one»\n  «two»\"\nport = 1", "secret = \"«slip»\nhost = \"db\"",
 			"password=«hunter2»", "PASSWORD \t=  «two words # and more»", "Password \"«x y»\"", "password «two words»", "password = «123456»",
 			"password=«$ecret1»", `password = "«a\"b»" # why`, `password = "«unclosed»`, "; password = «old one»", "# requirepass «foobared»",
 			"// secret: «abc»", "# old password: «hunter2»", "bindpw «secret»", "requirepass «a b c»", "wpa-psk «my home network»", "\ufeffpassword=«a b»",
@@ -84,6 +86,8 @@ func samples() map[string][]string {
 			"password = \"\"\"\n«one»\n«two»\"\"\"\nport = 1",
 			"-----BEGIN EC PRIVATE KEY-----\n«MHcCAQEE»\n«AwEHoUQ=»\n-----END EC PRIVATE KEY-----\nport",
 
+			"kpasswd 464/tcp", "private_key = $dir/private/ca.pem", "secret = $section::secret", "tls_privatekey = CONFDIR/exim.key",
+			"tls_privatekey = MAIN_TLS_PRIVATEKEY", "spf = pass:softfail:neutral", `^agent and passphrase cache\.$`, "# Get a token: https://example.org/1",
 			"password_file=/path", "password = /etc/app/password", "password=", `password = ""`, "password = $DB_PASSWORD", "use_password = yes",
 			"password = <your password>", "password_encryption = md5", "proxy_pass http://backend;", "token: 3000", "key = name", "set community 65000:1",
 			"# Set the password here.", "# password: the one to log in with", "# the password for user2 is kept elsewhere", "# see /etc/passwd: accounts",
@@ -133,7 +137,7 @@ func TestMask(t *testing.T) {
 
 func TestText(t *testing.T) {
 	for _, marked := range []string{
-		"app --password=«abc» --user bob", "app --token «abc» --verbose", "app --api-key '«a b»' run", "PGPASSWORD=«abc» psql -h db",
+		"app --password=«x» --user bob", "app --token «abc» --verbose", "app --api-key '«a b»' run", "PGPASSWORD=«abc» psql -h db",
 		"git clone https://bob:«abc»@example.org/x", "git clone https://«a1B2c3D4e5F6g7H8i9»@example.org/x", "sshpass -p «abc» ssh -p 22 host",
 		"curl -u bob:«abc» host", "mysql -p«abc» db", "usermod -p «" + sha512 + "» bob", "nmcli device wifi connect home password «hunter2»",
 		"", "mysql -p db", "passwd bob", "vim /etc/passwd /etc/shadow", "app --password-file /run/pw", "psql --no-password db",
@@ -181,7 +185,7 @@ func FuzzMaskKeepsLines(f *testing.F) {
 func BenchmarkMask(b *testing.B) {
 	for _, unit := range []string{
 		"listen_address = 10.0.0.1 # where to accept clients\n", "password = hunter2\n", "\n", "a", "password ", "key=", "password=$A",
-		`key="`, "<key>", "<password ", "://a:", "$6$", "{SHA}", "Bearer a/", "token ", "curl -u ", "-----BEGIN PRIVATE KEY-----",
+		`key="`, `key="password">`, "<key><![CDATA[", `user "`, "<key>", "<password ", "://a:", "$6$", "{SHA}", "Bearer a/", "token ", "curl -u ", "-----BEGIN PRIVATE KEY-----",
 	} {
 		b.Run(strings.TrimSpace(unit), func(b *testing.B) {
 			content := bytes.Repeat([]byte(unit), 8<<20/len(unit))

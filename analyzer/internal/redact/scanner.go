@@ -21,7 +21,8 @@ type lineState struct {
 	comment   bool // the scan is in a comment
 	quote     byte // the quote that the scan is inside, or 0
 	quoteFrom int  // where that quoted text starts
-	account   bool // an account was named, as in "login alice password x"
+	afterUser int  // where the word after an account starts: "login alice password x"
+	nextTag   int  // the next '<' or the end of the line, if beyond the scan
 	program   program
 }
 

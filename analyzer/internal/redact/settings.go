@@ -143,82 +143,24 @@ func (s *scanner) valueAt(i int) value {
 	return v
 }
 
-// couldBeSecret judges a value by itself and by its name.
-func (s *scanner) couldBeSecret(set setting, v value) bool {
-	text, word := v.text, name(s.line[set.start:set.end])
-	if v.quote == "" {
-		text, _, _ = strings.Cut(text, `,"`) // the next name in compact JSON
-		text = strings.TrimRight(text, ",;})")
-	}
-	literal := v.quote == "'" && s.syntax == script
-	switch {
-	case text == "", isSwitch(text) && (v.last || text != v.text || len(text) > 1), isPath(text):
-		return false
-	case !literal && (s.syntax.isReference(text) || hasAnyPrefix(s.line[v.start:], "!secret ", "!vault ")):
-		return false
-	case v.quote == "" && equalsAnyFold(text, "{", "[", "[]", "(", "\\", "#"):
-		return false
-	case set.kind == keyName:
-		return looksRandom(text) || word.equals("pin") && len(text) >= 4 && all(text, digit)
-	case word.equals("token"), word.equals("pass"): // corosync's timeout, fsck's order
-		return len(text) > 5 || !all(text, digit)
-	case word.equals("passwd"): // nsswitch.conf, sudoers
-		return !equalsAnyFold(text, "files", "compat", "db", "nis", "nisplus", "ldap", "sss", "systemd", "winbind", "altfiles", "cache", "all")
-	}
-	return true
-}
-
-// readsAsSetting tells a setting from prose or code with the same words in it.
-func (s *scanner) readsAsSetting(set setting, sep separator, v value) bool {
-	word, leads := s.line[set.start:set.end], set.start == s.first
-	quoted, odd := v.quote != "", !isWord(v.text)
-	prose := s.comment || s.quote != 0 && v.quote != `\"`
-	switch {
-	case sep == equals:
-		return true
-	case sep == assignment && s.syntax == script && !quoted:
-		return all(v.text, nameByte) && contains(v.text, digit) && v.last // in a here-document
-	case sep == assignment:
-		return !s.comment || leads || quoted || v.last || odd
-	case sep == colon && (prose || s.syntax == script):
-		return quoted && (leads || !s.comment) || leads && v.last && !strings.HasSuffix(v.text, ".") || odd && (leads || v.last || s.quote != 0)
-	case sep == colon:
-		return leads || quoted || odd || v.last || !is(at(s.line, set.start-1), blank) || !isEnglish(word) || s.inFlowMapping(set)
-	case at(v.text, 0) == '-' && !quoted:
-		return false
-	case at(word, 0) == '-': // a flag
-		return !hasAnyPrefix(word, "--no-", "--ask-") && (!s.comment || odd) && !hasAnyPrefix(v.text, "|", ">", "<", "&")
-	case word == "passwd" && !quoted, name(word).equals("community") && !leads, strings.HasSuffix(word, "."):
-		return false // a command, BGP's community, the end of a sentence
-	case prose && isEnglish(word):
-		return (leads || s.account) && v.last && (quoted || odd) || s.account && odd
-	case prose:
-		return leads && v.last
-	case s.syntax != config:
-		return s.account && odd || leads && v.last && (odd || quoted && !isEnglish(word))
-	case leads:
-		return quoted || v.last || !isEnglish(word) || odd && at(v.text, 0) != '[' // not PAM's [control]
-	}
-	return quoted || s.account || odd && v.last
-}
-
-// inFlowMapping reports whether a name is a key in YAML's {a: b, c: d}.
-func (s *scanner) inFlowMapping(set setting) bool {
-	c := at(s.line, set.start-2)
-	return c == '{' || c == ','
+// ownsLine reports whether an unquoted value would run to the end of the line.
+func (s *scanner) ownsLine(set setting) bool {
+	return set.start == s.first && s.syntax == config && s.line[set.start] != '-'
 }
 
 // maskValue masks all of v. Where its end is in doubt, it masks too much.
 func (s *scanner) maskValue(set setting, sep separator, v value) int {
 	if v.quote != "" {
 		end := closingQuote(s.line, v.start, v.quote)
+		if end == len(s.line) {
+			s.openQuotedBlock(v.quote)
+		}
 		return s.mask(v.start, end) + len(v.quote)
 	}
-	ownsLine := set.start == s.first && s.syntax == config && at(s.line, set.start) != '-'
 	switch {
 	case s.quote != 0 && s.quoteFrom == set.start: // Environment="PASSWORD=a b"
 		return s.mask(v.start, closingQuote(s.line, v.start, string(s.quote)))
-	case s.quote == 0 && (ownsLine || sep == assignment && s.syntax == config):
+	case s.quote == 0 && (s.ownsLine(set) || sep == assignment && s.syntax == config):
 		return s.mask(v.start, len(strings.TrimSuffix(s.line, ";")))
 	}
 	return s.mask(v.start, s.wordEnd(v.start))
@@ -240,36 +182,4 @@ func (s *scanner) wordEnd(i int) int {
 		}
 	}
 	return len(s.line)
-}
-
-// scanElement masks the text of an XML element whose opening tag holds set.
-func (s *scanner) scanElement(set setting) int {
-	tag := s.line[set.end:min(set.end+maxJudged, len(s.line))]
-	i := strings.IndexAny(tag, "<>")
-	if i < 0 || tag[i] != '>' || at(tag, i-1) == '/' || strings.Contains(tag[:i], "value") {
-		return 0
-	}
-	start, closer := set.end+i+1, "</"
-	if strings.HasPrefix(s.line[start:], "<![CDATA[") {
-		start, closer = start+len("<![CDATA["), "]]>"
-	}
-	if start == len(s.line) && set.kind == secretName && !s.comment && set.start == s.first+1 {
-		s.block = block{kind: elementText}
-		return start
-	}
-	length := strings.IndexByte(s.line[start:], '<')
-	if closer != "</" { // character data may hold a '<'
-		if length = strings.Index(s.line[start:], closer); length < 0 {
-			return s.mask(start, len(s.line))
-		}
-	}
-	if length < 0 || !strings.HasPrefix(s.line[start+length:], closer) {
-		return 0 // a placeholder in prose, such as <password>
-	}
-	text := strings.TrimSpace(s.line[start : start+min(length, maxJudged)])
-	if !s.couldBeSecret(set, value{start: start, text: text, last: true}) {
-		return 0
-	}
-	s.quote, s.valueSecret = 0, 0
-	return s.mask(start, start+length)
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // maxJudged bounds how much of a value is read to decide whether it is a secret.
 const maxJudged = 128
@@ -9,14 +12,14 @@ const maxJudged = 128
 // secrets come from.
 func isSwitch(value string) bool {
 	return equalsAnyFold(value, "yes", "no", "true", "false", "on", "off", "0", "1", "-1", "none", "null", "nil", "~",
-		"enabled", "disabled", "auto", "ask", "prompt", "required", "optional", "!", "!!", "x", "...")
+		"enabled", "disabled", "auto", "ask", "prompt", "required", "optional", "!", "!!", "...")
 }
 
 // isPath reports whether a value names a file. A slash is not enough, since one
 // base64 key in 64 starts with one.
 func isPath(value string) bool {
 	if at(value, 0) != '/' {
-		return hasAnyPrefix(value, "./", "../", "~/", "file:")
+		return hasAnyPrefix(value, "./", "../", "~/", "file:") || equalsAnyFold(path.Ext(value), ".pem", ".key", ".p12")
 	}
 	return hasAnyPrefix(value[1:], "etc/", "var/", "run/", "usr/", "home/", "root/", "opt/", "srv/", "dev/",
 		"bin/", "sbin/", "lib/", "tmp/", "mnt/", "boot/", "proc/", "path/")
@@ -35,7 +38,7 @@ func (s syntax) isReference(value string) bool {
 		}
 		// Outside a script, "$ecret1" is likelier a password than a variable.
 		variable := value[1:end]
-		return (end == len(value) || is(value[end], blank) || value[end] == '/') &&
+		return is(at(value, 1), letter) && hasAnyPrefix(value[end:], "/", "::") || end == len(value) &&
 			(all(variable, upper|digit|joiner) || strings.Contains(variable, "_") || isEnglish(variable))
 	case '%':
 		return len(value) == 2 // printf's %s, systemd's %i
@@ -48,7 +51,7 @@ func (s syntax) isReference(value string) bool {
 // isWord reports whether text could be a word of a sentence.
 func isWord(text string) bool {
 	text = strings.TrimRight(strings.TrimLeft(text, "(['\"`"), ".,:;!?)]'\"`")
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-/'_.,(", r) }) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-/'_.,:(", r) }) {
 		if !all(part[1:], lower) && !all(part, upper) && !all(part, digit) || len(part) > 3 && all(part, digit) {
 			return false
 		}
