@@ -9,18 +9,18 @@ import (
 
 const annHome = "/home/ann"
 
-func mustNew(t testing.TB, in Inputs) *Scope {
-	t.Helper()
+func mustNew(tb testing.TB, in Inputs) *Scope {
+	tb.Helper()
 	s, err := New(in)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return s
 }
 
-func withOverride(t testing.TB, override string) *Scope {
-	t.Helper()
-	return mustNew(t, Inputs{Override: []byte(override), Homes: []string{annHome}})
+func withOverride(tb testing.TB, override string) *Scope {
+	tb.Helper()
+	return mustNew(tb, Inputs{Override: []byte(override), Homes: []string{annHome}})
 }
 
 // A file is a path as a walk meets it.

@@ -9,11 +9,11 @@ import (
 )
 
 // listing returns the files of a typical machine, each after the directory that its line names.
-func listing(t testing.TB) []file {
-	t.Helper()
+func listing(tb testing.TB) []file {
+	tb.Helper()
 	text, err := os.ReadFile("testdata/listing.txt")
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	var all []file
 	for line := range strings.Lines(string(text)) {
