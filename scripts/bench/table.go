@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// A table collects results, and the notes needed to read them.
+type table struct {
+	results []result
+	notes   []string
+}
+
+// add puts r after the other results for the same work, or else last.
+func (t *table) add(r result) {
+	at := len(t.results)
+	for i, other := range t.results {
+		if other.work == r.work {
+			at = i + 1
+		}
+	}
+	t.results = slices.Insert(t.results, at, r)
+}
+
+// note adds a line below the table, unless it is there already.
+func (t *table) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(t.notes, text) {
+		t.notes = append(t.notes, text)
+	}
+}
+
+func (t *table) write(w io.Writer) error {
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, "\nWORK\tINPUT\tOURS\tPEER\tTHEIRS\tRATIO\tTARGET\tVERDICT")
+	counts := make(map[verdict]int)
+	for _, r := range t.results {
+		fmt.Fprintln(columns, strings.Join(r.cells(), "\t"))
+		counts[r.verdict()]++
+	}
+	fmt.Fprintf(columns, "\nTargets: %d met, %d missed, %d unknown.\n", counts[met], counts[missed], counts[unknown])
+	fmt.Fprintln(columns, strings.Join(t.notes, "\n"))
+	return columns.Flush()
+}
+
+func (r result) cells() []string {
+	var theirs, ratio string
+	switch {
+	case r.theirs.measured():
+		theirs, ratio = r.theirs.String(), fmt.Sprintf("%.3f", r.ours.value/r.theirs.value)
+	case r.peer != "":
+		theirs = "unavailable"
+	}
+	var targets []string
+	for _, t := range r.targets {
+		targets = append(targets, t.text)
+	}
+	cells := []string{r.work, r.input, r.ours.String(), r.peer, theirs, ratio, strings.Join(targets, ", "), string(r.verdict())}
+	for i := range cells {
+		cells[i] = cmp.Or(cells[i], "-")
+	}
+	return cells
+}
