@@ -29,12 +29,15 @@ func (p *Packs) Begin(after Position, size int) *Batch {
 	return &Batch{start: after, data: make([]byte, 0, size)}
 }
 
-// Add puts a frame in the batch and returns where it will lie.
-func (b *Batch) Add(frame Frame) Location {
-	at := Location{Position{b.start.Pack, b.start.Offset + int64(len(b.data))}, int64(frame.Len())}
+// Add puts a frame in the batch and returns the record that it will be.
+func (b *Batch) Add(frame Frame) Record {
+	at := Location{b.Extent().End(), int64(frame.Len())}
 	b.data = frame.appendRecord(b.data, at.Offset)
-	return at
+	return Record{Type: frame.typ, Hash: frame.hash, Size: frame.size, Location: at}
 }
+
+// Extent returns where the batch will lie.
+func (b *Batch) Extent() Location { return Location{b.start, int64(len(b.data))} }
 
 // Len returns the number of bytes in the batch.
 func (b *Batch) Len() int { return len(b.data) }

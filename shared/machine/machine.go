@@ -1,0 +1,94 @@
+// Package machine ties a machine's files to its store: where the store is,
+// which scope rules the machine asks for, and which machine it is.
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// DefaultHome is where a machine keeps its store.
+const DefaultHome = "/var/lib/smartconfig"
+
+// Machine is a recorded machine. The running one is just the one at "/".
+type Machine struct {
+	Root *sysroot.Root
+	Home store.Home
+
+	storeDir string // the home as a path on the machine; empty if it is elsewhere
+}
+
+// Open opens the machine under the host's directory rootDir. Its store is in
+// the host's directory homeDir or, if that is empty, at its own DefaultHome.
+// Nothing is created.
+func Open(rootDir, homeDir string) (*Machine, error) {
+	root, err := sysroot.Open(rootDir)
+	if err != nil {
+		return nil, err
+	}
+	m := &Machine{Root: root}
+	if homeDir == "" {
+		m.Home.Dir, err = root.Resolve(DefaultHome)
+		m.Home.Dir = root.HostPath(m.Home.Dir)
+	} else {
+		m.Home.Dir, err = resolveOnHost(homeDir)
+	}
+	if err != nil {
+		root.Close()
+		return nil, fmt.Errorf("find store: %w", err)
+	}
+	m.storeDir, _ = root.MachinePath(m.Home.Dir)
+	return m, nil
+}
+
+// resolveOnHost follows the links in as much of a host path as exists.
+func resolveOnHost(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved, nil
+	}
+	dir, name := entry.Split(path)
+	dir, err = resolveOnHost(dir)
+	return entry.Join(dir, name), err
+}
+
+// Close releases the machine.
+func (m *Machine) Close() { m.Root.Close() }
+
+// CheckHome refuses a store that this program cannot read, and a place for a
+// new one where it would record itself. It creates nothing.
+func (m *Machine) CheckHome() error {
+	if err := m.Home.Check(); !errors.Is(err, store.ErrNoStore) {
+		return err
+	}
+	rules, _ := m.Rules(store.Rules{})
+	rules.StoreDir = ""
+	compiled, err := rules.Compile()
+	if err != nil {
+		return err
+	}
+	for _, root := range compiled.Roots() {
+		// Only the way to a root is followed: a root that is a link is not watched.
+		parent, name := entry.Split(root.Path)
+		if parent, err := m.Root.Resolve(parent); err == nil && entry.Within(m.storeDir, entry.Join(parent, name)) {
+			return fmt.Errorf("home %s is inside watched root %s", m.Home.Dir, root.Path)
+		}
+	}
+	return nil
+}
+
+// Lease returns the writer of the machine's store, which it creates if need be.
+func (m *Machine) Lease(options store.LeaseOptions) (*store.Writer, error) {
+	if err := m.CheckHome(); err != nil {
+		return nil, err
+	}
+	return m.Home.Lease(options)
+}

@@ -1,0 +1,83 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// The machine's files that are read for what they say, rather than as opaque bytes.
+const (
+	passwdPath   = "/etc/passwd"
+	groupPath    = "/etc/group"
+	crypttabPath = "/etc/crypttab"
+
+	// maxParsed has room for a passwd with half a million accounts.
+	maxParsed = 64 << 20
+)
+
+// ShapesScope reports whether a change to path can change the scope.
+func ShapesScope(path string) bool {
+	return path == scope.OverridePath || path == passwdPath || path == crypttabPath
+}
+
+// Rules returns the rules that the machine's files ask for. Whatever is missing
+// or broken keeps its value from last, so that nothing which was kept out gets
+// stored, and no login goes unwatched, while /etc is damaged. A mistake in the
+// override is returned beside rules that are valid all the same.
+func (m *Machine) Rules(last store.Rules) (rules store.Rules, mistake error) {
+	rules = last
+	rules.StoreDir = store.Text(m.storeDir)
+	if passwd, err := m.Root.ReadFile(passwdPath, maxParsed); err == nil {
+		if homes := accounts.LoginHomes(passwd); len(homes) > 0 {
+			rules.Homes = homes
+		}
+	}
+	if crypttab, err := m.Root.ReadFile(crypttabPath, maxParsed); err == nil {
+		rules.KeyFiles = m.withTargets(scope.KeyFiles(crypttab))
+	}
+	override, err := m.Root.ReadFile(scope.OverridePath, scope.MaxOverrideSize)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && store.Text(override) == last.Override {
+		return rules, nil
+	} else if err != nil {
+		return rules, err
+	}
+	asked := rules
+	asked.Override = store.Text(override)
+	if _, err := asked.Compile(); err != nil {
+		return rules, fmt.Errorf("%s: %w", scope.OverridePath, err)
+	}
+	return asked, nil
+}
+
+// withTargets adds to paths the files that they lead to through links.
+func (m *Machine) withTargets(paths []string) []string {
+	for _, path := range paths {
+		if target, err := m.Root.Resolve(path); err == nil && target != path {
+			paths = append(paths, target)
+		}
+	}
+	return paths
+}
+
+// LoadRules puts the machine's present rules in force in a view. See Rules for mistake.
+func (m *Machine) LoadRules(v *store.View) (mistake, err error) {
+	last, _, err := v.Rules()
+	if err != nil {
+		return nil, err
+	}
+	rules, mistake := m.Rules(last)
+	return mistake, v.UseRules(rules)
+}
+
+// Names returns the machine's own user and group names. Where its account files
+// are gone, ids stay numbers.
+func (m *Machine) Names() *accounts.Names {
+	passwd, _ := m.Root.ReadFile(passwdPath, maxParsed)
+	group, _ := m.Root.ReadFile(groupPath, maxParsed)
+	return accounts.NewNames(passwd, group)
+}

@@ -1,0 +1,95 @@
+package scan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// mountPoints are the mount points met at, above and below the roots. A
+// filesystem is known by its mount point, which unlike its device number or
+// UUID is the same from rescue media and on a cloned disk.
+const mountPoints store.Fact[store.Paths] = "mounts"
+
+// mountState is what one scan knows of mounts.
+type mountState struct {
+	known    []string // as stored
+	relevant []string // those of known that the scan reaches
+	seen     []string // met by the walk
+}
+
+func (s *Scanner) knownMounts(v *store.View, rules *scope.Scope, targets []Target) (mountState, error) {
+	known, _, err := mountPoints.Get(v)
+	state := mountState{known: known}
+	for _, point := range known {
+		reached := slices.ContainsFunc(targets, func(t Target) bool { return related(t.Path, point) })
+		if reached && slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return related(r.Path, point) }) {
+			state.relevant = append(state.relevant, point)
+		}
+	}
+	return state, err
+}
+
+func related(a, b string) bool { return entry.Within(a, b) || entry.Within(b, a) }
+
+// currentMounts returns the mount points to remember after this scan. Only a
+// scan of the whole scope can tell that one is gone for good.
+func (s *Survey) currentMounts() []string {
+	hidden := newPathSet(s.unseen)
+	points := slices.Clone(s.mounts.seen)
+	for _, point := range s.mounts.known {
+		if !s.whole || hidden.holds(point) {
+			points = append(points, point)
+		}
+	}
+	slices.Sort(points)
+	return slices.Compact(points)
+}
+
+// away returns those of the mount points whose filesystem is not there now.
+func (s *Scanner) away(rules *scope.Scope, points []string) []string {
+	cursor := Cursor(s.Machine.Root, rules)
+	defer cursor.Close()
+	var away []string
+	for _, point := range points {
+		dir, err := cursor.Dir(point)
+		switch _, inRoot := rules.RootOf(point); {
+		case err == nil && dir.Info().MountPoint, entry.WithinAny(point, away):
+		case err == nil && s.merged(rules, point):
+		case sysroot.Missing(err) && inRoot && !isRoot(rules, point):
+			// The mount point itself was deleted, from a filesystem that is there.
+		default:
+			away = append(away, point)
+		}
+	}
+	return away
+}
+
+// merged reports whether what was mounted at point has been moved for good onto
+// the filesystem above: files are there, and fstab does not expect a mount.
+func (s *Scanner) merged(rules *scope.Scope, point string) bool {
+	fstab, _ := s.Machine.Root.ReadFile("/etc/fstab", s.Limits.Content)
+	for line := range strings.Lines(string(fstab)) {
+		fields := strings.Fields(line)
+		if len(fields) > 1 && fields[0][0] != '#' && filepath.Clean(sysroot.UnescapeMountField(fields[1])) == point {
+			return false
+		}
+	}
+	probe := Scanner{Machine: s.Machine, Limits: s.Limits}
+	return slices.ContainsFunc(probe.listTree(rules, point), func(found sighting) bool { return found.kind != entry.Dir })
+}
+
+// mountOf returns the innermost of the sorted mount points that holds path, or "".
+func mountOf(points []string, path string) string {
+	for _, point := range slices.Backward(points) {
+		if entry.Within(path, point) {
+			return point
+		}
+	}
+	return ""
+}

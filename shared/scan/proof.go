@@ -1,0 +1,104 @@
+package scan
+
+import (
+	"slices"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// maxUnseen bounds a coverage's size. A scan that missed more proves nothing new.
+const maxUnseen = 256
+
+// coverage says that a scan of the whole scope was completed. Every path that
+// it covers and that existed got an entry, so one without history did not exist.
+// A new one is stored only when it differs from the last.
+type coverage struct {
+	// Through is the last entry when the scan ended.
+	Through entry.ID    `json:"through"`
+	Default string      `json:"default"`
+	Rules   store.Rules `json:"rules"`
+	Mounts  store.Paths `json:"mounts,omitempty"`
+	// Unseen are the trees that the scan could not account for.
+	Unseen store.Paths `json:"unseen,omitempty"`
+
+	compiled *scope.Scope
+}
+
+const coverages store.Facts[coverage] = "scan"
+
+// Baseline returns the point at which history first covered the whole scope.
+func Baseline(v *store.View) (point entry.ID, ok bool, err error) {
+	for first, err := range coverages.All(v, store.OldestFirst) {
+		return first.Through, err == nil, err
+	}
+	return 0, false, nil
+}
+
+// coverageUpdate returns what the commit that ends a scan of the whole scope,
+// with the entry through, must carry.
+func (s *Survey) coverageUpdate(last coverage, rules store.Rules, through entry.ID) []store.FactUpdate {
+	now := coverage{Through: through, Default: scope.DefaultID, Rules: rules, Mounts: s.currentMounts(), Unseen: s.unseen}
+	alike := last.Default == now.Default && last.Rules.Equal(rules) && slices.Equal(last.Mounts, now.Mounts)
+	if alike {
+		// What the last scan accounted for stays accounted for.
+		before, missed := newPathSet(last.Unseen), newPathSet(now.Unseen)
+		now.Unseen = slices.DeleteFunc(slices.Concat(last.Unseen, now.Unseen), func(path string) bool {
+			return !before.holds(path) || !missed.holds(path)
+		})
+	}
+	slices.Sort(now.Unseen)
+	if now.Unseen = slices.Compact(now.Unseen); len(now.Unseen) > maxUnseen {
+		now.Unseen = []string{"/"}
+	}
+	if alike && slices.Equal(last.Unseen, now.Unseen) {
+		return nil
+	}
+	return []store.FactUpdate{coverages.Numbered(uint64(through)).Put(now)}
+}
+
+func lastCoverage(v *store.View) (coverage, error) {
+	for last, err := range coverages.All(v, store.NewestFirst) {
+		return last, err
+	}
+	return coverage{}, nil
+}
+
+// prover finds since when a path without history is known not to have existed.
+type prover struct {
+	newestFirst []coverage
+	mounts      []string
+}
+
+func newProver(v *store.View, mounts []string) (*prover, error) {
+	p := &prover{mounts: mounts}
+	for c, err := range coverages.All(v, store.NewestFirst) {
+		if err != nil {
+			return nil, err
+		}
+		// Rules that this build cannot reproduce prove nothing.
+		if c.compiled, _ = c.Rules.Compile(); c.compiled == nil || c.Default != scope.DefaultID {
+			break
+		}
+		p.newestFirst = append(p.newestFirst, c)
+	}
+	return p, nil
+}
+
+// absence goes back through the scans for as long as each covers the path:
+// while one did not, the path may have existed unseen.
+func (p *prover) absence(path string, isDir bool) *store.Absence {
+	var since *entry.ID
+	for i := range p.newestFirst {
+		c := &p.newestFirst[i]
+		if !c.compiled.Covers(path, isDir) || entry.WithinAny(path, c.Unseen) || mountOf(c.Mounts, path) != mountOf(p.mounts, path) {
+			break
+		}
+		since = &c.Through
+	}
+	if since == nil {
+		return nil
+	}
+	return &store.Absence{Since: *since}
+}

@@ -1,0 +1,157 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// Recording says what to record and how to label it. The functions may be nil.
+type Recording struct {
+	// Targets is empty for the whole scope.
+	Targets []Target
+	Origin  entry.Origin
+	Message string
+	// Set is the change set to join, or zero to start one.
+	Set entry.SetID
+
+	// Unsettled returns the paths that are being written, which are left for later.
+	Unsettled func() []string
+	// Admit sees each change before it is recorded. It may label it or turn it away.
+	Admit func(*store.Delta) bool
+	// Announce is given each batch's entries once they are durable.
+	Announce func([]entry.Entry)
+	// Between runs between two batches, told how many paths are left. It may
+	// use the writer, but must leave it open.
+	Between func(left int) error
+}
+
+// Result is what a recording did.
+type Result struct {
+	*Survey
+	// Set is that of the entries, if there were any.
+	Set     entry.SetID
+	Entries int
+}
+
+// Record brings history up to date with the disk, under the writer's rules. It
+// always reads content. Files are read under the lease, so no restore can come
+// between a read and its entry; other writers go first between batches.
+func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
+	survey, err := s.Survey(&w.View, Request{Targets: recording.Targets})
+	if err != nil {
+		return Result{}, err
+	}
+	rules, compiled, err := w.Rules()
+	if err != nil {
+		return Result{}, err
+	}
+	survey.secretsFirst(compiled)
+	result := Result{Survey: survey, Set: recording.Set}
+	for {
+		if err := result.recordBatch(w, recording, rules); err != nil || survey.Len() == 0 {
+			return result, err
+		}
+		if err := w.GiveWay(); err != nil {
+			return result, err
+		}
+		if recording.Between != nil {
+			if err := recording.Between(survey.Len()); err != nil {
+				return result, err
+			}
+		}
+	}
+}
+
+// secretsFirst moves ahead what may be secret by its path or mode, so that a
+// copy elsewhere is known for what it is even if it falls in an earlier batch.
+func (s *Survey) secretsFirst(rules *scope.Scope) {
+	var first, rest []item
+	for _, it := range s.items {
+		if it.kind == entry.File && (it.mode&0o004 == 0 || rules.Digest(it.path)) {
+			first = append(first, it)
+		} else {
+			rest = append(rest, it)
+		}
+	}
+	s.items = append(first, rest...)
+}
+
+// recordBatch is given the rules under which the survey was made.
+func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed store.Rules) error {
+	deltas, err := r.Next(&w.View)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(deltas, func(a, b store.Delta) int { return cmp.Compare(a.Path(), b.Path()) })
+	batch := store.Batch{Origin: recording.Origin, Message: recording.Message, Set: r.Set}
+	if batch.Deltas, err = r.admit(&w.View, deltas, recording); err != nil {
+		return err
+	}
+	if batch.Facts, err = r.facts(&w.View, surveyed); err != nil {
+		return err
+	}
+	written, err := w.Append(batch)
+	if len(written) > 0 {
+		r.Set, r.Entries = written[0].Set, r.Entries+len(written)
+		if recording.Announce != nil {
+			recording.Announce(written)
+		}
+	}
+	return err
+}
+
+// admit returns the deltas that are to be recorded now. A path that is turned
+// away before it has any history is noted as unseen, or its first entry would
+// claim that it is new.
+func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording) ([]store.Delta, error) {
+	var unsettled pathSet
+	if recording.Unsettled != nil {
+		paths := recording.Unsettled()
+		unsettled = newPathSet(paths)
+		// One may have been between two names when its directory was listed.
+		heads, err := v.HeadsOf(paths)
+		if err != nil {
+			return nil, err
+		}
+		for _, head := range heads {
+			if head.ID == 0 {
+				s.unseen = append(s.unseen, head.Path)
+			}
+		}
+	}
+	admitted := deltas[:0]
+	for i := range deltas {
+		d := &deltas[i]
+		if d.Unsteady() {
+			d.Note = entry.StillChanging
+		}
+		if !unsettled[d.Path()] && (!d.Changed() || recording.Admit == nil || recording.Admit(d)) {
+			admitted = append(admitted, *d)
+		} else if d.Before.ID == 0 {
+			s.unseen = append(s.unseen, d.Path())
+		}
+	}
+	return admitted, nil
+}
+
+// facts returns what the next commit must carry besides its entries.
+func (s *Survey) facts(v *store.View, surveyed store.Rules) (func([]entry.Entry) []store.FactUpdate, error) {
+	updates, err := s.scanner.Machine.EpochUpdate(v)
+	if err != nil {
+		return nil, err
+	}
+	if points := s.currentMounts(); !slices.Equal(points, s.mounts.known) {
+		updates, s.mounts.known = append(updates, mountPoints.Put(points)), points
+	}
+	if !s.whole || s.Len() > 0 {
+		return store.With(updates...), nil
+	}
+	last, err := lastCoverage(v)
+	return func(written []entry.Entry) []store.FactUpdate {
+		return append(updates, s.coverageUpdate(last, surveyed, v.Last()+entry.ID(len(written)))...)
+	}, err
+}

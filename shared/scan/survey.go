@@ -1,0 +1,212 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// Survey is the list of paths that a scan has to read.
+type Survey struct {
+	// Files, Links and Dirs count what is on the disk, read or not.
+	Files, Links, Dirs int
+	// Troubles grows as the paths are read.
+	Troubles []Trouble
+	// SkippedRoots are the roots that are missing or are not directories.
+	SkippedRoots []Trouble
+	// Away are the mount points whose filesystem is not mounted.
+	Away []string
+
+	scanner *Scanner
+	whole   bool
+	items   []item
+	mounts  mountState
+	unseen  []string // trees in which a path may exist that has no entry
+}
+
+// item is a path to read.
+type item struct {
+	sighting
+	named bool
+}
+
+// Len returns the number of paths that are still to be read.
+func (s *Survey) Len() int { return len(s.items) }
+
+// Survey lists what a request covers, under the view's rules.
+func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
+	_, rules, err := v.Rules()
+	if err != nil {
+		return nil, err
+	}
+	survey := &Survey{scanner: s, whole: len(request.Targets) == 0}
+	if survey.whole {
+		request.Targets = []Target{{Path: "/", Tree: true}}
+	}
+	if survey.mounts, err = s.knownMounts(v, rules, request.Targets); err != nil {
+		return nil, err
+	}
+	survey.Away = s.away(rules, survey.mounts.relevant)
+
+	walk := s.walker(rules, survey.Away)
+	heads, err := walk.start(v, withRootsBelow(rules, request.Targets))
+	if walk.running.Wait(); err != nil {
+		return nil, err
+	}
+	if walk.overflowed() {
+		return nil, fmt.Errorf("the scope holds more than the limit of %d paths", s.Limits.Paths)
+	}
+	survey.mounts.seen = walk.mounts
+	survey.unseen = slices.Clone(survey.Away)
+	slices.SortFunc(walk.troubles, func(a, b Trouble) int { return strings.Compare(a.Path, b.Path) })
+	for _, trouble := range walk.troubles {
+		survey.leaveOut(trouble)
+	}
+	survey.merge(rules, request, walk, heads)
+	return survey, nil
+}
+
+func (s *Survey) leaveOut(trouble Trouble) {
+	s.unseen = append(s.unseen, trouble.Path)
+	if !errors.Is(trouble.Err, errVanished) {
+		s.Troubles = append(s.Troubles, trouble)
+	}
+}
+
+// start sets the walk going on sorted targets and, while it runs, loads their heads.
+func (w *walker) start(v *store.View, targets []Target) (map[string]store.Head, error) {
+	paths := make([]string, len(targets))
+	for i, target := range targets {
+		paths[i] = target.Path
+	}
+	own, err := v.HeadsOf(paths)
+	if err != nil {
+		return nil, err
+	}
+	cursor := Cursor(w.scanner.Machine.Root, w.rules)
+	defer cursor.Close()
+	heads, trees := map[string]store.Head{}, pathSet{}
+	var outermost []string
+	for i, target := range targets {
+		if own[i].ID != 0 {
+			heads[target.Path] = own[i]
+		}
+		inTree := trees.holds(target.Path)
+		walked := inTree && !isRoot(w.rules, target.Path) && (!target.Named || w.rules.Covers(target.Path, false))
+		if !walked && w.visit(cursor, target, own[i].Kind) && !inTree {
+			trees[target.Path] = true
+			outermost = append(outermost, target.Path)
+		}
+	}
+	for _, tree := range outermost {
+		for head, err := range v.Heads(tree) {
+			if err != nil {
+				return nil, err
+			}
+			heads[head.Path] = head
+		}
+	}
+	return heads, nil
+}
+
+// merge makes the items: what the walk found, then what only history has.
+func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads map[string]store.Head) {
+	named := pathSet{}
+	for _, target := range request.Targets {
+		if target.Named {
+			named[target.Path] = true
+		}
+	}
+	wanted := func(head store.Head) bool { return request.ChangedAfter != 0 && head.ID > request.ChangedAfter }
+	roots := map[string]entry.Kind{}
+	for _, root := range rules.Roots() {
+		roots[root.Path] = entry.Absent
+	}
+	for _, run := range walk.found {
+		for _, found := range run {
+			head := heads[found.path]
+			delete(heads, found.path)
+			if _, isRoot := roots[found.path]; isRoot {
+				if roots[found.path] = found.kind; found.kind != entry.Dir && head.ID == 0 {
+					s.unseen = append(s.unseen, found.path)
+					continue
+				}
+			}
+			s.tally(found.kind)
+			if !request.TrustStamps || head.Stamp != found.stamp || wanted(head) {
+				s.items = append(s.items, item{found, named.holds(found.path)})
+			}
+		}
+	}
+	blind := newPathSet(s.unseen)
+	for path, head := range heads {
+		if (head.Kind != entry.Absent || wanted(head)) && !blind.holds(path) && (named.holds(path) || covers(rules, head)) {
+			s.items = append(s.items, item{sighting{path: path}, named.holds(path)})
+		}
+	}
+	slices.SortFunc(s.items, func(a, b item) int { return strings.Compare(a.path, b.path) })
+	s.items = slices.CompactFunc(s.items, func(a, b item) bool { return a.path == b.path })
+	if s.whole {
+		s.noteSkippedRoots(rules, roots)
+	}
+}
+
+// covers gives a deleted path, whose kind is not at hand, the benefit of the doubt.
+func covers(rules *scope.Scope, head store.Head) bool {
+	return rules.Covers(head.Path, head.Kind == entry.Dir) || head.Kind == entry.Absent && rules.Covers(head.Path, true)
+}
+
+func (s *Survey) tally(kind entry.Kind) {
+	switch kind {
+	case entry.Link:
+		s.Links++
+	case entry.Dir:
+		s.Dirs++
+	default:
+		s.Files++
+	}
+}
+
+func (s *Survey) noteSkippedRoots(rules *scope.Scope, kinds map[string]entry.Kind) {
+	troubled := func(path string) bool {
+		return entry.WithinAny(path, s.Away) || slices.ContainsFunc(s.Troubles, func(t Trouble) bool { return t.Path == path })
+	}
+	for _, root := range rules.Roots() {
+		cause := errors.New("is not a directory")
+		switch kind := kinds[root.Path]; {
+		case kind == entry.Dir || troubled(root.Path):
+			continue
+		case kind == entry.Absent:
+			cause = fs.ErrNotExist
+		case kind == entry.Link:
+			cause = sysroot.ErrLink
+		}
+		s.SkippedRoots = append(s.SkippedRoots, Trouble{root.Path, &fs.PathError{Op: "skip root", Path: root.Path, Err: cause}})
+	}
+}
+
+// pathSet is a set of trees.
+type pathSet map[string]bool
+
+func newPathSet(paths []string) pathSet {
+	set := make(pathSet, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set
+}
+
+// holds reports whether path is in one of the trees.
+func (s pathSet) holds(path string) bool {
+	for len(s) > 0 && !s[path] && path != "/" {
+		path, _ = entry.Split(path)
+	}
+	return s[path]
+}

@@ -1,0 +1,219 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/sysroot"
+)
+
+// sighting is a path as a listing showed it.
+type sighting struct {
+	path  string
+	stamp entry.Stamp
+	kind  entry.Kind
+	mode  entry.Mode
+}
+
+func sight(path string, info sysroot.Info) sighting {
+	return sighting{path: path, stamp: info.Stamp, kind: info.Kind, mode: info.Mode}
+}
+
+// walker lists trees on several goroutines.
+type walker struct {
+	scanner *Scanner
+	rules   *scope.Scope
+	avoid   []string // trees that are left alone
+
+	slots   chan struct{}
+	running sync.WaitGroup
+	count   atomic.Int64
+
+	mu       sync.Mutex
+	found    [][]sighting
+	mounts   []string
+	troubles []Trouble
+}
+
+func (s *Scanner) walker(rules *scope.Scope, avoid []string) *walker {
+	return &walker{scanner: s, rules: rules, avoid: avoid, slots: make(chan struct{}, parallel.Workers())}
+}
+
+// List returns the paths in scope at and below dir, entering each directory as
+// a survey would. It needs no store.
+func (s *Scanner) List(rules *scope.Scope, dir string) []string {
+	var paths []string
+	for _, found := range s.listTree(rules, dir) {
+		paths = append(paths, found.path)
+	}
+	return paths
+}
+
+func (s *Scanner) listTree(rules *scope.Scope, dir string) []sighting {
+	w := s.walker(rules, nil)
+	cursor := Cursor(s.Machine.Root, rules)
+	defer cursor.Close()
+	for _, target := range withRootsBelow(rules, []Target{{Path: dir, Tree: true}}) {
+		w.visit(cursor, target, entry.Absent)
+	}
+	w.running.Wait()
+	return slices.Concat(w.found...)
+}
+
+// withRootsBelow adds each root that lies in one of the trees, and sorts the targets.
+func withRootsBelow(rules *scope.Scope, targets []Target) []Target {
+	all := slices.Clone(targets)
+	for _, root := range rules.Roots() {
+		if slices.ContainsFunc(targets, func(t Target) bool { return t.Tree && t.Path != root.Path && entry.Within(root.Path, t.Path) }) {
+			all = append(all, Target{Path: root.Path, Tree: true})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Target) int { return strings.Compare(a.Path, b.Path) })
+	return all
+}
+
+// visit looks at a target, of which history last saw the given kind, and starts
+// on its tree if that is called for. It reports whether it was.
+func (w *walker) visit(cursor *sysroot.Cursor, target Target, recorded entry.Kind) (tree bool) {
+	if target.Path == "/" || entry.WithinAny(target.Path, w.avoid) {
+		return target.Tree
+	}
+	dir, info, err := cursor.Stat(target.Path)
+	if err != nil {
+		w.trouble(target.Path, err)
+		return target.Tree
+	}
+	isDir := info.Kind == entry.Dir
+	covered := w.rules.Covers(target.Path, isDir)
+	if covered {
+		w.noteMounts(cursor.MountPoints()...)
+	}
+	tree = target.Tree || isDir != (recorded == entry.Dir)
+	switch {
+	case covered && isDir && (tree || info.MountPoint):
+		if child := w.enter(dir, target.Path, info); child != nil {
+			w.add(sight(target.Path, info))
+			if tree {
+				w.spawn(child, true)
+			} else {
+				child.Close()
+			}
+		}
+	case info.Kind != entry.Absent && (covered || target.Named && !isDir):
+		w.add(sight(target.Path, info))
+	}
+	return tree
+}
+
+// enter returns nil for a directory that is not to be listed.
+func (w *walker) enter(parent *sysroot.Dir, path string, info sysroot.Info) *sysroot.Dir {
+	if limit := w.scanner.Limits.Depth; strings.Count(path, "/") > limit {
+		w.trouble(path, &fs.PathError{Op: "enter", Path: path, Err: fmt.Errorf("deeper than the limit of %d directories", limit)})
+		return nil
+	}
+	_, name := entry.Split(path)
+	child, err := parent.Enter(name)
+	if err != nil {
+		w.trouble(path, err)
+		return nil
+	}
+	if info.MountPoint {
+		w.noteMounts(path)
+	}
+	return child
+}
+
+// spawn lists dir on a goroutine of its own if one is free, or if told to wait for one.
+func (w *walker) spawn(dir *sysroot.Dir, wait bool) {
+	if wait {
+		w.slots <- struct{}{}
+	} else {
+		select {
+		case w.slots <- struct{}{}:
+		default:
+			w.list(dir)
+			return
+		}
+	}
+	w.running.Go(func() {
+		w.list(dir)
+		<-w.slots
+	})
+}
+
+// list records the tree below dir, and closes dir.
+func (w *walker) list(dir *sysroot.Dir) {
+	defer dir.Close()
+	if w.scanner.Enter != nil {
+		w.scanner.Enter(dir)
+	}
+	names, err := dir.List()
+	if err != nil {
+		w.trouble(dir.Path(), err)
+		return
+	}
+	if w.count.Add(int64(len(names))); w.overflowed() {
+		return
+	}
+	found := make([]sighting, 0, len(names))
+	for _, name := range names {
+		path := entry.Join(dir.Path(), name)
+		info, err := dir.Stat(name)
+		isDir := info.Kind == entry.Dir
+		switch {
+		case !w.rules.Admits(path, isDir) || info.Special:
+		case err != nil:
+			w.trouble(path, err)
+		case info.Kind == entry.Absent:
+			w.trouble(path, errVanished)
+		case !isDir:
+			found = append(found, sight(path, info))
+		case !isRoot(w.rules, path) && !entry.WithinAny(path, w.avoid):
+			if child := w.enter(dir, path, info); child != nil {
+				found = append(found, sight(path, info))
+				w.spawn(child, false)
+			}
+		}
+	}
+	w.add(found...)
+}
+
+func isRoot(rules *scope.Scope, path string) bool {
+	root, _ := rules.RootOf(path)
+	return root.Path == path
+}
+
+func (w *walker) overflowed() bool { return w.count.Load() > int64(w.scanner.Limits.Paths) }
+
+func (w *walker) add(found ...sighting) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.found = append(w.found, found)
+}
+
+func (w *walker) noteMounts(points ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.mounts = append(w.mounts, points...)
+}
+
+// errVanished marks a path that went while it was being listed. That is nothing
+// to report, but the listing does not prove that the path never existed.
+var errVanished = errors.New("vanished")
+
+func (w *walker) trouble(path string, err error) {
+	if sysroot.Missing(err) {
+		err = errVanished
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.troubles = append(w.troubles, Trouble{path, err})
+}

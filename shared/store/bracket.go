@@ -1,0 +1,58 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/entry"
+)
+
+// Bracket is a change set made on purpose. While it is open, every entry but a
+// restore's joins it, whichever process writes that entry.
+type Bracket struct {
+	// Set is zero until the first entry joins.
+	Set     entry.SetID `json:"set,omitempty"`
+	Message Text        `json:"message,omitempty"`
+	Began   time.Time   `json:"began"`
+	// Lifetime ends a bracket that nobody closes.
+	Lifetime time.Duration `json:"lifetime"`
+	// PID, if set, ends the bracket with that process.
+	PID    int  `json:"pid,omitempty"`
+	Closed bool `json:"closed,omitempty"`
+}
+
+// LastBracket is the newest bracket, open or not.
+const LastBracket Fact[Bracket] = "bracket"
+
+// Open reports whether entries made at a time join the bracket. A clock that
+// has stepped far back expires it, as one that has run on does.
+func (b Bracket) Open(now time.Time) bool {
+	orphaned := b.PID != 0 && errors.Is(unix.Kill(b.PID, 0), unix.ESRCH)
+	return !b.Closed && !orphaned && now.Sub(b.Began).Abs() < b.Lifetime
+}
+
+// chooseSet settles the set and message of the next entries. If they are the
+// first in a bracket, it returns the update that must be committed with them.
+func (w *Writer) chooseSet(e *entry.Entry) ([]FactUpdate, error) {
+	bracket, _, err := LastBracket.Get(&w.View)
+	if err != nil {
+		return nil, err
+	}
+	next := entry.SetID(w.tip.last + 1)
+	if e.Origin == entry.PreRestore || e.Origin == entry.Restore || !bracket.Open(e.Time) {
+		if e.Set == 0 || e.Set == bracket.Set {
+			e.Set = next
+		}
+		return nil, nil
+	}
+	if e.Message == "" {
+		e.Message = string(bracket.Message)
+	}
+	if e.Set = bracket.Set; e.Set != 0 {
+		return nil, nil
+	}
+	e.Set, bracket.Set = next, next
+	return []FactUpdate{LastBracket.Put(bracket)}, nil
+}

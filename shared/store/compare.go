@@ -1,0 +1,120 @@
+package store
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/secret"
+)
+
+// Delta is a reading set against its path's newest entry. Only Compare makes
+// one, and Append takes nothing else, so no content reaches the store without
+// having passed the secret rules.
+type Delta struct {
+	// Before is the path's newest entry; its ID is zero if it has none.
+	Before entry.Entry
+
+	// The caller may set these for the entry that Append writes.
+	Note entry.Note
+	By   entry.Author
+	From entry.ID
+	Undo bool
+	// Absence, for a path without history, proves that it is new.
+	Absence *Absence
+
+	reading entry.Reading
+	head    Head
+	basis   entry.ID // the store's last id at the comparison, plus one
+}
+
+// Absence is the knowledge that a path did not exist at a point, nor at any
+// later one that history speaks of.
+type Absence struct{ Since entry.ID }
+
+// Path returns the path that was read.
+func (d *Delta) Path() string { return d.reading.Path }
+
+// After returns the state that was read, as a fingerprint if it is secret.
+func (d *Delta) After() entry.State { return d.reading.State }
+
+// Content returns a file's content, unless it is a fingerprint.
+func (d *Delta) Content() []byte { return d.reading.Content }
+
+// Unsteady reports whether the path changed while it was being read.
+func (d *Delta) Unsteady() bool { return d.reading.Unsteady }
+
+// Changed reports whether the state is one that history does not have yet.
+func (d *Delta) Changed() bool {
+	return d.Before.Kind != d.reading.Kind || !d.Before.Same(d.reading.State)
+}
+
+// NewContent reports whether recording the change would store content that
+// the path's newest entry does not have.
+func (d *Delta) NewContent() bool {
+	return d.reading.Kind == entry.File && (d.Before.Kind != entry.File || d.Before.Hash != d.reading.Hash)
+}
+
+// Compare applies the secret rules to readings of distinct paths, and sets each
+// against its path's newest entry. A File whose content is already stored may
+// come without it.
+func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
+	deltas, paths := make([]Delta, len(readings)), make([]string, len(readings))
+	for i, reading := range readings {
+		deltas[i], paths[i] = Delta{reading: reading, basis: v.tip.last + 1}, reading.Path
+	}
+	if err := v.withholdSecrets(deltas); err != nil {
+		return nil, err
+	}
+	heads, err := v.HeadsOf(paths)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]entry.ID, len(heads))
+	for i, head := range heads {
+		ids[i] = head.ID
+	}
+	newest, err := v.Lookup(ids)
+	for i := range deltas {
+		deltas[i].head, deltas[i].Before = heads[i], newest[i]
+	}
+	return deltas, err
+}
+
+func (v *View) withholdSecrets(deltas []Delta) error {
+	_, rules, err := v.Rules()
+	if err != nil {
+		return err
+	}
+	_ = parallel.Each(deltas, func(d *Delta) error {
+		r := &d.reading
+		if r.Kind.Regular() && rules.Digest(r.Path) || r.Kind == entry.File && secret.Holds(r.Path, uint32(r.Mode), r.Content) {
+			d.withhold()
+		}
+		return nil
+	})
+	// A copy of a secret is a secret, even if the two are met together.
+	fresh := map[entry.Hash]bool{}
+	for i := range deltas {
+		if state := deltas[i].After(); marksSecret(state) {
+			fresh[state.Hash] = true
+		}
+	}
+	return v.seekEach(secretTable, len(deltas), func(i int) []byte {
+		d := &deltas[i]
+		if fresh[d.reading.Hash] {
+			d.withhold()
+		}
+		if d.reading.Kind != entry.File {
+			return nil
+		}
+		return hashKey(secretTable, d.reading.Hash)
+	}, func(i int, _ []byte) error {
+		deltas[i].withhold()
+		return nil
+	})
+}
+
+func (d *Delta) withhold() {
+	if d.reading.Withheld != entry.Unreadable {
+		d.reading.Kind, d.reading.Withheld, d.reading.Content = entry.Fingerprint, entry.Secret, nil
+	}
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"strconv"
+)
+
+// Fact names something that the store keeps beside its entries, as JSON of type
+// T. Facts change in commits, so they are as durable as entries are.
+type Fact[T any] string
+
+// FactUpdate is a change to one fact, for a Batch.
+type FactUpdate struct {
+	name  string
+	value []byte // empty to drop the fact
+}
+
+// Get returns the fact's value, or the zero T if it is not set.
+func (f Fact[T]) Get(v *View) (value T, ok bool, err error) {
+	text, err := v.lookup(nameKey(factTable, string(f)))
+	if err == nil && text != nil {
+		err = json.Unmarshal(text, &value)
+	}
+	if err != nil {
+		return value, false, v.home.damaged(fmt.Errorf("fact %q: %w", string(f), err))
+	}
+	return value, text != nil, nil
+}
+
+// Put returns the update that sets the fact.
+func (f Fact[T]) Put(value T) FactUpdate {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // T is a plain struct, chosen at compile time
+	}
+	return FactUpdate{name: string(f), value: text}
+}
+
+// Drop returns the update that unsets the fact.
+func (f Fact[T]) Drop() FactUpdate { return FactUpdate{name: string(f)} }
+
+// Facts is a family of facts of one type, told apart by a key.
+type Facts[T any] string
+
+// Keyed returns one of the family.
+func (f Facts[T]) Keyed(key string) Fact[T] { return Fact[T](string(f) + "/" + key) }
+
+// Numbered returns one of a family whose keys sort as numbers.
+func (f Facts[T]) Numbered(n uint64) Fact[T] { return f.Keyed(fmt.Sprintf("%020d", n)) }
+
+// All yields the family's values in the order of their keys.
+func (f Facts[T]) All(v *View, order Order) iter.Seq2[T, error] {
+	return walk(v, nameKey(factTable, string(f)+"/"), nameKey(factTable, string(f)+string('/'+1)), order,
+		func(_, text []byte) (value T, err error) {
+			err = json.Unmarshal(text, &value)
+			return value, err
+		})
+}
+
+// Text is a string of any bytes in a fact. JSON by itself would replace those
+// that are not UTF-8, so they are kept as the escapes of a Go string literal.
+type Text string
+
+// MarshalText implements encoding.TextMarshaler.
+func (t Text) MarshalText() ([]byte, error) {
+	literal := strconv.AppendQuote(nil, string(t))
+	return literal[1 : len(literal)-1], nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Text) UnmarshalText(escaped []byte) error {
+	text, err := strconv.Unquote(`"` + string(escaped) + `"`)
+	*t = Text(text)
+	return err
+}
+
+// Paths is a list of paths in a fact, each kept as a Text.
+type Paths []string
+
+// MarshalJSON implements json.Marshaler.
+func (p Paths) MarshalJSON() ([]byte, error) { return json.Marshal(convert[Text](p)) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (p *Paths) UnmarshalJSON(data []byte) error {
+	var texts []Text
+	err := json.Unmarshal(data, &texts)
+	*p = convert[string](texts)
+	return err
+}
+
+func convert[To, From ~string](from []From) []To {
+	to := make([]To, len(from))
+	for i, text := range from {
+		to[i] = To(text)
+	}
+	return to
+}

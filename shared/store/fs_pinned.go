@@ -1,0 +1,131 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// pinnedFS shows a reading Pebble its directory as it was at one moment. It
+// holds each file open and remembers its size, so that a writer may append,
+// compact and delete meanwhile.
+type pinnedFS struct {
+	vfs.FS
+	dir   string
+	names []string // sorted
+	files map[string]pinnedFile
+}
+
+type pinnedFile struct {
+	file vfs.File
+	info vfs.FileInfo
+}
+
+// pin opens the files of the index. What it returns is consistent only if
+// unchanged says so afterwards.
+func pin(filesystem vfs.FS, dir string) (*pinnedFS, error) {
+	p := &pinnedFS{FS: filesystem, dir: dir, files: map[string]pinnedFile{}}
+	var err error
+	if p.names, err = p.listNow(); err != nil {
+		return nil, err
+	}
+	for _, name := range p.names {
+		if strings.HasPrefix(name, "marker.") {
+			continue // a marker says everything in its name
+		}
+		if err := p.hold(name); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// listNow leaves out the files that a reader has no use for.
+func (p *pinnedFS) listNow() ([]string, error) {
+	names, err := p.FS.List(p.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return strings.HasPrefix(name, "OPTIONS-") || strings.HasSuffix(name, ".dbtmp")
+	})
+	slices.Sort(names)
+	return names, err
+}
+
+func (p *pinnedFS) hold(name string) error {
+	file, err := p.FS.Open(p.PathJoin(p.dir, name))
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		file.Close()
+		return err
+	}
+	p.files[name] = pinnedFile{file, info}
+	return nil
+}
+
+// unchanged reports whether the index stood still since pin listed it. Tables
+// need no second look: the manifest names one only once it is complete.
+func (p *pinnedFS) unchanged() bool {
+	for name, held := range p.files {
+		if !strings.HasSuffix(name, ".sst") {
+			if now, err := held.file.Stat(); err != nil || now.Size() != held.info.Size() {
+				return false
+			}
+		}
+	}
+	names, err := p.listNow()
+	return err == nil && slices.Equal(names, p.names)
+}
+
+// size returns the bytes that the index takes.
+func (p *pinnedFS) size() (total int64) {
+	for _, held := range p.files {
+		total += held.info.Size()
+	}
+	return total
+}
+
+func (p *pinnedFS) close() {
+	for _, held := range p.files {
+		held.file.Close()
+	}
+}
+
+func (p *pinnedFS) List(string) ([]string, error)  { return slices.Clone(p.names), nil }
+func (p *pinnedFS) Lock(string) (io.Closer, error) { return noLock{}, nil }
+
+func (p *pinnedFS) Stat(path string) (vfs.FileInfo, error) {
+	file, err := p.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Stat()
+}
+
+func (p *pinnedFS) Open(path string, _ ...vfs.OpenOption) (vfs.File, error) {
+	held, ok := p.files[p.PathBase(path)]
+	if !ok {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return &pinnedReader{File: held.file, info: held.info, section: io.NewSectionReader(held.file, 0, held.info.Size())}, nil
+}
+
+// pinnedReader is one opening of a pinned file, with an offset of its own.
+type pinnedReader struct {
+	vfs.File
+	info    vfs.FileInfo
+	section *io.SectionReader
+}
+
+func (r *pinnedReader) Read(data []byte) (int, error) { return r.section.Read(data) }
+func (r *pinnedReader) Stat() (vfs.FileInfo, error)   { return r.info, nil }
+func (r *pinnedReader) Close() error                  { return nil }

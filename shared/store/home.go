@@ -1,0 +1,191 @@
+// Package store keeps a machine's history: entries in Pebble, content in packs.
+//
+// Every change to the store is a commit. It is appended to a pack, as new
+// objects and then a text copy of its entries and facts, and synced. Then one
+// synced Pebble batch indexes it, and only then is it reported as done. So
+// everything in the index, apart from cached stamps, can be rebuilt from the
+// packs, and a commit that the index lacks is found at their end.
+//
+// Writers take turns through a lease. A reader takes nothing and writes
+// nothing: it sees the store as it was when opened, for as long as it likes.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"smartconfig/shared/objects"
+)
+
+// Format is the version of the layout that this build reads and writes.
+const Format = 1
+
+// The names in a home.
+const (
+	formatFile  = "format"
+	indexDir    = "index"
+	objectsDir  = "objects"
+	leaseFile   = "lease"
+	queueFile   = "queue"
+	ballastFile = "ballast"
+
+	formatPrefix = "smartconfig store format "
+)
+
+// The errors that callers tell apart.
+var (
+	ErrNoStore = errors.New("no history")
+	ErrDamaged = objects.ErrDamaged
+	ErrNoEntry = errors.New("no such entry")
+	ErrNoSpace = errors.New("not enough free space")
+	ErrBusy    = errors.New("the store is busy")
+)
+
+// Home is the directory of a store.
+type Home struct {
+	// Dir is a host path.
+	Dir string
+	// FS, if set, carries the format file, the packs and the index in place of
+	// the real filesystem, so that tests can fail and crash them.
+	FS vfs.FS
+}
+
+func (h Home) fs() vfs.FS {
+	if h.FS != nil {
+		return h.FS
+	}
+	return privateFS{vfs.Default}
+}
+
+func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
+
+func (h Home) damaged(cause error) error {
+	if errors.Is(cause, fs.ErrPermission) {
+		return fmt.Errorf("read store %s: %w", h.Dir, fs.ErrPermission)
+	}
+	return fmt.Errorf("store %s is %w: %w", h.Dir, ErrDamaged, cause)
+}
+
+// Check reports whether the home holds a store of this build's format. It
+// returns ErrNoStore if there is none.
+func (h Home) Check() error {
+	text, err := h.readFormat()
+	if errors.Is(err, fs.ErrNotExist) {
+		if h.hasPacks() {
+			return h.damaged(errors.New("its format file is missing"))
+		}
+		return h.missing()
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return fmt.Errorf("read store %s: %w", h.Dir, err)
+	}
+	digits, ok := strings.CutPrefix(strings.TrimSpace(text), formatPrefix)
+	format, err := strconv.Atoi(digits)
+	switch {
+	case !ok || err != nil || format < 1:
+		return h.damaged(errors.New("its format file names no format"))
+	case format > Format:
+		return fmt.Errorf("store %s has format %d, which is newer than this program's format %d", h.Dir, format, Format)
+	}
+	return nil
+}
+
+func (h Home) missing() error { return fmt.Errorf("%w in %s", ErrNoStore, h.Dir) }
+
+func (h Home) readFormat() (string, error) {
+	file, err := h.fs().Open(h.path(formatFile))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, 64))
+	return string(text), err
+}
+
+func (h Home) hasPacks() bool {
+	names, _ := h.fs().List(h.path(objectsDir))
+	return len(names) > 0
+}
+
+// Prepare makes the home's directory, unless it holds a store already. It
+// refuses a directory that has other files in it, or a store it cannot read.
+func (h Home) Prepare() error {
+	if err := h.Check(); !errors.Is(err, ErrNoStore) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(h.Dir), 0o755); err != nil {
+		return fmt.Errorf("create store: %w", err)
+	}
+	if err := os.Mkdir(h.Dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("create store: %w", err)
+	}
+	present, err := os.ReadDir(h.Dir)
+	if err != nil {
+		return fmt.Errorf("create store: %w", err)
+	}
+	for _, file := range present {
+		if !ours(file.Name()) {
+			return fmt.Errorf("create store: %s holds other files, such as %q", h.Dir, file.Name())
+		}
+	}
+	return os.Chmod(h.Dir, 0o700)
+}
+
+// ours reports whether a name can be in a home whose store is still being made.
+func ours(name string) bool {
+	switch strings.TrimSuffix(name, ".new") {
+	case formatFile, indexDir, objectsDir, leaseFile, queueFile, ballastFile, recorderFile, "lost+found":
+		return true
+	}
+	return false
+}
+
+// create writes the format file, which makes the home a store. The caller holds the lease.
+func (h Home) create() error {
+	filesystem := h.fs()
+	if err := filesystem.MkdirAll(h.path(objectsDir), 0o700); err != nil {
+		return err
+	}
+	if err := h.replaceFile(formatFile, fmt.Appendf(nil, "%s%d\n", formatPrefix, Format)); err != nil {
+		return err
+	}
+	// Any of the directories above may be new as well.
+	for dir := h.Dir; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if err := objects.SyncDir(filesystem, dir); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errNoSync) {
+			return err
+		}
+	}
+	return nil
+}
+
+// replaceFile durably gives a file in the home new content, all or nothing.
+func (h Home) replaceFile(name string, content []byte) error {
+	filesystem, staged := h.fs(), h.path(name+".new")
+	file, err := filesystem.Create(staged, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := filesystem.Rename(staged, h.path(name)); err != nil {
+		return err
+	}
+	return objects.SyncDir(filesystem, h.Dir)
+}
