@@ -47,6 +47,9 @@ var (
 	ErrNoEntry = errors.New("no such entry")
 	ErrNoSpace = errors.New("not enough free space")
 	ErrBusy    = errors.New("the store is busy")
+	// ErrNotKept is for an entry or content that history once had: it was pruned,
+	// purged, or lost to damage that has since been repaired.
+	ErrNotKept = errors.New("no longer kept")
 )
 
 // Home is the directory of a store.
