@@ -40,8 +40,12 @@ func newBench(ctx context.Context, opts options) (b *bench, err error) {
 	if b.inMemory, err = isTmpfs(b.scratchParent); err != nil {
 		return nil, err
 	}
-	b.table.note("Medians of %d interleaved runs of whole processes, on %d CPUs, in %s.",
-		b.runs, runtime.NumCPU(), b.scratchParent)
+	runs := fmt.Sprint(minRuns, " to ", maxRuns)
+	if b.runs > 0 {
+		runs = fmt.Sprint(b.runs)
+	}
+	b.table.note("Medians of %s interleaved runs of whole processes, on %d CPUs, in %s.",
+		runs, runtime.NumCPU(), b.scratchParent)
 	b.table.note("SmartConfig's times include fsync; git's do not. A megabyte is 1,000,000 bytes.")
 	if b.inMemory {
 		b.table.note("That is a tmpfs, where fsync is free and no cache is cold: choose a disk with -dir.")

@@ -20,7 +20,7 @@ func newTestBench(t *testing.T) *bench {
 }
 
 func TestVerdictNeedsEveryTargetAndNeverGuessesAtAMissingPeer(t *testing.T) {
-	ms := func(n time.Duration) quantity { return timeOf(n * time.Millisecond) }
+	ms := func(n int) quantity { return timeOf(time.Duration(n) * time.Millisecond) }
 	both := []target{atMostTimesPeer(2), atMost(ms(100))}
 	for name, test := range map[string]struct {
 		result result

@@ -78,13 +78,17 @@ func (h *heat[K]) enter(t tool) error {
 	return err
 }
 
-// snapshotAll gives every entrant its first record, untimed.
-func (h *heat[K]) snapshotAll() error {
-	// Tools that trust timestamps read a file again if it was written just before they last saw
-	// it. A real /etc is older than that.
+// snapshotAged is snapshotAll for work that trusts timestamps. Tools read a file again if it was
+// written just before they last saw it, and a real /etc is older than that.
+func (h *heat[K]) snapshotAged() error {
 	if err := scratch.Sleep(h.bench.ctx, 2*time.Second); err != nil {
 		return err
 	}
+	return h.snapshotAll()
+}
+
+// snapshotAll gives every entrant its first record, untimed.
+func (h *heat[K]) snapshotAll() error {
 	for _, e := range h.entrants {
 		if err := e.keeper.reset(); err != nil {
 			return err

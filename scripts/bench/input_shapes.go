@@ -19,18 +19,18 @@ func generated(generate func(*rand.Rand) scratch.Tree) func(*bench) (scratch.Tre
 }
 
 func flatTree(r *rand.Rand) scratch.Tree {
-	return settingsTree(r, 3000, 1000, func(i int) string { return fmt.Sprintf("/etc/flat/%d.conf", i) })
+	return settingsTree(r, 2000, 1000, func(i int) string { return fmt.Sprintf("/etc/flat/%d.conf", i) })
 }
 
 func deepTree(r *rand.Rand) scratch.Tree {
 	const depth = 50
-	return settingsTree(r, 1000, 1000, func(i int) string {
+	return settingsTree(r, 500, 1000, func(i int) string {
 		return fmt.Sprintf("/etc/deep%d/%s%d.conf", i/depth, strings.Repeat("d/", i%depth), i)
 	})
 }
 
 func tinyTree(r *rand.Rand) scratch.Tree {
-	return settingsTree(r, 10_000, 1, func(i int) string { return fmt.Sprintf("/etc/tiny/%d/%d.conf", i/100, i) })
+	return settingsTree(r, 5000, 1, func(i int) string { return fmt.Sprintf("/etc/tiny/%d/%d.conf", i/100, i) })
 }
 
 func largeTree(r *rand.Rand) scratch.Tree {

@@ -32,7 +32,7 @@ func (k aide) storeDir() string { return k.site.path("database") }
 func (k aide) database() string { return filepath.Join(k.storeDir(), "aide.db") }
 
 func (k aide) reset() error {
-	if err := os.RemoveAll(k.storeDir()); err != nil {
+	if err := removeAll(k.storeDir()); err != nil {
 		return err
 	}
 	if err := os.Mkdir(k.storeDir(), 0o700); err != nil {

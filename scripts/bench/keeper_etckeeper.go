@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 )
@@ -30,7 +29,7 @@ func (k etckeeper) storeDir() string { return k.site.path("/etc/.git") }
 
 func (k etckeeper) reset() error {
 	for _, name := range []string{"/etc/.git", "/etc/.gitignore", "/etc/.etckeeper"} {
-		if err := os.RemoveAll(k.site.path(name)); err != nil {
+		if err := removeAll(k.site.path(name)); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ func (k git) command(args ...string) *exec.Cmd {
 func (k git) storeDir() string { return k.site.path("repository") }
 
 func (k git) reset() error {
-	if err := os.RemoveAll(k.storeDir()); err != nil {
+	if err := removeAll(k.storeDir()); err != nil {
 		return err
 	}
 	if err := configureGit(k.site); err != nil {

@@ -30,7 +30,7 @@ func (k restic) reset() error {
 			return err
 		}
 	}
-	if err := os.RemoveAll(k.storeDir()); err != nil {
+	if err := removeAll(k.storeDir()); err != nil {
 		return err
 	}
 	return os.CopyFS(k.storeDir(), os.DirFS(empty))

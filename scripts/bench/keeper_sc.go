@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"strconv"
 
@@ -26,7 +25,7 @@ func (k sc) command(args ...string) *exec.Cmd {
 
 func (k sc) storeDir() string { return k.site.path("/var/lib/smartconfig") }
 
-func (k sc) reset() error { return os.RemoveAll(k.storeDir()) }
+func (k sc) reset() error { return removeAll(k.storeDir()) }
 
 func (k sc) snapshot() error { return execute(k.command("snapshot")) }
 

@@ -65,13 +65,13 @@ func parseFlags() options {
 	flag.Var(opts.rows, "rows", "`names` of the rows to measure")
 	flag.Var(opts.inputs, "inputs", "`names` of the trees, for the rows that take several")
 	flag.Var(opts.peers, "peers", "`names` of the peers for those rows")
-	flag.IntVar(&opts.runs, "runs", 5, "timed runs of each command")
+	flag.IntVar(&opts.runs, "runs", 0, "timed runs of each command (default: the quicker it is, the more)")
 	flag.DurationVar(&opts.idle, "idle", time.Minute, "how long to watch the idle recorder")
 	flag.StringVar(&opts.bin, "bin", "bin", "`directory` that holds sc and scd-recorder")
 	// Not /tmp: that is often a tmpfs, where fsync is free.
 	flag.StringVar(&opts.scratchParent, "dir", "/var/tmp", "`directory` to work in, on the disk to be measured")
 	flag.Parse()
-	if flag.NArg() > 0 || opts.runs < 1 {
+	if flag.NArg() > 0 || opts.runs < 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -86,7 +86,7 @@ func run(opts options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	defer func() { err = errors.Join(err, removeAll(b.dir)) }()
 
 	var failures []error
 	for _, row := range rows {

@@ -43,7 +43,7 @@ const (
 // each round, so that a spell of load on the machine falls on all alike.
 func (b *bench) race(cache cacheState, contenders ...contender) (map[string]quantity, error) {
 	times := make(map[string][]time.Duration)
-	for round := range b.runs {
+	for round, start := 0, time.Now(); b.wantsRun(round, start); round++ {
 		for i := range contenders {
 			c := contenders[(round+i)%len(contenders)]
 			elapsed, err := c.runOnce(cache)
@@ -58,6 +58,23 @@ func (b *bench) race(cache cacheState, contenders ...contender) (map[string]quan
 		medians[name] = timeOf(percentile(samples, 50))
 	}
 	return medians, nil
+}
+
+// Unless -runs is given, quick work is repeated more often than slow work: its times are noisier,
+// and repeating it is cheap.
+const (
+	minRuns   = 3
+	maxRuns   = 25
+	runBudget = 2 * time.Second
+)
+
+// wantsRun reports whether to go on, after that many runs since start. Their number is kept odd,
+// so that one is in the middle.
+func (b *bench) wantsRun(done int, start time.Time) bool {
+	if b.runs > 0 {
+		return done < b.runs
+	}
+	return done < minRuns || done%2 == 0 || (done < maxRuns && time.Since(start) < runBudget)
 }
 
 func (c contender) runOnce(cache cacheState) (time.Duration, error) {

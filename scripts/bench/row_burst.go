@@ -25,7 +25,7 @@ func burst(b *bench) error {
 		times []time.Duration
 		peak  quantity
 	)
-	for range b.runs {
+	for start := time.Now(); b.wantsRun(len(times), start); {
 		err := b.watching(tree, func(w watchedSite) error {
 			elapsed, err := w.saveAll(files[:changes])
 			if err != nil {

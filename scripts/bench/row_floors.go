@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -52,33 +50,16 @@ type checksum = [sha256.Size]byte
 
 // hashFiles returns the checksum of each regular file under dir that can be read.
 func hashFiles(dir string) (map[string]checksum, error) {
-	var (
-		names   = make(chan string, 256)
-		workers sync.WaitGroup
-
-		mu   sync.Mutex
-		sums = make(map[string]checksum)
-	)
-	for range runtime.NumCPU() {
-		workers.Go(func() {
-			for name := range names {
-				if content, err := os.ReadFile(name); err == nil {
-					sum := sha256.Sum256(content)
-					mu.Lock()
-					sums[name] = sum
-					mu.Unlock()
-				}
-			}
-		})
-	}
-	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			names <- name
+	var mu sync.Mutex
+	sums := make(map[string]checksum)
+	err := eachFile(dir, runtime.NumCPU(), func(name string) {
+		if content, err := os.ReadFile(name); err == nil {
+			sum := sha256.Sum256(content)
+			mu.Lock()
+			defer mu.Unlock()
+			sums[name] = sum
 		}
-		return err
 	})
-	close(names)
-	workers.Wait()
 	return sums, err
 }
 

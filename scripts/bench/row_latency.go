@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 func saveLatency(b *bench) error {
 	const (
 		savesPerRun = 20
+		defaultRuns = 5
 		pause       = 250 * time.Millisecond // so that the saves are not one burst
 	)
 	tree, err := b.usual()
@@ -19,7 +21,7 @@ func saveLatency(b *bench) error {
 	}
 	// Each save goes to another file, to stay clear of the limit on one file's entries.
 	files := editable(tree)
-	files = files[:min(len(files), savesPerRun*b.runs)]
+	files = files[:min(len(files), savesPerRun*cmp.Or(b.runs, defaultRuns))]
 
 	var times []time.Duration
 	err = b.watching(tree, func(w watchedSite) error {

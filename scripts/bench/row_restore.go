@@ -31,7 +31,7 @@ func restoreTree(b *bench) error {
 		times, err := h.race(func(e entrant[restorer]) contender {
 			etc := e.site.path("/etc")
 			return contender{
-				prepare: func() error { return errors.Join(os.RemoveAll(etc), os.Mkdir(etc, 0o755)) },
+				prepare: func() error { return errors.Join(removeAll(etc), os.Mkdir(etc, 0o755)) },
 				run:     e.keeper.restore,
 				check:   func() error { return checkHolds(e.site, h.tree) },
 			}

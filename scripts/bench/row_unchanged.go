@@ -14,7 +14,7 @@ type comparer interface {
 // unchanged times comparing the disk with history when nothing has changed.
 func unchanged(b *bench) error {
 	return eachHeat(b, func(h *heat[comparer]) error {
-		if err := h.snapshotAll(); err != nil {
+		if err := h.snapshotAged(); err != nil {
 			return err
 		}
 		times, err := h.race(func(e entrant[comparer]) contender {

@@ -29,7 +29,7 @@ func (b *bench) newSite(tree scratch.Tree) (site, error) {
 }
 
 func (b *bench) removeSites() error {
-	return errors.Join(os.RemoveAll(b.dir), os.Mkdir(b.dir, 0o700))
+	return errors.Join(removeAll(b.dir), os.Mkdir(b.dir, 0o700))
 }
 
 // path returns where a path of the pretended machine really is.
