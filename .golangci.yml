@@ -39,6 +39,9 @@ linters:
       - std-error-handling
 
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
+
     nolintlint:
       require-explanation: true
       require-specific: true
