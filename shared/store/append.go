@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -141,7 +142,11 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		c.facts = batch.Facts(c.entries)
 	}
 	if len(c.entries) > 0 {
-		c.facts = append(opening, c.facts...)
+		stepped, err := w.clockStep(common.Time)
+		if err != nil {
+			return nil, nil, err
+		}
+		c.facts = slices.Concat(opening, stepped, c.facts)
 	}
 	stored, _, err := lastRules.Get(&w.View)
 	if !stored.Equal(rules) {

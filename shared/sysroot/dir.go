@@ -2,6 +2,8 @@ package sysroot
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -133,7 +135,10 @@ func (d *Dir) enter(name string, farthest distance) (*Dir, error) {
 }
 
 // List returns the names in the directory, in no particular order.
-func (d *Dir) List() ([]string, error) {
+func (d *Dir) List() ([]string, error) { return d.ListAtMost(math.MaxInt) }
+
+// ListAtMost is List, but gives up on a directory with more than limit names.
+func (d *Dir) ListAtMost(limit int) ([]string, error) {
 	fd, err := d.openForReading(".")
 	if err != nil {
 		return nil, pathError("list", d.path, err)
@@ -148,7 +153,9 @@ func (d *Dir) List() ([]string, error) {
 		if err != nil || n == 0 {
 			return names, pathError("list", d.path, err)
 		}
-		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+		if _, _, names = unix.ParseDirent(buffer[:n], -1, names); len(names) > limit {
+			return nil, pathError("list", d.path, fmt.Errorf("holds more than the limit of %d names", limit))
+		}
 	}
 }
 

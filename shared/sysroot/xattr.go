@@ -93,12 +93,12 @@ func fetch(call func(buffer []byte) (int, error)) (string, error) {
 }
 
 // writeXattrs makes the file's attributes those of want, dropping what it
-// inherited from its directory. Where want has no SELinux label the present
-// one stays, since the kernel lets no label be removed.
-func writeXattrs(file attributed, want entry.Metadata) error {
+// inherited from its directory, and returns those that it had. Where want has
+// no SELinux label the present one stays: the kernel lets no label be removed.
+func writeXattrs(file attributed, want entry.Metadata) ([]entry.Xattr, error) {
 	present, err := readXattrs(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, x := range entry.ChangedXattrs(entry.Metadata{Xattrs: present}, want) {
 		if _, wanted := want.Xattr(x.Name); wanted {
@@ -107,8 +107,8 @@ func writeXattrs(file attributed, want entry.Metadata) error {
 			err = file.remove(x.Name)
 		}
 		if err != nil {
-			return fmt.Errorf("attribute %s: %w", x.Name, err)
+			return nil, fmt.Errorf("attribute %s: %w", x.Name, err)
 		}
 	}
-	return nil
+	return present, nil
 }

@@ -1,0 +1,95 @@
+package history
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Past is the machine as history has it at one point.
+type Past struct {
+	view  *store.View
+	point entry.ID
+	dirs  map[string]Version // each ancestor asked about so far
+}
+
+// Version is what a path was at a point.
+type Version struct {
+	// Entry is the one that says so. Where a path is known to have been absent
+	// from what is known of its directory, it has only a Path.
+	entry.Entry
+	// Known is false if history says nothing of the path at that point. Such a
+	// path may well have existed.
+	Known bool
+}
+
+// PastAt returns the machine at a point.
+func PastAt(v *store.View, point entry.ID) *Past {
+	return &Past{view: v, point: point, dirs: map[string]Version{}}
+}
+
+// Path returns what a path was. It fails with store.ErrNotKept if that is pruned.
+func (p *Past) Path(path string) (Version, error) {
+	own, err := p.own(path)
+	if err != nil {
+		return Version{}, err
+	}
+	return p.inItsDirectory(path, own)
+}
+
+// Of is Path for one that a scan has just compared, which saves most lookups
+// and also knows about paths that have no history yet.
+func (p *Past) Of(d *store.Delta) (Version, error) {
+	switch {
+	case d.Before.ID > p.point:
+		return p.Path(d.Path())
+	case d.Before.ID != 0:
+		return p.inItsDirectory(d.Path(), Version{d.Before, true})
+	default:
+		proven := d.Absence != nil && d.Absence.Since <= p.point
+		return p.inItsDirectory(d.Path(), Version{entry.Entry{Path: d.Path()}, proven})
+	}
+}
+
+// own returns what the path's own entries say.
+func (p *Past) own(path string) (Version, error) {
+	e, err := p.view.At(path, p.point)
+	if err != nil || e.ID != 0 {
+		return Version{e, err == nil}, err
+	}
+	first, err := p.view.After(path, p.point)
+	if err != nil || first.What != entry.DidNotExist || first.AbsentSince > p.point {
+		return Version{Entry: entry.Entry{Path: path}}, err
+	}
+	return Version{first, true}, nil
+}
+
+// inItsDirectory makes a path absent if later word says that its directory was
+// not one. A point can fall between the entries of a directory and of its files.
+func (p *Past) inItsDirectory(path string, own Version) (Version, error) {
+	parent, _ := entry.Split(path)
+	if parent == "/" || own.Known && own.Kind == entry.Absent {
+		return own, nil
+	}
+	dir, ok := p.dirs[parent]
+	if !ok {
+		var err error
+		if dir, err = p.Path(parent); err != nil && !notKept(err) {
+			return Version{}, err
+		}
+		p.dirs[parent] = dir
+	}
+	later := !own.Known || dir.ID == 0 || dir.ID > own.ID && dir.ID <= p.point
+	if dir.Known && dir.Kind != entry.Dir && later {
+		return Version{entry.Entry{Path: path}, true}, nil
+	}
+	return own, nil
+}
+
+// Previous returns the entry that came before e for its path, or the zero Entry.
+func Previous(v *store.View, e entry.Entry) (entry.Entry, error) { return v.At(e.Path, e.ID-1) }
+
+// IsChange reports whether an entry says that its path changed, rather than
+// what it had been all along.
+func IsChange(e entry.Entry) bool {
+	return e.What != entry.FirstSeen && e.What != entry.DidNotExist && e.What != entry.Unchanged
+}

@@ -1,0 +1,100 @@
+// Package history answers questions about the past: which entry a point means,
+// what a path was then, which entries a search finds, and what would reverse a
+// change. It only reads, and knows nothing of terminals.
+package history
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"smartconfig/analyzer/internal/when"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// The ways in which a point can fail to resolve.
+var (
+	ErrBeforeHistory = errors.New("is before the history begins")
+	ErrUnknownPoint  = errors.New("is not an entry, a tag or a time")
+)
+
+// ParseID reads an entry's number.
+func ParseID(text string) (entry.ID, bool) {
+	id, err := strconv.ParseUint(text, 10, 62)
+	return entry.ID(id), err == nil
+}
+
+// ParseSet reads a set's name, such as "s1400".
+func ParseSet(text string) (entry.SetID, bool) {
+	digits, isSet := strings.CutPrefix(strings.ToLower(text), "s")
+	id, ok := ParseID(digits)
+	return entry.SetID(id), isSet && ok
+}
+
+// Edge says which end of an imprecise time, such as a date, is meant.
+type Edge int
+
+// The edges.
+const (
+	// At is its start. A time to the second, as the log prints it, includes that second.
+	At Edge = iota
+	// Before is just before its start.
+	Before
+	// Through is its end.
+	Through
+)
+
+// Resolve returns the last entry that had been made at a point.
+func Resolve(v *store.View, text string, edge Edge, now time.Time) (entry.ID, error) {
+	text = strings.TrimSpace(text)
+	if id, ok := ParseID(text); ok {
+		if id == 0 || id > v.Last() {
+			return 0, fmt.Errorf("%w: %v", store.ErrNoEntry, id)
+		}
+		return id, nil
+	}
+	if set, ok := ParseSet(text); ok {
+		members, err := Set(v, set)
+		if err != nil {
+			return 0, err
+		}
+		return members[len(members)-1].ID, nil
+	}
+	if tag, ok, err := tags.Keyed(text).Get(v); ok || err != nil {
+		return tag.Point, err
+	}
+	span, err := when.Parse(text, now)
+	if errors.Is(err, when.ErrNotATime) {
+		return 0, fmt.Errorf("%q %w", text, ErrUnknownPoint)
+	} else if err != nil {
+		return 0, err
+	}
+	moment := span.Start
+	if edge == Before {
+		moment = moment.Add(-time.Nanosecond)
+	} else if edge == Through || span.End.Sub(span.Start) < time.Second {
+		moment = span.End
+	}
+	return entryAt(v, text, moment, now)
+}
+
+// Set returns the entries of a change set, oldest first. There is at least one.
+func Set(v *store.View, set entry.SetID) ([]entry.Entry, error) {
+	var members []entry.Entry
+	for e, err := range v.Set(set) {
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, e)
+	}
+	if len(members) > 0 {
+		return members, nil
+	}
+	if e, err := v.Entry(entry.ID(set)); err == nil {
+		return nil, fmt.Errorf("no such set: %v; entry %v is in %v", set, e.ID, e.Set)
+	}
+	return nil, fmt.Errorf("no such set: %v", set)
+}

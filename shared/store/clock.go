@@ -1,0 +1,30 @@
+package store
+
+import (
+	"time"
+
+	"smartconfig/shared/entry"
+)
+
+// ClockStep marks an entry whose time is earlier than its predecessor's.
+// Between two steps, times are in order and can be searched by halving.
+type ClockStep struct {
+	At entry.ID `json:"at"`
+	// From is the time of the entry before it.
+	From time.Time `json:"from"`
+}
+
+// ClockSteps are numbered by their At.
+const ClockSteps Facts[ClockStep] = "clock"
+
+// clockStep returns what the next entries must be committed with if they are labelled now.
+func (w *Writer) clockStep(now time.Time) ([]FactUpdate, error) {
+	for last, err := range w.Entries(Always, NewestFirst) {
+		if err != nil || !now.Before(last.Time) {
+			return nil, err
+		}
+		step := ClockStep{At: w.Last() + 1, From: last.Time}
+		return []FactUpdate{ClockSteps.Numbered(uint64(step.At)).Put(step)}, nil
+	}
+	return nil, nil
+}

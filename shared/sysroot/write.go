@@ -1,0 +1,227 @@
+package sysroot
+
+import (
+	"errors"
+	"io"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/entry"
+)
+
+// ErrSwapped says that a name no longer leads to the inode that was meant.
+var ErrSwapped = errors.New("was replaced meanwhile")
+
+// Create makes name, which must not exist, a file or a link in the given state,
+// flags aside. Until it has its owner and mode, only its creator can open it.
+// It returns the metadata that the filesystem really gave it.
+func (d *Dir) Create(name string, state entry.State, content []byte, durable bool) (entry.Metadata, error) {
+	if state.Kind == entry.Link {
+		if err := unix.Symlinkat(state.Target, d.fd, name); err != nil {
+			return entry.Metadata{}, d.fail("create", name, err)
+		}
+		return d.SetMetadata(name, Info{Kind: entry.Link}, state.Metadata, false)
+	}
+	fd, err := openat(d.fd, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return entry.Metadata{}, d.fail("create", name, err)
+	}
+	defer unix.Close(fd)
+	if err := writeAll(fd, content); err != nil {
+		return entry.Metadata{}, d.fail("write", name, err)
+	}
+	got, err := setMetadata(fd, Info{Kind: entry.File}, state.Metadata, durable)
+	return got, d.fail("set up", name, err)
+}
+
+func writeAll(fd int, content []byte) error {
+	for len(content) > 0 {
+		n, err := uninterrupted(func() (int, error) { return unix.Write(fd, content) })
+		if err != nil {
+			return err
+		} else if n == 0 {
+			return io.ErrShortWrite
+		}
+		content = content[n:]
+	}
+	return nil
+}
+
+// Mkdir makes a directory that only its creator can enter, and describes it.
+func (d *Dir) Mkdir(name string) (Info, error) {
+	if err := unix.Mkdirat(d.fd, name, 0o700); err != nil {
+		return Info{}, d.fail("create", name, err)
+	}
+	return d.Stat(name)
+}
+
+// SetMetadata gives name the owner, attributes and mode of want, and returns
+// what it then has. It refuses unless name is of the kind that meant describes
+// and, if that has an inode number, the same inode.
+func (d *Dir) SetMetadata(name string, meant Info, want entry.Metadata, durable bool) (entry.Metadata, error) {
+	if meant.Kind == entry.Link {
+		got, err := d.setLinkMetadata(name, want)
+		return got, d.fail("set up", name, err)
+	}
+	fd, err := d.openForReading(name)
+	if err != nil {
+		return entry.Metadata{}, d.fail("open", name, err)
+	}
+	defer unix.Close(fd)
+	got, err := setMetadata(fd, meant, want, durable)
+	return got, d.fail("set up", name, err)
+}
+
+func setMetadata(fd int, meant Info, want entry.Metadata, durable bool) (entry.Metadata, error) {
+	info, err := statx(fd, "")
+	if err != nil {
+		return entry.Metadata{}, err
+	}
+	if info.Kind != meant.Kind || meant.Stamp.Inode != 0 && meant.Stamp.Inode != info.Stamp.Inode {
+		return entry.Metadata{}, ErrSwapped
+	}
+	xattrs, err := applyMetadata(fd, info, want)
+	if err != nil && !keepsNoMetadata(fd) {
+		return entry.Metadata{}, err
+	}
+	if durable {
+		if err := unix.Fsync(fd); err != nil {
+			return entry.Metadata{}, err
+		}
+	}
+	info, err = statx(fd, "")
+	got := info.metadata()
+	if err == nil && len(xattrs) > 0 {
+		got.Xattrs, err = readXattrs(openFile(fd)) // chmod rewrites an ACL's mask
+	}
+	return got, err
+}
+
+// applyMetadata works in an order that never grants more than the old or the
+// new state does. The mode comes last, since chown clears setuid bits and
+// capabilities. It returns the attributes that the file has or had.
+func applyMetadata(fd int, info Info, want entry.Metadata) ([]entry.Xattr, error) {
+	if info.UID != want.UID || info.GID != want.GID {
+		if narrow := info.Mode & want.Mode; narrow != info.Mode {
+			if err := unix.Fchmod(fd, uint32(narrow)); err != nil {
+				return nil, err
+			}
+		}
+		if err := unix.Fchown(fd, int(want.UID), int(want.GID)); err != nil {
+			return nil, err
+		}
+	}
+	present, err := writeXattrs(openFile(fd), want)
+	if err != nil {
+		return nil, err
+	}
+	return append(present, want.Xattrs...), unix.Fchmod(fd, uint32(want.Mode))
+}
+
+// keepsNoMetadata reports whether a file is on FAT, as on an EFI partition,
+// where owners and modes come from the mount's options.
+func keepsNoMetadata(fd int) bool {
+	var st unix.Statfs_t
+	return unix.Fstatfs(fd, &st) == nil && (st.Type == unix.MSDOS_SUPER_MAGIC || st.Type == unix.EXFAT_SUPER_MAGIC)
+}
+
+// setLinkMetadata changes the owner through a descriptor, so that it cannot
+// land on a file that was put in the link's place.
+func (d *Dir) setLinkMetadata(name string, want entry.Metadata) (entry.Metadata, error) {
+	fd, err := openat(d.fd, name, unix.O_PATH|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return entry.Metadata{}, err
+	}
+	defer unix.Close(fd)
+	info, err := statx(fd, "")
+	if err == nil && info.Kind != entry.Link {
+		err = ErrSwapped
+	}
+	if err == nil && (info.UID != want.UID || info.GID != want.GID) {
+		err = unix.Fchownat(fd, "", int(want.UID), int(want.GID), unix.AT_EMPTY_PATH)
+	}
+	link, got := namedFile(d.handleOf(name)), entry.Metadata{Mode: info.Mode, UID: want.UID, GID: want.GID}
+	if err == nil {
+		got.Xattrs, err = writeXattrs(link, want)
+	}
+	if err == nil && len(got.Xattrs)+len(want.Xattrs) > 0 {
+		got.Xattrs, err = readXattrs(link)
+	}
+	return got, err
+}
+
+// SetFlags sets exactly the given flags on a file or directory, durably. The
+// name "." is the directory itself.
+func (d *Dir) SetFlags(name string, flags entry.Flags) error {
+	const immutable, appendOnly = 0x10, 0x20 // FS_IMMUTABLE_FL and FS_APPEND_FL
+	fd, err := d.openForReading(name)
+	if err != nil {
+		return d.fail("open", name, err)
+	}
+	defer unix.Close(fd)
+	bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
+	if bits &^= immutable | appendOnly; flags&entry.Immutable != 0 {
+		bits |= immutable
+	}
+	if flags&entry.AppendOnly != 0 {
+		bits |= appendOnly
+	}
+	if err == nil {
+		err = unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits))
+	}
+	if err == nil {
+		err = unix.Fsync(fd)
+	}
+	return d.fail("set flags of", name, err)
+}
+
+// Place moves staged to name in one step. Whatever had that name is then called
+// staged, unless the filesystem cannot exchange names and has dropped it.
+func (d *Dir) Place(staged, name string) error {
+	err := unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
+	if errors.Is(err, unix.ENOENT) {
+		if err = unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_NOREPLACE); errors.Is(err, unix.EEXIST) {
+			err = unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
+		}
+	}
+	if errors.Is(err, unix.EINVAL) { // NFS, and FAT before Linux 6.0
+		err = unix.Renameat(d.fd, staged, d.fd, name)
+	}
+	return d.fail("replace", name, err)
+}
+
+// Displace renames name to aside. A name that is gone already is no error.
+func (d *Dir) Displace(name, aside string) error {
+	if err := unix.Renameat(d.fd, name, d.fd, aside); !errors.Is(err, unix.ENOENT) {
+		return d.fail("remove", name, err)
+	}
+	return nil
+}
+
+// Remove deletes name, which must be empty if it is a directory. A name that is
+// gone already is no error.
+func (d *Dir) Remove(name string) error {
+	err := unix.Unlinkat(d.fd, name, 0)
+	if errors.Is(err, unix.EISDIR) {
+		err = unix.Unlinkat(d.fd, name, unix.AT_REMOVEDIR)
+	}
+	if errors.Is(err, unix.ENOENT) {
+		return nil
+	}
+	return d.fail("remove", name, err)
+}
+
+// Sync makes the directory's names durable.
+func (d *Dir) Sync() error { return d.sync(unix.Fsync) }
+
+// SyncFilesystem makes everything on the directory's filesystem durable.
+func (d *Dir) SyncFilesystem() error { return d.sync(unix.Syncfs) }
+
+func (d *Dir) sync(call func(fd int) error) error {
+	fd, err := d.openForReading(".")
+	if err == nil {
+		defer unix.Close(fd)
+		err = call(fd)
+	}
+	return pathError("sync", d.path, err)
+}
