@@ -3,7 +3,6 @@ package parallel
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -28,7 +27,7 @@ func RunsOn[T any](workers int, items []T, do func(run []T) error) error {
 	var (
 		next    atomic.Int64
 		failure atomic.Pointer[error]
-		running sync.WaitGroup
+		running Group
 	)
 	work := func() {
 		for failure.Load() == nil {
