@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/scope"
@@ -20,10 +21,11 @@ const (
 	maxParsed = 64 << 20
 )
 
+// ScopeFiles returns the files from which Rules are read.
+func ScopeFiles() []string { return []string{scope.OverridePath, passwdPath, crypttabPath} }
+
 // ShapesScope reports whether a change to path can change the scope.
-func ShapesScope(path string) bool {
-	return path == scope.OverridePath || path == passwdPath || path == crypttabPath
-}
+func ShapesScope(path string) bool { return slices.Contains(ScopeFiles(), path) }
 
 // Rules returns the rules that the machine's files ask for. Whatever is missing
 // or broken keeps its value from last, so that nothing which was kept out gets

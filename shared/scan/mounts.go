@@ -81,7 +81,7 @@ func (s *Scanner) merged(rules *scope.Scope, point string) bool {
 		}
 	}
 	probe := Scanner{Machine: s.Machine, Limits: s.Limits}
-	return slices.ContainsFunc(probe.listTree(rules, point), func(found sighting) bool { return found.kind != entry.Dir })
+	return slices.ContainsFunc(probe.listTrees(rules, point), func(found sighting) bool { return found.kind != entry.Dir })
 }
 
 // mountOf returns the innermost of the sorted mount points that holds path, or "".

@@ -108,10 +108,12 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 // away before it has any history is noted as unseen, or its first entry would
 // claim that it is new.
 func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording) ([]store.Delta, error) {
-	var unsettled pathSet
+	var paths []string
 	if recording.Unsettled != nil {
-		paths := recording.Unsettled()
-		unsettled = newPathSet(paths)
+		paths = recording.Unsettled()
+	}
+	unsettled := newPathSet(paths)
+	if s.whole {
 		// One may have been between two names when its directory was listed.
 		heads, err := v.HeadsOf(paths)
 		if err != nil {

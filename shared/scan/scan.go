@@ -24,6 +24,9 @@ type Limits struct {
 	Depth int
 	// Paths is the number of paths in one scan.
 	Paths int
+	// UserNames is the number of names in a directory under a login's ~/.ssh. A
+	// fuller one is left out, so that its owner cannot hold up the scan.
+	UserNames int
 	// BatchPaths and BatchBytes bound what is held in memory, and so how long
 	// another writer waits.
 	BatchPaths int
@@ -33,7 +36,7 @@ type Limits struct {
 // DefaultLimits are far above what real machines have.
 var DefaultLimits = Limits{
 	Content: 8 << 20, UserContent: 64 << 10,
-	Depth: 256, Paths: 1_000_000,
+	Depth: 256, Paths: 1_000_000, UserNames: 10_000,
 	BatchPaths: 2048, BatchBytes: 6 << 20,
 }
 

@@ -34,7 +34,7 @@ type walker struct {
 	avoid   []string // trees that are left alone
 
 	slots   chan struct{}
-	running sync.WaitGroup
+	running parallel.Group
 	count   atomic.Int64
 
 	mu       sync.Mutex
@@ -47,21 +47,25 @@ func (s *Scanner) walker(rules *scope.Scope, avoid []string) *walker {
 	return &walker{scanner: s, rules: rules, avoid: avoid, slots: make(chan struct{}, parallel.Workers())}
 }
 
-// List returns the paths in scope at and below dir, entering each directory as
+// List returns the paths in scope at and below dirs, entering each directory as
 // a survey would. It needs no store.
-func (s *Scanner) List(rules *scope.Scope, dir string) []string {
+func (s *Scanner) List(rules *scope.Scope, dirs ...string) []string {
 	var paths []string
-	for _, found := range s.listTree(rules, dir) {
+	for _, found := range s.listTrees(rules, dirs...) {
 		paths = append(paths, found.path)
 	}
 	return paths
 }
 
-func (s *Scanner) listTree(rules *scope.Scope, dir string) []sighting {
+func (s *Scanner) listTrees(rules *scope.Scope, dirs ...string) []sighting {
+	targets := make([]Target, len(dirs))
+	for i, dir := range dirs {
+		targets[i] = Target{Path: dir, Tree: true}
+	}
 	w := s.walker(rules, nil)
 	cursor := Cursor(s.Machine.Root, rules)
 	defer cursor.Close()
-	for _, target := range withRootsBelow(rules, []Target{{Path: dir, Tree: true}}) {
+	for _, target := range withRootsBelow(rules, targets) {
 		w.visit(cursor, target, entry.Absent)
 	}
 	w.running.Wait()
@@ -144,8 +148,8 @@ func (w *walker) spawn(dir *sysroot.Dir, wait bool) {
 		}
 	}
 	w.running.Go(func() {
+		defer func() { <-w.slots }()
 		w.list(dir)
-		<-w.slots
 	})
 }
 
@@ -155,7 +159,7 @@ func (w *walker) list(dir *sysroot.Dir) {
 	if w.scanner.Enter != nil {
 		w.scanner.Enter(dir)
 	}
-	names, err := dir.List()
+	names, err := w.names(dir)
 	if err != nil {
 		w.trouble(dir.Path(), err)
 		return
@@ -184,6 +188,19 @@ func (w *walker) list(dir *sysroot.Dir) {
 		}
 	}
 	w.add(found...)
+}
+
+// names lists a directory. In a user's, which may be full of anything, only the
+// names that could be recorded count toward the scan's limit.
+func (w *walker) names(dir *sysroot.Dir) ([]string, error) {
+	if root, _ := w.rules.RootOf(dir.Path()); !root.User {
+		return dir.List()
+	}
+	names, err := dir.ListAtMost(w.scanner.Limits.UserNames)
+	return slices.DeleteFunc(names, func(name string) bool {
+		path := entry.Join(dir.Path(), name)
+		return !w.rules.Admits(path, false) && !w.rules.Admits(path, true)
+	}), err
 }
 
 func isRoot(rules *scope.Scope, path string) bool {
