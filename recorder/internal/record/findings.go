@@ -1,0 +1,121 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"smartconfig/recorder/internal/journal"
+	"smartconfig/recorder/internal/watch"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/health"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/sysroot"
+)
+
+// findings is what has been logged and still holds, so that each is logged once.
+type findings struct {
+	leftOut  map[string]health.Condition // by path
+	skipped  map[string]string           // roots, and why
+	withheld map[string]entry.Reason     // by path
+	said     map[watch.Gap]bool          // gaps that a user can cause again and again
+	lost     []string                    // why events were lost since the last rescan
+}
+
+func newFindings() findings {
+	return findings{leftOut: map[string]health.Condition{}, withheld: map[string]entry.Reason{}, said: map[watch.Gap]bool{}}
+}
+
+// heedWatcher turns the watcher's gaps and refused watches into rescans.
+func (r *recorder) heedWatcher() {
+	changed := false
+	for _, gap := range r.watcher.Gaps() {
+		reach, where := wholeScope, ""
+		if gap.User {
+			reach, where = userRoots, " for users' ~/.ssh"
+		}
+		r.rescans.request(reach, cause(gap.Cause))
+		text := string(gap.Cause) + where
+		if gap.Cause != watch.Overflow && gap.Cause != watch.Backlog || slices.Contains(r.findings.lost, text) {
+			continue
+		}
+		if !r.findings.said[gap] {
+			r.Journal.Logf(journal.Warning, "events were lost: %s; a rescan follows", text)
+		}
+		r.findings.lost, r.findings.said[gap], changed = append(r.findings.lost, text), gap.User, true
+	}
+	if unwatched := r.watcher.Lacking(); unwatched != r.rescans.unwatched {
+		if r.rescans.unwatched, changed = unwatched, true; unwatched {
+			r.Journal.Logf(journal.Warning, "%s", r.unwatchedDetail(r.watcher.Coverage()))
+		} else {
+			r.Journal.Logf(journal.Notice, "every directory is watched again")
+		}
+	}
+	if changed {
+		r.publish()
+	}
+}
+
+func (r *recorder) unwatchedDetail(coverage watch.Coverage) string {
+	return fmt.Sprintf("%v: rescanning every %v to cover %s", coverage.Reason, r.Config.UnwatchedRescanEvery, journal.Some(coverage.Refused))
+}
+
+// noteTroubles replaces what is known of the targets, or of everything if there
+// are none, with what a survey of them had to leave out.
+func (r *recorder) noteTroubles(targets []scan.Target, survey *scan.Survey) {
+	found := map[string]health.Condition{}
+	for _, point := range survey.Away {
+		found[point] = health.Condition{Kind: health.Unmounted, Detail: point + " is not mounted; its history is left as it is"}
+	}
+	for _, trouble := range survey.Troubles {
+		kind := health.Unreadable
+		if errors.Is(trouble.Err, sysroot.ErrForeign) {
+			kind = health.ForeignMount
+		}
+		found[trouble.Path] = health.Condition{Kind: kind, Detail: fmt.Sprintf("left out: %v", trouble.Err)}
+	}
+	for _, path := range slices.Sorted(maps.Keys(found)) {
+		if r.findings.leftOut[path] != found[path] {
+			r.Journal.Logf(journal.Warning, "%s", found[path].Detail)
+		}
+	}
+	maps.DeleteFunc(r.findings.leftOut, func(path string, _ health.Condition) bool {
+		return len(targets) == 0 || slices.ContainsFunc(targets, func(t scan.Target) bool { return t.Tree && entry.Within(path, t.Path) })
+	})
+	maps.Copy(r.findings.leftOut, found)
+}
+
+// noteSkippedRoots gives the missing ones a single line: every machine lacks most of the boot loaders.
+func (r *recorder) noteSkippedRoots(roots []scan.Trouble) {
+	skipped := map[string]string{}
+	var missing []string
+	for _, root := range roots {
+		switch skipped[root.Path] = root.Err.Error(); {
+		case skipped[root.Path] == r.findings.skipped[root.Path]:
+		case errors.Is(root.Err, fs.ErrNotExist):
+			missing = append(missing, root.Path)
+		default:
+			r.Journal.Logf(journal.Warning, "%v", root.Err)
+		}
+	}
+	r.findings.skipped = skipped
+	for chunk := range slices.Chunk(missing, missingPerLine) {
+		r.Journal.Logf(journal.Info, "skip missing roots: %s", strings.Join(chunk, " "))
+	}
+}
+
+const missingPerLine = 32
+
+// noteWithheld says, once, that a file which should have been stored was not.
+func (r *recorder) noteWithheld(e *entry.Entry) {
+	switch {
+	case e.Withheld != entry.Oversized && e.Withheld != entry.Unreadable:
+		delete(r.findings.withheld, e.Path)
+	case r.findings.withheld[e.Path] != e.Withheld:
+		r.findings.withheld[e.Path] = e.Withheld
+		r.Journal.Logf(journal.Notice, "%s is %s: only its fingerprint and metadata are recorded", e.Path, e.Withheld)
+	}
+}

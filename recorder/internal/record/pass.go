@@ -1,0 +1,149 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"smartconfig/recorder/internal/journal"
+	"smartconfig/recorder/internal/ration"
+	"smartconfig/recorder/internal/settle"
+	"smartconfig/recorder/internal/watch"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// pass is one run of the scan. It decides, for each change that the scan finds,
+// whether it is recorded now and how it is labelled.
+type pass struct {
+	*recorder
+	note  entry.Note
+	items map[string]settle.Item // taken from the queue; none for a rescan
+
+	// start marks the scan at start, and first one that history has not been through yet.
+	start, first       bool
+	firstSeen, changes int
+}
+
+func (r *recorder) newPass(note entry.Note) *pass {
+	return &pass{recorder: r, note: note, items: map[string]settle.Item{}}
+}
+
+func (p *pass) recording() scan.Recording {
+	return scan.Recording{Origin: entry.Auto, Unsettled: p.unsettled, Admit: p.admit, Announce: p.announce}
+}
+
+// unsettled runs after a batch was read. A path that is in the queue by then may
+// have been caught half-written, and is left to its events.
+func (p *pass) unsettled() []string {
+	if p.stopping {
+		return nil
+	}
+	p.watcher.Drain()
+	return slices.DeleteFunc(p.queue.Paths(), func(path string) bool {
+		item, taken := p.items[path]
+		if taken && !item.Final {
+			p.queue.PutBack(item) // for its bound to count from its first event
+		}
+		return item.Final
+	})
+}
+
+func (p *pass) admit(d *store.Delta) bool {
+	now := time.Now()
+	item, taken := p.items[d.Path()]
+	if !taken {
+		item = settle.Item{Subject: p.watcher.Subject(d.Path()), Note: p.note, First: now, Last: now, Calm: true, Final: p.stopping}
+		if p.first && d.Before.ID == 0 {
+			item.Note = ""
+		}
+	}
+	switch {
+	case !p.stopping && p.inUnsettledTree(d.Path()):
+		return false // and read again with that tree
+	case d.Unsteady() && !item.Final:
+		item.Last = now
+		p.queue.PutBack(item)
+		return false
+	case (d.Before.Kind == entry.Absent || d.After().Kind == entry.Absent) && !item.Calm && !item.Final:
+		// Only history can tell that a file which was renamed into place is new.
+		p.queue.PutBack(item)
+		return false
+	case p.space.low && d.NewContent():
+		p.space.waiting[d.Path()] = item.Note
+		return false
+	case !p.stopping && !p.rationAllows(item.Subject, now):
+		return false
+	}
+	if d.Note = item.Note; (d.Unsteady() || item.Restless) && d.Note != entry.RateLimited {
+		d.Note = entry.StillChanging
+	}
+	return true
+}
+
+// inUnsettledTree reports whether a directory above path is on the move.
+func (p *pass) inUnsettledTree(path string) bool {
+	for dir := range watch.Above(path) {
+		if p.queue.HasTree(dir) && !p.items[dir].Final {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pass) rationAllows(subject settle.Subject, now time.Time) bool {
+	limit := p.limitOf(subject)
+	allowed, first := p.ledger.Allow(subject.Path, limit, now)
+	if first {
+		p.Journal.Logf(journal.Warning, "%s changes too often: rate-limited, its newest state is recorded at most every %v", subject.Path, limit.Interval)
+	}
+	return allowed
+}
+
+func (p *pass) limitOf(subject settle.Subject) ration.Limit {
+	if subject.User {
+		return p.Config.UserRation
+	}
+	return p.Config.SystemRation
+}
+
+// announce is given entries that are durable.
+func (p *pass) announce(entries []entry.Entry) {
+	now := time.Now()
+	if entries[0].ID != p.lastSeen+1 {
+		p.set = changeSet{} // another writer went between two batches
+	}
+	p.lastSeen = entries[len(entries)-1].ID
+	for i := range entries {
+		switch e := &entries[i]; {
+		case e.What == entry.DidNotExist:
+			continue
+		case e.What == entry.FirstSeen:
+			p.firstSeen++
+		case p.start:
+			p.changes++
+		default:
+			p.changes++
+			p.ledger.Charge(e.Path, storedSize(e), p.limitOf(p.watcher.Subject(e.Path)), now)
+		}
+		p.noteWithheld(&entries[i])
+	}
+	if p.start {
+		// The baseline's own line counts these.
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry.Entry) bool { return e.What == entry.FirstSeen })
+	}
+	for _, line := range p.announcer.Lines(entries, now) {
+		p.Journal.Logf(line.Priority, "%s", line.Text)
+	}
+}
+
+// storedSize is what an entry adds to the store at most, beyond its own line.
+func storedSize(e *entry.Entry) (size int64) {
+	if e.Kind == entry.File && (e.What == entry.Created || e.What == entry.Changed) {
+		size = e.Size
+	}
+	for _, x := range e.Xattrs {
+		size += int64(len(x.Name) + len(x.Value))
+	}
+	return size
+}
