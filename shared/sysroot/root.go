@@ -121,6 +121,19 @@ func (r *Root) trusted(link Info) bool {
 	return link.UID == 0 || link.UID == r.owner || int(link.UID) == os.Geteuid()
 }
 
+// Stat describes what path leads to, following links inside the root. A missing
+// path is no error.
+func (r *Root) Stat(path string) (Info, error) {
+	resolved, err := r.Resolve(path)
+	if err != nil {
+		return Info{}, err
+	}
+	cursor := r.strictCursor()
+	defer cursor.Close()
+	_, info, err := cursor.Stat(resolved)
+	return info, err
+}
+
 // ReadFile returns the content of the regular file at path, following links
 // inside the root. It refuses a file of more than limit bytes.
 func (r *Root) ReadFile(path string, limit int64) ([]byte, error) {

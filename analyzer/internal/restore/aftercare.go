@@ -1,0 +1,137 @@
+package restore
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/sysroot"
+)
+
+// Advice is a command for a person to run on the restored machine. The engine
+// itself never runs one.
+type Advice struct {
+	Command string
+	// AtBoot is set if a reboot does the same.
+	AtBoot bool
+}
+
+// effect says what makes a change below any of some trees take effect. Of its
+// commands, the first whose program is installed applies, or else the first.
+type effect struct {
+	trees    []string
+	commands []string
+	atBoot   bool
+}
+
+// effects are in the order in which to run them.
+var effects = []effect{
+	{[]string{"/etc/ld.so.conf", "/etc/ld.so.conf.d"}, []string{"ldconfig"}, false},
+	{[]string{"/etc/systemd/system", "/etc/systemd/system.conf", "/etc/systemd/system.conf.d", "/etc/fstab", "/etc/crypttab"},
+		[]string{"systemctl daemon-reload"}, true},
+	{[]string{"/etc/crypttab", "/etc/initramfs-tools", "/etc/modprobe.d", "/etc/mdadm", "/etc/dracut.conf", "/etc/dracut.conf.d", "/etc/mkinitcpio.conf"},
+		[]string{"update-initramfs -u", "dracut -f", "mkinitcpio -P"}, false},
+	{[]string{"/etc/default/grub", "/etc/default/grub.d", "/etc/grub.d"},
+		[]string{"update-grub", "grub2-mkconfig -o /boot/grub2/grub.cfg", "grub-mkconfig -o /boot/grub/grub.cfg"}, false},
+	{[]string{"/etc/sysctl.conf", "/etc/sysctl.d"}, []string{"sysctl --system"}, true},
+	{[]string{"/etc/udev/rules.d"}, []string{"udevadm control --reload"}, true},
+	{[]string{"/etc/apparmor.d"}, []string{"systemctl reload apparmor"}, true},
+	{[]string{"/etc/netplan"}, []string{"netplan apply"}, true},
+	{[]string{"/etc/systemd/network"}, []string{"networkctl reload"}, true},
+	{[]string{"/etc/NetworkManager/system-connections"}, []string{"nmcli connection reload"}, true},
+	{[]string{"/etc/nftables.conf"}, []string{"systemctl reload nftables"}, true},
+	{[]string{"/etc/ufw"}, []string{"ufw reload"}, true},
+	{[]string{"/etc/firewalld"}, []string{"firewall-cmd --reload"}, true},
+	{[]string{"/etc/nginx"}, []string{"systemctl reload nginx"}, true},
+	{[]string{"/etc/ssh/sshd_config", "/etc/ssh/sshd_config.d"}, []string{"systemctl reload sshd"}, true},
+	{[]string{"/etc/ca-certificates.conf"}, []string{"update-ca-certificates"}, false},
+	{[]string{"/etc/locale.gen"}, []string{"locale-gen"}, false},
+}
+
+// Effects returns what makes a plan's changes take effect on the machine at root.
+func (p *Plan) Effects(root *sysroot.Root) []Advice {
+	var advice []Advice
+	for _, e := range effects {
+		if slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Action() != Adjust && entry.WithinAny(s.Path, e.trees) }) {
+			advice = append(advice, Advice{installed(root, e.commands), e.atBoot})
+		}
+	}
+	return advice
+}
+
+func installed(root *sysroot.Root, commands []string) string {
+	if commands[0] == "systemctl reload sshd" && exists(root, "/lib/systemd/system/ssh.service") {
+		return "systemctl reload ssh" // Debian's name; sshd is an alias only while it is enabled
+	}
+	for _, command := range commands {
+		program, _, _ := strings.Cut(command, " ")
+		if exists(root, "/usr/sbin/"+program) || exists(root, "/usr/bin/"+program) || exists(root, "/sbin/"+program) {
+			return command
+		}
+	}
+	return commands[0]
+}
+
+func exists(root *sysroot.Root, path string) bool {
+	info, err := root.Stat(path)
+	return err == nil && info.Exists()
+}
+
+// generated lists files that are not recorded, each with a recorded one that
+// shows that the machine needs it.
+var generated = []struct{ path, witness, remake string }{
+	{"/etc/ld.so.cache", "/etc/ld.so.conf", "ldconfig"},
+	{"/etc/mtab", "/etc/fstab", "ln -s ../proc/self/mounts /etc/mtab"},
+	{"/etc/ssl/certs", "/etc/ca-certificates.conf", "mkdir -p /etc/ssl/certs && update-ca-certificates --fresh"},
+	{"/etc/pki/ca-trust/extracted", "/etc/pki/ca-trust/source", "update-ca-trust"},
+	{"/etc/rc2.d", "/etc/init.d", `for s in /etc/init.d/*; do update-rc.d "${s##*/}" defaults; done`},
+	{"/etc/pacman.d/gnupg", "/etc/pacman.d", "pacman-key --init && pacman-key --populate"},
+}
+
+// noteGenerated lists the generated files that went with a directory which the plan brings back.
+func (p *planner) noteGenerated() {
+	for _, file := range generated {
+		dir, _ := entry.Split(file.path)
+		if parent := p.step(dir); parent != nil && parent.Action() == Write && p.step(file.witness) != nil && p.step(file.path) == nil {
+			p.leave(file.path, Generated, "")
+		}
+	}
+}
+
+// Remedy returns a command, to be run on the restored machine, that makes good
+// a leftover, or "" if none is known.
+func (l Leftover) Remedy() string {
+	switch l.Reason {
+	case Generated:
+		for _, file := range generated {
+			if file.path == l.Path {
+				return file.remake
+			}
+		}
+	case Exposed:
+		return l.fix
+	case NotMounted:
+		return printable.Command("mount", l.Path)
+	case NeverStored:
+		return secretRemedy(l.Path)
+	}
+	return ""
+}
+
+func secretRemedy(file string) string {
+	for _, known := range [][2]string{
+		{"/etc/machine-id", "systemd-machine-id-setup"},
+		{"/etc/ssh/ssh_host_*key", "ssh-keygen -A"},
+		{"/etc/dropbear/*_host_key", "dpkg-reconfigure dropbear"},
+		{"/etc/ssl/private/ssl-cert-snakeoil.key", "make-ssl-cert generate-default-snakeoil --force-overwrite"},
+		{"/etc/corosync/authkey", "corosync-keygen"},
+		{"/etc/munge/munge.key", "mungekey"},
+	} {
+		if matched, _ := path.Match(known[0], file); matched {
+			return known[1]
+		}
+	}
+	return ""
+}

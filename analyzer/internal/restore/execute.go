@@ -1,0 +1,175 @@
+package restore
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// ErrUnfinished marks a failure that left a restore's journal open.
+var ErrUnfinished = errors.New("the restore is unfinished")
+
+// execution is a plan being carried out under the lease.
+type execution struct {
+	*inquiry
+	writer  *store.Writer
+	journal *journal
+	// recovering is set once temporary files may lie beside any of the journal's paths.
+	recovering bool
+}
+
+func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
+	x := &execution{inquiry: c, writer: writer, journal: &journal{Token: newToken(), Machine: c.Machine.Identity().Machine}}
+	if err := x.begin(plan); err != nil {
+		return nil, err
+	}
+	c.checkpoint(Journaled)
+	if err := x.apply(plan, plan); err != nil {
+		recovery, recoverErr := x.recover(Old)
+		switch {
+		case recoverErr != nil:
+			return nil, fmt.Errorf("%w: %w", ErrUnfinished, err)
+		case recovery.Side == Old:
+			return nil, fmt.Errorf("%w; every path was left as it was", err)
+		}
+		plan.Leftovers = append(plan.Leftovers, recovery.Leftovers...)
+	} else if err := x.finish(plan); err != nil {
+		return nil, fmt.Errorf("%w: the files are restored, but that is not recorded: %w", ErrUnfinished, err)
+	}
+	c.checkpoint(Recorded)
+	return &Outcome{Plan: plan, Set: x.journal.Set}, nil
+}
+
+// begin records what each path is now, and with the last of that the journal.
+func (x *execution) begin(plan *Plan) error {
+	saved := 0
+	_, err := x.compare(exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
+		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
+		for i := range deltas {
+			step, now := plan.step(deltas[i].Path()), deltas[i].After()
+			// Content that is about to be replaced may as well be newer than was planned.
+			if now.Kind == step.Have.Kind && step.Action() != Adjust && !now.SameContent(step.Want) && now.Flags == step.Have.Flags {
+				step.Have = now
+			}
+			if !now.Same(step.Have) {
+				return errMoved
+			}
+		}
+		if saved += len(deltas); last && saved != len(plan.Steps) {
+			return errMoved
+		}
+		return x.append(store.Batch{Deltas: deltas, Always: true, Origin: entry.PreRestore}, func(written []entry.Entry) []store.FactUpdate {
+			for _, e := range written {
+				plan.step(e.Path).Saved = e.ID
+			}
+			if !last {
+				return nil
+			}
+			x.journal.fill(plan)
+			return []store.FactUpdate{x.journal.fact().Put(*x.journal)}
+		})
+	})
+	return err
+}
+
+// append writes a batch in the restore's set. facts may be nil.
+func (x *execution) append(batch store.Batch, facts func([]entry.Entry) []store.FactUpdate) error {
+	batch.Set = x.journal.Set
+	batch.Facts = func(written []entry.Entry) []store.FactUpdate {
+		if x.journal.Set == 0 && len(written) > 0 {
+			x.journal.Set = written[0].Set
+		}
+		if facts == nil {
+			return nil
+		}
+		return facts(written)
+	}
+	_, err := x.writer.Append(batch)
+	return err
+}
+
+// finish records the state that each step was given, and drops the journal. An
+// edit made since then is the recorder's to find.
+func (x *execution) finish(plan *Plan) error {
+	done := 0
+	for steps := range slices.Chunk(plan.Steps, 4*scan.DefaultLimits.BatchPaths) {
+		readings := make([]entry.Reading, len(steps))
+		for i := range steps {
+			readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
+		}
+		deltas, err := x.writer.Compare(readings)
+		if err != nil {
+			return err
+		}
+		for i := range deltas {
+			x.label(&deltas[i], steps[i].From)
+		}
+		done += len(steps)
+		if err := x.appendRestored(deltas, done == len(plan.Steps)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *execution) label(d *store.Delta, from entry.ID) {
+	d.From, d.Undo, d.By = from, x.journal.Undo, x.By
+}
+
+func (x *execution) appendRestored(deltas []store.Delta, last bool) error {
+	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.Restore, Message: x.options.Message}
+	if last {
+		return x.append(batch, store.With(x.journal.fact().Drop()))
+	}
+	return x.append(batch, nil)
+}
+
+// apply changes the disk as plan says. whole is the journal's plan, which a
+// recovery carries out only a part of.
+func (x *execution) apply(plan, whole *Plan) error {
+	w, err := x.newWork(plan, x.journal.Token)
+	if err != nil {
+		return err
+	}
+	return w.apply(func() error {
+		return x.sweep(w, whole, plan, func(step *Step, aside entry.State) bool {
+			step = plan.step(step.Path)
+			return step == nil || !sameButFlags(aside, step.Have)
+		})
+	})
+}
+
+// executeUnrecorded carries out a plan without the store. Nothing is deleted,
+// since history may not have it.
+func (c *inquiry) executeUnrecorded(plan *Plan) (*Outcome, error) {
+	w, err := c.newWork(plan, newToken())
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{Plan: plan}
+	staged := true
+	err = w.apply(func() error {
+		staged = false
+		return nil
+	})
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		switch {
+		case step.Action() == Adjust || plan.carrier(step.Path) != nil:
+		case staged && !w.placed[step.Path]:
+			err = errors.Join(err, w.removeTree(w.aside(step.Path)))
+		case step.Have.Kind != entry.Absent:
+			outcome.Displaced = append(outcome.Displaced, Displaced{step.Path, w.aside(step.Path)})
+		}
+	}
+	if err != nil && len(w.placed) > 0 {
+		return nil, fmt.Errorf("%w; some paths are restored, and what they replaced is beside them as .*%s", err, w.suffix)
+	} else if err != nil {
+		return nil, err
+	}
+	return outcome, nil
+}

@@ -1,0 +1,88 @@
+package restore
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// journal is a plan that has been begun. It is committed with the last of the
+// pre-restore entries, and dropped with the last of the restore entries.
+type journal struct {
+	// Token is in the name of each of its temporary files. Nobody can guess it
+	// and take one of those names first.
+	Token string      `json:"token"`
+	Set   entry.SetID `json:"set"`
+	// Machine is the identity of the one machine that it may act on, if known.
+	Machine string        `json:"machine,omitempty"`
+	Undo    bool          `json:"undo,omitempty"`
+	Locked  []lockedDir   `json:"locked,omitempty"`
+	Steps   []journalStep `json:"steps"`
+}
+
+type journalStep struct {
+	// Saved gives the path and its old state.
+	Saved entry.ID `json:"saved"`
+	From  entry.ID `json:"from,omitempty"`
+	// Want is the new state, unless that is From's or, without a From, absence.
+	Want string `json:"want,omitempty"`
+}
+
+const journals store.Facts[journal] = "restore"
+
+func newToken() string { return strings.ToLower(rand.Text()[:10]) }
+
+func (j *journal) fact() store.Fact[journal] { return journals.Keyed(j.Token) }
+
+// Interrupted returns the set of a restore that has begun and not ended, or zero.
+// While its process lives, it holds the lease.
+func Interrupted(v *store.View) (entry.SetID, error) {
+	for j, err := range journals.All(v, store.OldestFirst) {
+		return j.Set, err
+	}
+	return 0, nil
+}
+
+func (j *journal) fill(plan *Plan) {
+	j.Undo, j.Locked, j.Steps = plan.undo, plan.locked, make([]journalStep, len(plan.Steps))
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		j.Steps[i] = journalStep{Saved: step.Saved, From: step.From}
+		if step.amended {
+			j.Steps[i].Want = step.Want.Text()
+		}
+	}
+}
+
+// plan is the reverse of fill.
+func (j *journal) plan(v *store.View) (*Plan, error) {
+	ids := make([]entry.ID, 0, 2*len(j.Steps))
+	for _, step := range j.Steps {
+		ids = append(ids, step.Saved, step.From)
+	}
+	entries, err := v.Lookup(ids)
+	plan := &Plan{undo: j.Undo, locked: j.Locked, Steps: make([]Step, len(j.Steps))}
+	for i := 0; err == nil && i < len(j.Steps); i++ {
+		saved, from := entries[2*i], entries[2*i+1]
+		plan.Steps[i] = Step{Path: saved.Path, Have: saved.State, Want: from.State, From: from.ID, Saved: saved.ID}
+		if want := j.Steps[i].Want; want != "" {
+			plan.Steps[i].amended = true
+			plan.Steps[i].Want, err = entry.ParseState(want)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the journal of %v: %w", j.Set, err)
+	}
+	return plan, nil
+}
+
+func (p *Plan) paths() []string {
+	paths := make([]string, len(p.Steps))
+	for i := range p.Steps {
+		paths[i] = p.Steps[i].Path
+	}
+	return paths
+}

@@ -1,0 +1,194 @@
+package restore
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// keptContent bounds the verified content that a plan holds on to, so as not to read it twice.
+const keptContent = 96 << 20
+
+// checkInodes finds what a state does not tell: special files, mounts and hard links.
+func (p *planner) checkInodes() error {
+	return p.drop(func(step *Step) (Reason, string, error) {
+		if parent := p.carrier(step.Path); parent != nil && parent.Have.Kind != entry.Dir {
+			return "", "", nil
+		}
+		_, info, err := p.cursor.Stat(step.Path)
+		step.inode = info.Stamp.Inode
+		root, _ := p.rules.RootOf(step.Path)
+		switch adjust := step.Action() == Adjust; {
+		case info.Special && !p.options.Force:
+			return Special, "", err
+		case info.MountPoint && !adjust:
+			return MountPoint, "", err
+		case adjust && root.User && info.Kind == entry.File && info.Links > 1:
+			return HardLinked, "", err // it could be someone else's file
+		}
+		return "", "", err
+	})
+}
+
+// checkContent verifies every object that is to be written.
+func (p *planner) checkContent() error {
+	type check struct {
+		step *Step
+		err  error
+	}
+	var (
+		checks []check
+		hashes []entry.Hash
+	)
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write {
+			checks, hashes = append(checks, check{step: step}), append(hashes, step.Want.Hash)
+		}
+	}
+	objects, err := p.view.Objects(hashes)
+	if err != nil {
+		return err
+	}
+	for i := range checks {
+		checks[i].step.object = objects[i]
+	}
+	var kept atomic.Int64
+	_ = parallel.Each(checks, func(c *check) error {
+		var content []byte
+		if content, c.err = c.step.object.Read(); kept.Add(int64(len(content))) <= keptContent {
+			c.step.content = content
+		}
+		return nil
+	})
+	failed := map[*Step]error{}
+	for _, c := range checks {
+		if c.err != nil {
+			failed[c.step] = c.err
+		}
+	}
+	return p.drop(func(step *Step) (Reason, string, error) {
+		switch err := failed[step]; {
+		case err == nil:
+			return "", "", nil
+		case errors.Is(err, store.ErrNotKept):
+			return NotKept, "", nil
+		default:
+			return Damaged, err.Error(), nil
+		}
+	})
+}
+
+// checkDirectoriesExist makes sure that each new path has a directory to go in,
+// bringing back a deleted one as it was last recorded.
+func (p *planner) checkDirectoriesExist() error {
+	var revived []Step
+	blockers := map[string]string{} // by directory; empty if it will be there
+	var blocker func(dir string) (string, error)
+	blocker = func(dir string) (blocked string, err error) {
+		if blocked, ok := blockers[dir]; ok {
+			return blocked, nil
+		}
+		step, planned := p.step(dir), true
+		if step == nil {
+			planned = false
+			if step, blocked, err = p.reviveDirectory(dir); step == nil {
+				blockers[dir] = blocked
+				return blocked, err
+			}
+		}
+		switch parent, _ := entry.Split(dir); {
+		case step.Want.Kind != entry.Dir:
+			blocked = dir + " is not to be a directory"
+		case step.Have.Kind == entry.Absent:
+			blocked, err = blocker(parent)
+		}
+		if blockers[dir] = blocked; blocked == "" && !planned {
+			revived = append(revived, *step)
+		}
+		return blocked, err
+	}
+	err := p.drop(func(step *Step) (Reason, string, error) {
+		if step.Have.Kind != entry.Absent {
+			return "", "", nil
+		}
+		dir, _ := entry.Split(step.Path)
+		blocked, err := blocker(dir)
+		if blocked != "" {
+			return NoDirectory, blocked, err
+		}
+		return "", "", err
+	})
+	if len(revived) > 0 {
+		p.Steps = append(p.Steps, revived...)
+		p.sortSteps()
+	}
+	return err
+}
+
+// reviveDirectory returns the step that brings back a missing directory, or why
+// there can be none. For a directory that is there it returns neither.
+func (p *planner) reviveDirectory(dir string) (step *Step, blocked string, err error) {
+	if _, err := p.cursor.Dir(dir); !sysroot.Missing(err) {
+		return nil, "", err
+	}
+	switch _, info, err := p.cursor.Stat(dir); {
+	case err != nil:
+		return nil, "", err
+	case info.Kind == entry.Link:
+		return nil, dir + " " + sysroot.ErrLink.Error(), nil
+	case info.Exists():
+		return nil, dir + " is not a directory", nil
+	}
+	for point := p.view.Last(); ; {
+		e, err := p.view.At(dir, point)
+		if e.Kind == entry.Dir {
+			return &Step{Path: dir, Want: e.State, From: e.ID}, "", nil
+		} else if e.ID == 0 {
+			if errors.Is(err, store.ErrNotKept) {
+				err = nil
+			}
+			return nil, dir + " is missing, and history does not have it", err
+		}
+		point = e.ID - 1
+	}
+}
+
+// checkDirectoriesEmpty keeps any directory that holds something which is not to go.
+func (p *planner) checkDirectoriesEmpty() error {
+	holds := map[string]string{}
+	for i := range slices.Backward(p.Steps) {
+		step := &p.Steps[i]
+		if !step.clearsDirectory() {
+			continue
+		}
+		dir, err := p.cursor.Dir(step.Path)
+		if err != nil {
+			return err
+		}
+		names, err := dir.List()
+		if err != nil {
+			return err
+		}
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			path := entry.Join(step.Path, name)
+			if child := p.step(path); child == nil || child.Action() != Remove {
+				holds[step.Path] = path
+				break
+			} else if holds[path] != "" {
+				holds[step.Path] = holds[path]
+				break
+			}
+		}
+	}
+	return p.drop(func(step *Step) (Reason, string, error) {
+		if stays := holds[step.Path]; stays != "" {
+			return Occupied, stays, nil
+		}
+		return "", "", nil
+	})
+}

@@ -1,0 +1,157 @@
+// Package restore puts paths back as history has them. Every command that
+// changes a machine's files goes through its one engine:
+//
+//  1. Plan: read the disk, and list each path with its present and wanted state.
+//  2. Preflight: find every obstacle before the first write.
+//  3. Journal: durably record what is there now, and the plan.
+//  4. Apply: stage each new file or tree beside its place, sync, and exchange.
+//  5. Record the result and clear the journal.
+//
+// Nothing is overwritten or removed unless history holds it, and only what is
+// proven to have been absent is removed. No reader sees partial content, or an
+// owner or mode wider than both the old and the new. After a crash at any step,
+// Recover brings all the paths to one side.
+package restore
+
+import (
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Action is how a step reaches its wanted state.
+type Action uint8
+
+// The actions.
+const (
+	Write  Action = iota // stage it and put it in place
+	Remove               // move it aside, then delete it
+	Adjust               // change only its metadata, in place
+)
+
+// Step is the change to one path.
+type Step struct {
+	Path       string
+	Have, Want entry.State
+	// From is the entry that Want comes from. It is zero where the path is known
+	// to have been absent without one.
+	From entry.ID
+	// Saved is the pre-restore entry, once that has been written.
+	Saved entry.ID
+
+	amended bool   // Want is not just From's state
+	inode   uint64 // of what is to be given metadata
+	object  store.Object
+	content []byte // Want's, if the plan had room to keep it
+}
+
+// Action returns what the step has to do.
+func (s *Step) Action() Action {
+	switch {
+	case s.Want.Kind == entry.Absent:
+		return Remove
+	case s.Have.SameContent(s.Want):
+		return Adjust
+	default:
+		return Write
+	}
+}
+
+// clearsDirectory reports whether the step does away with a directory, and so
+// with everything in it.
+func (s *Step) clearsDirectory() bool { return s.Have.Kind == entry.Dir && s.Want.Kind != entry.Dir }
+
+// Reason says why a path is not as it was asked to be.
+type Reason string
+
+// The reasons for which a path is left on purpose.
+const (
+	Credential Reason = "holds credentials, and keeps its present content unless named"
+	Pinned     Reason = "mirrors state outside the file, and keeps its content unless named"
+	Unproven   Reason = "has no recorded state from that time, and may have existed"
+)
+
+// The reasons for which a path cannot be restored.
+const (
+	NeverStored  Reason = "is fingerprint-only, so its content was never stored"
+	Protected    Reason = "is fingerprint-only, so nothing overwrites or deletes it"
+	TooLarge     Reason = "is too large or unreadable, so history could not keep it"
+	OnlyNarrowed Reason = "is fingerprint-only and has other content now, so access was only narrowed"
+	NotKept      Reason = "is no longer kept in that version"
+	Damaged      Reason = "has damaged content in the store"
+	ChangedSince Reason = "has changed again since"
+	NotMounted   Reason = "is not mounted"
+	Unreachable  Reason = "cannot be read"
+	MountPoint   Reason = "is a mount point"
+	Special      Reason = "is now a FIFO, socket or device, which history cannot keep"
+	HardLinked   Reason = "has other hard links, which would change with it"
+	OtherKind    Reason = "is missing or of another kind, so its metadata does not apply"
+	NoDirectory  Reason = "has no directory to go in"
+	Occupied     Reason = "holds a file that history cannot keep or that must stay"
+	Generated    Reason = "is generated, and was never recorded"
+	Exposed      Reason = "is not recorded, and still has the owner or mode being undone"
+	FixedByHand  Reason = "was changed by someone else meanwhile"
+	SetAside     Reason = "was replaced by something that history cannot keep, now set aside"
+)
+
+// Leftover is a path that a restore leaves otherwise than it was asked to.
+type Leftover struct {
+	Path   string
+	Reason Reason
+	// Detail is the other path, entry or error that the reason speaks of.
+	Detail string
+
+	fix string
+}
+
+// Error lets a leftover be the refusal of a restore that has no other point.
+func (l Leftover) Error() string {
+	text := l.Path + " " + string(l.Reason)
+	if l.Detail != "" {
+		text += ": " + l.Detail
+	}
+	return text
+}
+
+// Plan is what a restore is going to do.
+type Plan struct {
+	// Steps are sorted by path, so a directory comes before what it holds.
+	Steps []Step
+	// Kept are left as they are on purpose, and Leftovers for want of a way.
+	Kept, Leftovers []Leftover
+
+	undo   bool
+	locked []lockedDir
+}
+
+// step returns the step for a path, or nil.
+func (p *Plan) step(path string) *Step {
+	i, ok := slices.BinarySearchFunc(p.Steps, path, func(s Step, path string) int { return strings.Compare(s.Path, path) })
+	if !ok {
+		return nil
+	}
+	return &p.Steps[i]
+}
+
+// carrier returns the step that puts in place or takes away a path's whole
+// directory, so that the path goes with it, or nil.
+func (p *Plan) carrier(path string) *Step {
+	dir, _ := entry.Split(path)
+	if parent := p.step(dir); parent != nil && parent.Action() != Adjust {
+		return parent
+	}
+	return nil
+}
+
+// same reports whether a person who agreed to one plan has agreed to the other.
+func (p *Plan) same(other *Plan) bool {
+	return other != nil && slices.EqualFunc(p.Steps, other.Steps, func(a, b Step) bool {
+		return a.Path == b.Path && a.Have.Same(b.Have) && a.Want.Same(b.Want)
+	})
+}
+
+func sortLeftovers(leftovers []Leftover) {
+	slices.SortStableFunc(leftovers, func(a, b Leftover) int { return strings.Compare(a.Path, b.Path) })
+}

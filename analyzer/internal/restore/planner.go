@@ -1,0 +1,182 @@
+package restore
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// planner turns a selection's wishes into steps that can all be carried out.
+type planner struct {
+	*inquiry
+	*Plan
+	selection *selection
+	rules     *scope.Scope
+	cursor    *sysroot.Cursor
+	decided   map[string]bool
+}
+
+func (c *inquiry) plan(selector Selector) (*Plan, error) {
+	sel, err := selector(c)
+	if err != nil {
+		return nil, err
+	}
+	_, rules, err := c.view.Rules()
+	if err != nil {
+		return nil, err
+	}
+	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo}, selection: sel, rules: rules, decided: map[string]bool{}}
+	p.cursor = scan.Cursor(c.Machine.Root, rules)
+	defer p.cursor.Close()
+	for _, pass := range []func() error{
+		p.gatherWishes, p.gatherStrays, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+	} {
+		if err := pass(); err != nil {
+			return nil, err
+		}
+	}
+	if sel.only != "" && p.step(sel.only) == nil {
+		for _, left := range p.Leftovers {
+			if entry.Within(sel.only, left.Path) {
+				return nil, left
+			}
+		}
+	}
+	p.noteGenerated()
+	p.noteExposed()
+	sortLeftovers(p.Kept)
+	sortLeftovers(p.Leftovers)
+	return p.Plan, nil
+}
+
+func (p *planner) gatherWishes() error { return p.gather(p.selection.request, p.selection.wish) }
+
+// gatherStrays looks into the directories that are to go.
+func (p *planner) gatherStrays() error {
+	var request scan.Request
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.clearsDirectory() && p.carrier(step.Path) == nil {
+			request.Targets = append(request.Targets, scan.Target{Path: step.Path, Tree: true})
+		}
+	}
+	if len(request.Targets) == 0 {
+		return nil
+	}
+	return p.gather(request, func(d *store.Delta) (wish, error) {
+		switch {
+		case d.After().Kind == entry.Absent:
+			return wish{}, nil
+		case p.selection.stray != nil:
+			return p.selection.stray(d)
+		}
+		return wishFor(entry.Entry{}), nil
+	})
+}
+
+func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, error)) error {
+	survey, err := p.eachDelta(request, func(d *store.Delta) error {
+		if p.decided[d.Path()] {
+			return nil
+		}
+		w, err := ask(d)
+		if err == nil {
+			p.grant(d.Path(), d.After(), w)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	p.sortSteps()
+	for _, point := range survey.Away {
+		err = errors.Join(err, p.noteUnseen(Leftover{Path: point, Reason: NotMounted}))
+	}
+	for _, trouble := range survey.Troubles {
+		if errors.Is(trouble.Err, fs.ErrPermission) {
+			return trouble.Err
+		}
+		err = errors.Join(err, p.noteUnseen(Leftover{Path: trouble.Path, Reason: Unreachable, Detail: trouble.Err.Error()}))
+	}
+	return err
+}
+
+func (p *planner) sortSteps() {
+	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
+}
+
+func (p *planner) noteUnseen(tree Leftover) (err error) {
+	concerned := true
+	if p.selection.concerns != nil {
+		concerned, err = p.selection.concerns(tree.Path)
+	}
+	switch {
+	case p.decided[tree.Path]:
+	case concerned:
+		p.Leftovers = append(p.Leftovers, tree)
+	default:
+		p.Kept = append(p.Kept, tree)
+	}
+	p.decided[tree.Path] = true
+	return err
+}
+
+// grant adds the step, if any, that comes as near to a wish as is safe.
+func (p *planner) grant(path string, have entry.State, w wish) {
+	if w.wanted || w.keepContent != "" || w.denied.Reason != "" {
+		p.decided[path] = true
+	}
+	if w.denied.Reason != "" {
+		p.leave(path, w.denied.Reason, w.denied.Detail)
+		return
+	}
+	want := w.state
+	if w.keepContent != "" && (!w.wanted || !have.SameContent(want)) && !p.options.MetadataOnly {
+		p.Kept = append(p.Kept, Leftover{Path: path, Reason: w.keepContent})
+	}
+	if !w.wanted {
+		return
+	}
+	want, obstacle := reachable(have, want, p.options.MetadataOnly || w.keepContent != "", p.rules.Digest(path))
+	if obstacle != "" && (obstacle != OtherKind || path == p.selection.only) {
+		p.leave(path, obstacle, "")
+	}
+	if want.Kind != entry.Absent {
+		want.Metadata = keepingLabel(want.Metadata, have.Metadata)
+		if !sameButFlags(have, want) && want.Kind != entry.Link {
+			want.Flags |= w.keepFlags
+		}
+	}
+	if !have.Same(want) {
+		p.Steps = append(p.Steps, Step{Path: path, Have: have, Want: want, From: w.from, amended: want.Kind != w.state.Kind || !want.Same(w.state)})
+	}
+}
+
+func (p *planner) leave(path string, reason Reason, detail string) {
+	p.Leftovers = append(p.Leftovers, Leftover{Path: path, Reason: reason, Detail: detail})
+}
+
+// drop takes out of the plan each step against which obstacle has a reason.
+// The steps stay in place until all have been judged.
+func (p *planner) drop(obstacle func(*Step) (reason Reason, detail string, err error)) error {
+	dropped := map[string]bool{}
+	for i := range p.Steps {
+		reason, detail, err := obstacle(&p.Steps[i])
+		if err != nil {
+			return err
+		} else if reason != "" {
+			dropped[p.Steps[i].Path] = true
+			p.leave(p.Steps[i].Path, reason, detail)
+		}
+	}
+	if len(dropped) > 0 {
+		p.Steps = slices.DeleteFunc(p.Steps, func(s Step) bool { return dropped[s.Path] })
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+package restore
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// ReadOnlyError says which mounts have to be made writable.
+type ReadOnlyError struct{ Mounts []sysroot.ReadOnlyMount }
+
+func (e *ReadOnlyError) Error() string {
+	points := make([]string, len(e.Mounts))
+	for i, mount := range e.Mounts {
+		points[i] = mount.Point
+	}
+	if len(points) == 1 {
+		return points[0] + " is mounted read-only"
+	}
+	return strings.Join(points, " and ") + " are mounted read-only"
+}
+
+// FlagError says that a flag set by chattr is in the way.
+type FlagError struct {
+	Path  string
+	Flags entry.Flags
+}
+
+func (e *FlagError) Error() string { return fmt.Sprintf("%s has the %v flag", e.Path, e.Flags) }
+
+// lockedDir is a directory whose flags are lifted while names in it change.
+type lockedDir struct {
+	Path  store.Text  `json:"path"`
+	Flags entry.Flags `json:"flags"`
+}
+
+// demand is what a plan needs of one filesystem.
+type demand struct {
+	path           string
+	volume         sysroot.Volume
+	blocks, inodes int64
+}
+
+// preflight is the state of the checks that refuse a whole plan.
+type preflight struct {
+	*inquiry
+	cursor   *sysroot.Cursor
+	readOnly []sysroot.ReadOnlyMount
+	byDevice map[uint64]*demand
+	byDir    map[string]*demand
+}
+
+// preflight returns the mounts that the plan needs made writable, and fails for
+// anything else that would stop it halfway.
+func (c *inquiry) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
+	_, rules, err := c.view.Rules()
+	if err != nil {
+		return nil, err
+	}
+	f := &preflight{inquiry: c, cursor: scan.Cursor(c.Machine.Root, rules), byDevice: map[uint64]*demand{}, byDir: map[string]*demand{}}
+	defer f.cursor.Close()
+	for i := range plan.Steps {
+		if err := f.check(plan, &plan.Steps[i]); err != nil {
+			return nil, err
+		}
+	}
+	for _, need := range f.byDevice {
+		if err := f.checkRoom(need); err != nil {
+			return nil, err
+		}
+	}
+	return f.readOnly, nil
+}
+
+func (f *preflight) check(plan *Plan, step *Step) error {
+	if step.Have.Flags != 0 && !f.options.Force {
+		return &FlagError{step.Path, step.Have.Flags}
+	}
+	path, _ := entry.Split(step.Path)
+	if step.Action() == Adjust && step.Have.Kind == entry.Dir {
+		path = step.Path // it may be a mount point
+	}
+	if plan.carrier(step.Path) == nil {
+		dir, err := f.cursor.Dir(path)
+		if err != nil {
+			return err
+		}
+		if err := f.meet(dir); err != nil {
+			return err
+		}
+		if flags := dir.Info().Flags; flags != 0 && step.Action() != Adjust && plan.step(path) == nil {
+			if locked := (lockedDir{store.Text(path), flags}); !f.options.Force {
+				return &FlagError{path, flags}
+			} else if !slices.Contains(plan.locked, locked) {
+				plan.locked = append(plan.locked, locked)
+			}
+		}
+	}
+	need := f.byDir[path]
+	if step.Action() != Adjust {
+		f.byDir[step.Path] = need
+	}
+	if step.Action() == Write {
+		need.inodes++
+		need.blocks += (max(step.Want.Size, 1) + need.volume.BlockSize - 1) / need.volume.BlockSize
+	}
+	return nil
+}
+
+// meet notes the filesystem of a directory that will be written in.
+func (f *preflight) meet(dir *sysroot.Dir) error {
+	if f.byDir[dir.Path()] != nil {
+		return nil
+	}
+	readOnly, volume, err := withMountOf(f.readOnly, f.Machine.Root, dir)
+	if err != nil {
+		return err
+	}
+	f.readOnly = readOnly
+	device := dir.Info().Device
+	if f.byDevice[device] == nil {
+		f.byDevice[device] = &demand{path: dir.Path(), volume: volume}
+	}
+	f.byDir[dir.Path()] = f.byDevice[device]
+	return nil
+}
+
+// withMountOf adds to mounts that of a directory if it is read-only, and describes its filesystem.
+func withMountOf(mounts []sysroot.ReadOnlyMount, root *sysroot.Root, dir *sysroot.Dir) ([]sysroot.ReadOnlyMount, sysroot.Volume, error) {
+	volume, err := dir.Volume()
+	if err != nil || !volume.ReadOnly {
+		return mounts, volume, err
+	}
+	resolved, err := root.Resolve(dir.Path())
+	return withMount(mounts, root.HostPath(resolved)), volume, err
+}
+
+// withMount adds to mounts the one that holds a host path.
+func withMount(mounts []sysroot.ReadOnlyMount, host string) []sysroot.ReadOnlyMount {
+	if mount := sysroot.FindReadOnlyMount(host); !slices.Contains(mounts, mount) {
+		return append(mounts, mount)
+	}
+	return mounts
+}
+
+func (d *demand) fits() bool {
+	room := d.volume.Available
+	if os.Geteuid() == 0 {
+		room = d.volume.Free
+	}
+	return (d.volume.Total == 0 || d.blocks*d.volume.BlockSize <= room) && (d.volume.FreeInodes < 0 || d.inodes <= d.volume.FreeInodes)
+}
+
+// checkRoom counts on the store's ballast if that is on the same filesystem.
+func (f *preflight) checkRoom(need *demand) error {
+	if need.fits() {
+		return nil
+	}
+	dir, err := f.cursor.Dir(need.path)
+	if err != nil {
+		return err
+	}
+	if ballast, device := f.Machine.Home.Ballast(); device == dir.Info().Device {
+		need.volume.Free += ballast
+		need.volume.Available += ballast
+	}
+	if need.fits() {
+		return nil
+	}
+	return &fs.PathError{Op: "restore into", Path: need.path, Err: fmt.Errorf("its filesystem has no room for %d files of %s",
+		need.inodes, humanize.IBytes(uint64(need.blocks*need.volume.BlockSize)))}
+}

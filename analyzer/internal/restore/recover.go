@@ -1,0 +1,277 @@
+package restore
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Side is one end of a restore.
+type Side string
+
+// The sides, and where else a path can be found.
+const (
+	Old     Side = "old"
+	New     Side = "new"
+	between Side = "between" // part of its metadata is changed
+	neither Side = "neither"
+)
+
+// Recovery is how an interrupted restore was brought to an end.
+type Recovery struct {
+	Set entry.SetID
+	// Side is where its paths now are. It is empty if the restore was begun on
+	// another machine, and so was left alone.
+	Side  Side
+	Paths int
+	// Leftovers are the paths that are on neither side.
+	Leftovers []Leftover
+}
+
+// Recover brings any interrupted restore to an end. It writes nothing if there is none.
+func (e *Engine) Recover(remount bool) error {
+	view, err := e.Machine.Home.Read()
+	if err != nil {
+		return err
+	}
+	set, err := Interrupted(view)
+	if view.Close(); set == 0 {
+		return err
+	}
+	return e.withRemounts(remount, func() error {
+		writer, err := e.lease()
+		if err == nil {
+			writer.Close()
+		}
+		return err
+	})
+}
+
+func (e *Engine) recoverAll(writer *store.Writer) error {
+	var open []journal
+	for j, err := range journals.All(&writer.View, store.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		open = append(open, j)
+	}
+	for _, j := range open {
+		recovery := Recovery{Set: j.Set, Paths: len(j.Steps)}
+		if j.Machine == "" || j.Machine == e.Machine.Identity().Machine {
+			x := &execution{inquiry: &inquiry{Engine: e, view: &writer.View}, writer: writer, journal: &j}
+			var err error
+			if recovery, err = x.recover(New); err != nil {
+				return fmt.Errorf("recover the interrupted restore %v: %w", j.Set, err)
+			}
+		}
+		if e.Recovered != nil {
+			e.Recovered(recovery)
+		}
+	}
+	return nil
+}
+
+// recover brings the journal's paths to one side: the preferred one if that can
+// be done, but the old one if none has left it. It judges by the disk alone, so
+// it can itself be interrupted and run again.
+func (x *execution) recover(preferred Side) (Recovery, error) {
+	// The person agreed to all of this when the restore began.
+	x.options, x.recovering = Options{Force: true, Message: x.options.Message}, true
+	whole, sides, err := x.takeStock()
+	if err != nil {
+		return Recovery{}, err
+	}
+	order := []Side{New, Old}
+	if moved := func(s Side) bool { return s == New || s == between }; preferred == Old || !slices.ContainsFunc(sides, moved) {
+		order = []Side{Old, New}
+	}
+	recovery := Recovery{Set: x.journal.Set, Paths: len(whole.Steps), Leftovers: whole.Leftovers}
+	var failures error
+	for attempt, side := range order {
+		if attempt > 0 {
+			if whole, _, err = x.takeStock(); err != nil {
+				return Recovery{}, err
+			}
+		}
+		plan, err := x.plan(toSide(whole, side))
+		if err != nil {
+			return Recovery{}, err
+		}
+		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, func(l Leftover) bool { return l.Reason == Damaged }) {
+			continue
+		}
+		if _, err = x.preflight(plan); err == nil {
+			plan.locked = x.journal.Locked
+			err = x.apply(plan, whole)
+		}
+		if err == nil {
+			recovery.Side, recovery.Leftovers = side, append(recovery.Leftovers, plan.Leftovers...)
+			return recovery, x.recordRecovery(whole, side)
+		}
+		failures = cmp.Or(failures, err)
+	}
+	return Recovery{}, failures
+}
+
+// takeStock returns the journal's plan and the side that each step is on, having
+// cleared away every temporary file.
+func (x *execution) takeStock() (*Plan, []Side, error) {
+	whole, err := x.journal.plan(x.view)
+	if err != nil {
+		return nil, nil, err
+	}
+	sides := make([]Side, len(whole.Steps))
+	byPath := map[string]Side{}
+	survey, err := x.eachDelta(exactly(whole.paths()...), func(d *store.Delta) error {
+		if step := whole.step(d.Path()); step != nil {
+			byPath[d.Path()] = step.sideOf(d.After())
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	} else if len(survey.Away) > 0 {
+		return nil, nil, Leftover{Path: survey.Away[0], Reason: NotMounted}
+	}
+	for i := range whole.Steps {
+		sides[i] = byPath[whole.Steps[i].Path]
+	}
+	w, err := x.newWork(whole, x.journal.Token)
+	if err == nil {
+		err = w.checkWritable()
+	}
+	if err == nil {
+		err = x.sweep(w, whole, whole, func(step *Step, aside entry.State) bool {
+			// Beside a path that is still old lies only what was being staged.
+			ours := byPath[step.Path] == Old || aside.SameContent(step.Want) || aside.Kind == entry.File && aside.Size == 0
+			return !ours && !sameButFlags(aside, step.Have)
+		})
+	}
+	if err == nil {
+		// What was renamed before a kill may not be on the disk yet.
+		err = w.syncExisting()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	leftovers := whole.Leftovers
+	if whole, err = x.journal.plan(x.view); err == nil { // the sweep may have saved a later state
+		whole.Leftovers = leftovers
+	}
+	return whole, sides, err
+}
+
+// sideOf says where a path in the given state stands.
+func (s *Step) sideOf(now entry.State) Side {
+	owned := func(side entry.State) bool { return now.UID == side.UID && now.GID == side.GID }
+	switch {
+	case now.Same(s.Have), s.Action() != Adjust && sameButFlags(now, s.Have):
+		return Old
+	case !now.SameContent(s.Want):
+		return neither
+	case owned(s.Want) && now.Mode == s.Want.Mode && (s.Action() != Adjust || now.Same(s.Want)):
+		return New
+	}
+	const permissions = 0o777
+	passing := []entry.Mode{s.Have.Mode & permissions, s.Want.Mode & permissions, s.Have.Mode & s.Want.Mode & permissions}
+	if s.Action() == Adjust && (owned(s.Have) || owned(s.Want)) && slices.Contains(passing, now.Mode&permissions) {
+		return between
+	}
+	return neither
+}
+
+// toSide selects what is left to do to bring a journal's plan to one side.
+func toSide(whole *Plan, side Side) Selector {
+	byHand := func(*store.Delta) (wish, error) { return deny(FixedByHand, ""), nil }
+	return func(*inquiry) (*selection, error) {
+		return &selection{request: exactly(whole.paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
+			step := whole.step(d.Path())
+			switch {
+			case step == nil:
+				return wish{}, nil
+			case step.sideOf(d.After()) == neither:
+				return byHand(d)
+			case side == Old:
+				return wish{wanted: true, state: step.Have, from: step.Saved}, nil
+			}
+			return wish{wanted: true, state: step.Want, from: step.From}, nil
+		}}, nil
+	}
+}
+
+// recordRecovery records where each path has ended up, and drops the journal.
+func (x *execution) recordRecovery(whole *Plan, side Side) error {
+	request := exactly(whole.paths()...)
+	_, err := x.compare(request, func(deltas []store.Delta, _ bool) error {
+		var restored []store.Delta
+		for _, d := range deltas {
+			step := whole.step(d.Path())
+			if step == nil || step.sideOf(d.After()) == neither {
+				continue
+			}
+			recorded := d.Before.Origin == entry.Restore && d.Before.Set == x.journal.Set
+			switch {
+			case side == New && step.sideOf(d.After()) != Old && (!recorded || d.Changed()):
+				x.label(&d, step.From)
+			case side == Old && d.Changed():
+				x.label(&d, step.Saved)
+			default:
+				continue
+			}
+			restored = append(restored, d)
+		}
+		return x.appendRestored(restored, false)
+	})
+	if err != nil {
+		return err
+	}
+	// Whatever still differs was done by hand, and is no part of the restore's set.
+	_, err = x.compare(request, func(deltas []store.Delta, last bool) error {
+		batch := store.Batch{Deltas: deltas, Origin: entry.Manual}
+		if last {
+			batch.Facts = store.With(x.journal.fact().Drop())
+		}
+		_, err := x.writer.Append(batch)
+		return err
+	})
+	return err
+}
+
+// existingDirs returns the directories of the plan's paths that are on the disk.
+func (w *work) existingDirs() []string {
+	cursor := w.cursor()
+	defer cursor.Close()
+	var dirs []string
+	for _, path := range w.paths() {
+		dir, _ := entry.Split(path)
+		if _, err := cursor.Dir(dir); err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+func (w *work) syncExisting() error { return w.syncDirs(w.existingDirs()) }
+
+func (w *work) checkWritable() error {
+	cursor := w.cursor()
+	defer cursor.Close()
+	blocked := &ReadOnlyError{}
+	for _, path := range w.existingDirs() {
+		dir, err := cursor.Dir(path)
+		if err == nil {
+			blocked.Mounts, _, err = withMountOf(blocked.Mounts, w.Machine.Root, dir)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(blocked.Mounts) > 0 {
+		return blocked
+	}
+	return nil
+}

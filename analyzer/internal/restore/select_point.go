@@ -1,0 +1,108 @@
+package restore
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// ErrOtherSystem refuses to restore everything from another machine or release.
+var ErrOtherSystem = errors.New("that point belongs to another system")
+
+// AccountFiles are the files that only make sense together.
+var AccountFiles = []string{"/etc/passwd", "/etc/shadow", "/etc/group", "/etc/gshadow", "/etc/subuid", "/etc/subgid"}
+
+// At selects paths, or without any the whole scope, to be as they were at a point.
+func At(point entry.ID, paths []string) Selector {
+	return func(c *inquiry) (*selection, error) {
+		_, rules, err := c.view.Rules()
+		if err != nil {
+			return nil, err
+		}
+		// Naming /etc, or what lies above a root, is not naming each file in it.
+		named := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+			root, inside := rules.RootOf(path)
+			return slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return entry.Within(r.Path, path) }) && (!inside || !root.User)
+		})
+		if (len(paths) == 0 || entry.WithinAny("/etc", paths)) && !c.options.Force {
+			if err := c.checkSameSystem(point); err != nil {
+				return nil, err
+			}
+		}
+		past := history.PastAt(c.view, point)
+		sel := &selection{
+			request:  scan.Request{Targets: scan.Named(paths), ChangedAfter: point},
+			concerns: func(tree string) (bool, error) { return changedAfter(c.view, tree, point) },
+		}
+		sel.wish = func(d *store.Delta) (wish, error) {
+			then, err := past.Of(d)
+			switch {
+			case errors.Is(err, store.ErrNotKept):
+				return deny(NotKept, ""), nil
+			case err != nil:
+				return wish{}, err
+			case !then.Known && slices.Contains(named, d.Path()) && len(paths) == 1 && d.After().Kind != entry.Dir:
+				return wish{}, Leftover{Path: d.Path(), Reason: Unproven}
+			case !then.Known && d.After().Kind == entry.Absent:
+				return wish{}, nil
+			case !then.Known:
+				return wish{keepContent: Unproven}, nil
+			}
+			w := wishFor(then.Entry)
+			if !entry.WithinAny(d.Path(), named) && d.After().Kind.Regular() {
+				w.keepContent = reasonToKeep(rules, d.Path())
+			}
+			return w, nil
+		}
+		return sel, nil
+	}
+}
+
+func reasonToKeep(rules *scope.Scope, path string) Reason {
+	switch _, name := entry.Split(path); {
+	case slices.Contains(AccountFiles, path), name == "authorized_keys", name == "authorized_keys2":
+		return Credential
+	case rules.Pinned(path):
+		return Pinned
+	}
+	return ""
+}
+
+func changedAfter(v *store.View, tree string, point entry.ID) (bool, error) {
+	for head, err := range v.Heads(tree) {
+		if err != nil || head.ID > point {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// checkSameSystem compares the machine at a point with the one on the disk. If
+// the disk has lost its identity, the newest recorded one stands in.
+func (c *inquiry) checkSameSystem(point entry.ID) error {
+	then, err := machine.EpochAt(c.view, point)
+	if err != nil {
+		return err
+	}
+	newest, err := machine.EpochAt(c.view, c.view.Last())
+	now := c.Machine.Identity()
+	if now.Release == "" {
+		now.Release = newest.Release
+	}
+	switch {
+	case err != nil:
+		return err
+	case !then.SameMachine(now) || now.Machine == "" && then.Lineage != newest.Lineage:
+		return fmt.Errorf("%w: the machine-id has changed since", ErrOtherSystem)
+	case !then.SameRelease(now):
+		return fmt.Errorf("%w: it ran %s, and this is %s", ErrOtherSystem, then.Release, now.Release)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package restore
+
+import (
+	"fmt"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// UndoEntries selects the reversal of what some entries, oldest first, did. A
+// path that has changed again since refuses the whole undo, unless the options
+// force it or skip such paths.
+func UndoEntries(entries []entry.Entry) Selector {
+	return func(c *inquiry) (*selection, error) { return c.reverse(entries) }
+}
+
+// UndoPath selects the reversal of the latest change at or below a path: what
+// is on the disk but not yet recorded or, failing that, the newest in history
+// that has not been undone already.
+func UndoPath(path string) Selector {
+	return func(c *inquiry) (*selection, error) {
+		request := scan.Request{Targets: scan.Named([]string{path})}
+		// Secret content cannot go back, and must not stand in the way for ever.
+		unrecorded := func(d *store.Delta) bool {
+			return !d.Before.Same(d.After()) && (d.Before.ID != 0 || d.Absence != nil)
+		}
+		var found []string
+		_, err := c.eachDelta(request, func(d *store.Delta) error {
+			if unrecorded(d) && (d.Path() == path || d.After().Kind != entry.Fingerprint || !d.Before.Metadata.Equal(d.After().Metadata)) {
+				found = append(found, d.Path())
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == 0 {
+			entries, err := history.LatestChange(c.view, path)
+			if err != nil {
+				return nil, err
+			}
+			return c.reverse(entries)
+		}
+		sel := &selection{request: request, undo: true, wish: func(d *store.Delta) (wish, error) {
+			if !unrecorded(d) {
+				return wish{}, nil
+			}
+			return wishFor(d.Before), nil
+		}}
+		if len(found) == 1 {
+			sel.only = found[0]
+		}
+		return sel, nil
+	}
+}
+
+func (c *inquiry) reverse(entries []entry.Entry) (*selection, error) {
+	changes, err := history.Changes(c.view, entries)
+	if err != nil {
+		return nil, err
+	}
+	byPath := make(map[string]*history.Change, len(changes))
+	var paths []string
+	for i := range changes {
+		if change := &changes[i]; change.Lost || change.Before.Known && !change.Before.Same(change.After.State) {
+			byPath[change.After.Path], paths = change, append(paths, change.After.Path)
+		}
+	}
+	if len(paths) == 0 {
+		last := entries[len(entries)-1]
+		if last.What == entry.FirstSeen {
+			return nil, fmt.Errorf("%w: history has nothing before %s was first seen, in %v", history.ErrNothingEarlier, last.Path, last.ID)
+		}
+		return nil, fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
+	}
+	sel := &selection{request: exactly(paths...), undo: true}
+	if len(paths) == 1 {
+		sel.only = paths[0]
+	}
+	sel.wish = func(d *store.Delta) (wish, error) {
+		if change := byPath[d.Path()]; change != nil {
+			return c.reversal(change, d)
+		}
+		return wish{}, nil
+	}
+	sel.stray = func(d *store.Delta) (wish, error) {
+		if c.options.Force {
+			return wishFor(entry.Entry{}), nil
+		}
+		later := d.Before
+		if d.Changed() {
+			later = entry.Entry{}
+		}
+		return c.conflict(d.Path(), later)
+	}
+	return sel, nil
+}
+
+func (c *inquiry) reversal(change *history.Change, d *store.Delta) (wish, error) {
+	if change.Lost {
+		return deny(NotKept, ""), nil
+	}
+	have, after := d.After(), change.After.State
+	w := wishFor(change.Before.Entry)
+	w.keepFlags = have.Flags &^ after.Flags
+	// Under these two, later content is safe anyway.
+	metadataOnly := c.options.MetadataOnly || have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint
+	if c.options.Force || have.Same(after) || have.Same(w.state) || metadataOnly && have.Metadata.Equal(after.Metadata) {
+		return w, nil
+	}
+	later, err := history.LaterChange(c.view, change.After)
+	if err != nil {
+		return wish{}, err
+	}
+	return c.conflict(d.Path(), later)
+}
+
+// conflict is the answer for a path that a later entry has changed or, if that
+// is the zero Entry, something not yet recorded.
+func (c *inquiry) conflict(path string, later entry.Entry) (wish, error) {
+	w := deny(ChangedSince, "on the disk, not yet recorded")
+	if later.ID != 0 {
+		w.denied.Detail = fmt.Sprintf("entry %v (%s)", later.ID, later.What)
+	}
+	if c.options.SkipChanged {
+		return w, nil
+	}
+	w.denied.Path = path
+	return wish{}, w.denied
+}

@@ -1,0 +1,112 @@
+package restore
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// Selector says what a restore is for. It is asked afresh for each plan, since
+// history and the disk may move while a person reads the last one.
+type Selector func(*inquiry) (*selection, error)
+
+// inquiry is one look at history and the disk.
+type inquiry struct {
+	*Engine
+	view    *store.View
+	options Options
+}
+
+// selection is the paths to look at and the wish for each.
+type selection struct {
+	request scan.Request
+	// wish is asked about each path that the request turns up.
+	wish func(*store.Delta) (wish, error)
+	// stray is asked about any other path in a directory that is to go. If it is
+	// nil, such a path goes too: its directory's absence proves its own.
+	stray func(*store.Delta) (wish, error)
+	// concerns reports whether a tree that cannot be read had anything to be
+	// restored. If it is nil, every one had.
+	concerns func(tree string) (bool, error)
+	// only is the one path asked for, if so. The restore is refused if it fails.
+	only string
+	undo bool
+}
+
+// wish is what a selection wants of one path. The zero wish wants nothing.
+type wish struct {
+	wanted bool
+	state  entry.State
+	from   entry.ID
+	// keepContent, if set, is why only the metadata is wanted of a file that exists.
+	keepContent Reason
+	// keepFlags are put back even though the wanted state lacks them.
+	keepFlags entry.Flags
+	// denied, if it has a Reason, is why the path cannot have its wish.
+	denied Leftover
+}
+
+func wishFor(e entry.Entry) wish { return wish{wanted: true, state: e.State, from: e.ID} }
+
+func deny(reason Reason, detail string) wish {
+	return wish{denied: Leftover{Reason: reason, Detail: detail}}
+}
+
+// exactly returns the request for some paths themselves, whether or not they
+// exist or are in scope.
+func exactly(paths ...string) scan.Request {
+	// No path's first entry is its deletion, so every deleted path is newer than 1.
+	request := scan.Request{ChangedAfter: 1, Targets: make([]scan.Target, len(paths))}
+	for i, path := range paths {
+		request.Targets[i] = scan.Target{Path: path, Named: true}
+	}
+	return request
+}
+
+// compare surveys a request and hands over its deltas a batch at a time, each
+// with whether it is the last.
+func (c *inquiry) compare(request scan.Request, each func(deltas []store.Delta, last bool) error) (*scan.Survey, error) {
+	scanner := scan.New(c.Machine)
+	// What is about to be overwritten is kept whoever it belongs to.
+	scanner.Limits.UserContent = scanner.Limits.Content
+	survey, err := scanner.Survey(c.view, request)
+	for last := false; err == nil && !last; {
+		var deltas []store.Delta
+		if deltas, err = survey.Next(c.view); err == nil {
+			last = survey.Len() == 0
+			err = each(deltas, last)
+		}
+	}
+	return survey, err
+}
+
+// eachDelta is compare for a caller that takes the deltas one by one.
+func (c *inquiry) eachDelta(request scan.Request, each func(*store.Delta) error) (*scan.Survey, error) {
+	return c.compare(request, func(deltas []store.Delta, _ bool) error {
+		for i := range deltas {
+			if err := each(&deltas[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Entry selects one path, to be as an entry has it.
+func Entry(e entry.Entry) Selector {
+	return func(c *inquiry) (*selection, error) {
+		return &selection{request: exactly(e.Path), only: e.Path, wish: func(d *store.Delta) (wish, error) {
+			if d.Path() != e.Path {
+				return wish{}, nil
+			}
+			have := d.After()
+			secret, err := c.view.Secret(e.Path, e.State)
+			if (secret && have.Kind != entry.Dir && have.Kind != entry.Link || e.Kind == entry.Fingerprint) && !c.options.MetadataOnly {
+				return deny(NeverStored, ""), err
+			}
+			w := wishFor(e)
+			w.keepFlags = have.Flags
+			return w, err
+		}}, nil
+	}
+}

@@ -1,0 +1,83 @@
+package restore
+
+import (
+	"slices"
+
+	"smartconfig/shared/entry"
+)
+
+// reachable returns the state nearest to want that a path in the state have can
+// safely be given, and what stands in the way of the rest. digest says that any
+// file at the path is fingerprint-only.
+func reachable(have, want entry.State, metadataOnly, digest bool) (entry.State, Reason) {
+	alike := have.Kind == want.Kind || have.Kind.Regular() && want.Kind.Regular()
+	unstored := want.Kind == entry.Fingerprint || want.Kind == entry.File && digest
+	var obstacle Reason
+	switch {
+	case have.SameContent(want):
+		return withMetadata(have, want.Metadata), ""
+	case metadataOnly && !alike:
+		return have, OtherKind
+	case unstored:
+		obstacle = NeverStored
+	case have.Withheld == entry.Secret:
+		obstacle = Protected
+	case have.Kind == entry.Fingerprint:
+		obstacle = TooLarge
+	case metadataOnly:
+		return withMetadata(have, want.Metadata), ""
+	default:
+		return want, ""
+	}
+	if !alike {
+		return have, obstacle
+	}
+	// An old entry's access was chosen for other content.
+	narrow := withMetadata(have, narrowed(have.Metadata, want.Metadata))
+	if metadataOnly {
+		if obstacle = OnlyNarrowed; narrow.Metadata.Equal(want.Metadata) {
+			obstacle = ""
+		}
+	}
+	return narrow, obstacle
+}
+
+func withMetadata(s entry.State, m entry.Metadata) entry.State {
+	s.Metadata = m
+	return s
+}
+
+// narrowed moves have toward want only where that gives nobody but root more access.
+func narrowed(have, want entry.Metadata) entry.Metadata {
+	const groupBits = 0o070
+	m := have
+	m.Mode &= want.Mode
+	if want.UID == 0 {
+		m.UID = 0
+	}
+	if want.GID == 0 && (have.GID == 0 || m.Mode&groupBits == 0) {
+		m.GID = 0
+	}
+	if _, wanted := want.Xattr(entry.AccessACL); !wanted {
+		// With an ACL the group bits are only its mask, and may exceed the group's own rights.
+		if m.Xattrs = slices.DeleteFunc(slices.Clone(have.Xattrs), entry.Xattr.IsACL); len(m.Xattrs) < len(have.Xattrs) {
+			m.Mode &^= groupBits
+		}
+	}
+	return m
+}
+
+// keepingLabel gives want the present SELinux label if it has none of its own.
+func keepingLabel(want, have entry.Metadata) entry.Metadata {
+	label, labelled := have.Xattr(entry.SELinuxLabel)
+	if _, own := want.Xattr(entry.SELinuxLabel); labelled && !own {
+		want.Xattrs = append(slices.Clone(want.Xattrs), entry.Xattr{Name: entry.SELinuxLabel, Value: label})
+		entry.SortXattrs(want.Xattrs)
+	}
+	return want
+}
+
+func sameButFlags(a, b entry.State) bool {
+	a.Flags = b.Flags
+	return a.Same(b)
+}
