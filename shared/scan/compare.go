@@ -37,6 +37,20 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 	return deltas, s.prove(v, deltas)
 }
 
+// Each reads all that is left of the survey, and hands over the deltas one by one.
+func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
+	for s.Len() > 0 {
+		deltas, err := s.Next(v)
+		for i := 0; err == nil && i < len(deltas); i++ {
+			err = each(&deltas[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *Survey) takeBatch() []item {
 	limits := s.scanner.Limits
 	n, size := 0, int64(0)

@@ -17,30 +17,44 @@ const (
 	maxBallast = 16 << 20
 )
 
-// room returns the bytes that this writer may still use.
-func (w *Writer) room() (int64, error) {
-	volume, err := sysroot.VolumeAt(w.home.Dir)
+// room returns the bytes that a writer may still use.
+func (h Home) room(useReserve bool) (int64, error) {
+	if h.FS != nil {
+		if usage, err := h.FS.GetDiskUsage(h.Dir); err == nil {
+			return int64(usage.AvailBytes), nil
+		}
+	}
+	volume, err := sysroot.VolumeAt(h.Dir)
 	switch {
 	case err != nil:
 		return 0, err
 	case volume.Total == 0: // ramfs, or a tmpfs without a size
 		return 1 << 62, nil
-	case w.options.UseReserve && os.Geteuid() == 0:
+	case useReserve && os.Geteuid() == 0:
 		return volume.Free, nil
 	}
 	return volume.Available, nil
 }
 
 // ensureRoom fails before a write that would fill the disk is begun.
-func (w *Writer) ensureRoom(size int64) error {
-	room, err := w.room()
-	if err == nil && room < size+Headroom && w.options.UseReserve && w.home.ReleaseBallast() {
-		room, err = w.room()
+func (h Home) ensureRoom(size int64, useReserve bool) error {
+	room, err := h.room(useReserve)
+	if err == nil && room < size+Headroom && useReserve && h.ReleaseBallast() {
+		room, err = h.room(useReserve)
 	}
 	if err == nil && room < size+Headroom {
-		err = fmt.Errorf("%w for the store in %s", ErrNoSpace, w.home.Dir)
+		err = fmt.Errorf("%w for the store in %s", ErrNoSpace, h.Dir)
 	}
 	return err
+}
+
+// Ballast returns the space that ReleaseBallast would free, and on which device.
+func (h Home) Ballast() (size int64, device uint64) {
+	var st unix.Stat_t
+	if unix.Stat(h.path(ballastFile), &st) != nil {
+		return 0, 0
+	}
+	return st.Size, st.Dev
 }
 
 // ReleaseBallast frees the space that the store keeps for a repair on a full
@@ -67,7 +81,7 @@ func (h Home) keepBallast() {
 	if info, err := os.Stat(h.path(ballastFile)); err == nil && info.Size() >= size {
 		return
 	}
-	if file, err := os.OpenFile(h.path(ballastFile), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+	if file, err := h.openPrivate(ballastFile, os.O_WRONLY); err == nil {
 		_ = unix.Fallocate(int(file.Fd()), 0, 0, size)
 		file.Close()
 	}

@@ -61,6 +61,20 @@ func (p *Plan) Effects(root *sysroot.Root) []Advice {
 	return advice
 }
 
+// PartOfAccounts returns an account file whose content the plan changes without
+// that of its companion, such as passwd without shadow, or "".
+func (p *Plan) PartOfAccounts() string {
+	rewritten := func(path string) bool { return p.step(path) != nil && p.step(path).Action() != Adjust }
+	for _, pair := range [][2]string{{"/etc/passwd", "/etc/shadow"}, {"/etc/group", "/etc/gshadow"}} {
+		for i, path := range pair {
+			if rewritten(path) && !rewritten(pair[1-i]) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
 func installed(root *sysroot.Root, commands []string) string {
 	if commands[0] == "systemctl reload sshd" && exists(root, "/lib/systemd/system/ssh.service") {
 		return "systemctl reload ssh" // Debian's name; sshd is an alias only while it is enabled
@@ -79,9 +93,10 @@ func exists(root *sysroot.Root, path string) bool {
 	return err == nil && info.Exists()
 }
 
-// generated lists files that are not recorded, each with a recorded one that
-// shows that the machine needs it.
-var generated = []struct{ path, witness, remake string }{
+// generatedFile is one that is not recorded. Its witness is, and shows that the machine needs it.
+type generatedFile struct{ path, witness, remake string }
+
+var generated = []generatedFile{
 	{"/etc/ld.so.cache", "/etc/ld.so.conf", "ldconfig"},
 	{"/etc/mtab", "/etc/fstab", "ln -s ../proc/self/mounts /etc/mtab"},
 	{"/etc/ssl/certs", "/etc/ca-certificates.conf", "mkdir -p /etc/ssl/certs && update-ca-certificates --fresh"},
@@ -111,13 +126,37 @@ func (l Leftover) Remedy() string {
 			}
 		}
 	case Exposed:
-		return l.fix
+		return strings.Join(Remedies([]Leftover{l}), " && ")
 	case NotMounted:
 		return printable.Command("mount", l.Path)
 	case NeverStored:
 		return secretRemedy(l.Path)
 	}
 	return ""
+}
+
+// Remedies returns the fewest commands that make good some leftovers.
+func Remedies(leftovers []Leftover) []string {
+	var commands []string
+	arguments := map[string]string{}
+	for _, left := range leftovers {
+		wanted := left.fixes
+		if left.Reason != Exposed {
+			wanted = []string{left.Remedy()}
+		}
+		for _, command := range wanted {
+			if command != "" && !slices.Contains(commands, command) {
+				commands = append(commands, command)
+			}
+			if left.Reason == Exposed {
+				arguments[command] += " " + printable.Command(left.Path)
+			}
+		}
+	}
+	for i, command := range commands {
+		commands[i] += arguments[command]
+	}
+	return commands
 }
 
 func secretRemedy(file string) string {

@@ -14,11 +14,11 @@ import (
 // planAttempts is how often a plan is made again because the disk moved under it.
 const planAttempts = 5
 
-// Engine restores one machine. Its functions may be nil.
+// Engine restores one machine. Recovered and Checkpoint may be nil.
 type Engine struct {
 	Machine *machine.Machine
-	// By is the author of its entries.
-	By entry.Author
+	// By returns the author of its entries.
+	By func() entry.Author
 	// Patience is how long to wait for the store's lease.
 	Patience time.Duration
 	// Recovered is told of each interrupted restore that it has brought to an end.

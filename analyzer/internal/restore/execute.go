@@ -18,12 +18,13 @@ type execution struct {
 	*inquiry
 	writer  *store.Writer
 	journal *journal
+	author  entry.Author // none for a recovery
 	// recovering is set once temporary files may lie beside any of the journal's paths.
 	recovering bool
 }
 
 func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
-	x := &execution{inquiry: c, writer: writer, journal: &journal{Token: newToken(), Machine: c.Machine.Identity().Machine}}
+	x := &execution{inquiry: c, writer: writer, author: c.By(), journal: &journal{Token: newToken(), Machine: c.Machine.Identity().Machine}}
 	if err := x.begin(plan); err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
 // begin records what each path is now, and with the last of that the journal.
 func (x *execution) begin(plan *Plan) error {
 	saved := 0
-	_, err := x.compare(exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
+	err := x.eachBatch(exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
 		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
 		for i := range deltas {
 			step, now := plan.step(deltas[i].Path()), deltas[i].After()
@@ -117,7 +118,7 @@ func (x *execution) finish(plan *Plan) error {
 }
 
 func (x *execution) label(d *store.Delta, from entry.ID) {
-	d.From, d.Undo, d.By = from, x.journal.Undo, x.By
+	d.From, d.Undo, d.By = from, x.journal.Undo, x.author
 }
 
 func (x *execution) appendRestored(deltas []store.Delta, last bool) error {

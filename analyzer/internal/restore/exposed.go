@@ -2,10 +2,10 @@ package restore
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"smartconfig/shared/entry"
-	"smartconfig/shared/printable"
 	"smartconfig/shared/sysroot"
 )
 
@@ -40,36 +40,33 @@ func (p *planner) noteExposed() {
 			if info.Kind != entry.File && info.Kind != entry.Dir || p.rules.Covers(file, info.Kind == entry.Dir) || p.step(file) != nil {
 				continue
 			}
-			if fix := exposure(file, info, steps); fix != "" {
+			if fixes := exposure(file, info, steps); len(fixes) > 0 {
 				detail := fmt.Sprintf("mode %v, owner %d", info.Mode, info.UID)
-				p.Leftovers = append(p.Leftovers, Leftover{Path: file, Reason: Exposed, Detail: detail, fix: fix})
+				p.Leftovers = append(p.Leftovers, Leftover{Path: file, Reason: Exposed, Detail: detail, fixes: fixes})
 			}
 		}
 	}
 }
 
-// exposure returns the command that closes a file which shares the fault that
-// one of the steps repairs, or "".
-func exposure(file string, info sysroot.Info, steps []*Step) string {
+// exposure returns the commands that close a file, if it shares the fault that
+// one of the steps repairs.
+func exposure(file string, info sysroot.Info, steps []*Step) []string {
 	const othersWrite = 0o002
+	// Everyone needs to read these; of any other file, nothing is known.
+	public := info.Kind == entry.Dir || slices.ContainsFunc(generated, func(g generatedFile) bool { return g.path == file })
 	var chown, chmod string
 	for _, step := range steps {
 		widened := step.Have.Mode &^ step.Want.Mode
-		copyOfIt := step.Have.Kind.Regular() && strings.HasPrefix(file, step.Path)
 		if step.Have.Kind == entry.Dir && info.UID == step.Have.UID && info.UID != step.Want.UID && info.UID != 0 {
-			chown = printable.Command("chown", "-hR", fmt.Sprintf("%d:%d", step.Want.UID, step.Want.GID), file)
+			chown = fmt.Sprintf("chown -hR %d:%d", step.Want.UID, step.Want.GID)
 		}
+		backupOfIt := step.Have.Kind.Regular() && strings.HasPrefix(file, step.Path)
 		switch {
-		case copyOfIt && info.Mode&widened != 0:
-			chmod = printable.Command("chmod", step.Want.Mode.String(), file)
-		case chmod == "" && info.Mode&widened&othersWrite != 0 && info.Kind == entry.Dir:
-			chmod = printable.Command("chmod", "-R", "go-w", file)
-		case chmod == "" && info.Mode&widened&othersWrite != 0:
-			chmod = printable.Command("chmod", "go-w", file)
+		case info.Mode&widened&othersWrite != 0 && public:
+			chmod = "chmod -R go-w"
+		case info.Mode&widened&othersWrite != 0, backupOfIt && info.Mode&widened != 0:
+			chmod = "chmod 600"
 		}
 	}
-	if chown != "" && chmod != "" {
-		return chown + " && " + chmod
-	}
-	return chown + chmod
+	return slices.DeleteFunc([]string{chown, chmod}, func(command string) bool { return command == "" })
 }

@@ -103,7 +103,8 @@ type Leftover struct {
 	// Detail is the other path, entry or error that the reason speaks of.
 	Detail string
 
-	fix string
+	// fixes are commands that close an Exposed path, given it as a last argument.
+	fixes []string
 }
 
 // Error lets a leftover be the refusal of a restore that has no other point.
@@ -121,10 +122,15 @@ type Plan struct {
 	Steps []Step
 	// Kept are left as they are on purpose, and Leftovers for want of a way.
 	Kept, Leftovers []Leftover
+	// Source is the entry asked for, if the plan is about one path.
+	Source entry.Entry
 
 	undo   bool
 	locked []lockedDir
 }
+
+// Unlocks reports whether the plan lifts a directory's flags while it works there.
+func (p *Plan) Unlocks() bool { return len(p.locked) > 0 }
 
 // step returns the step for a path, or nil.
 func (p *Plan) step(path string) *Step {

@@ -21,6 +21,7 @@ type planner struct {
 	rules     *scope.Scope
 	cursor    *sysroot.Cursor
 	decided   map[string]bool
+	source    entry.ID // of the only path
 }
 
 func (c *inquiry) plan(selector Selector) (*Plan, error) {
@@ -47,6 +48,11 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 			if entry.Within(sel.only, left.Path) {
 				return nil, left
 			}
+		}
+	}
+	if p.source != 0 {
+		if p.Source, err = c.view.Entry(p.source); err != nil {
+			return nil, err
 		}
 	}
 	p.noteGenerated()
@@ -131,6 +137,9 @@ func (p *planner) noteUnseen(tree Leftover) (err error) {
 func (p *planner) grant(path string, have entry.State, w wish) {
 	if w.wanted || w.keepContent != "" || w.denied.Reason != "" {
 		p.decided[path] = true
+	}
+	if path == p.selection.only {
+		p.source = w.from
 	}
 	if w.denied.Reason != "" {
 		p.leave(path, w.denied.Reason, w.denied.Detail)

@@ -205,7 +205,7 @@ func toSide(whole *Plan, side Side) Selector {
 // recordRecovery records where each path has ended up, and drops the journal.
 func (x *execution) recordRecovery(whole *Plan, side Side) error {
 	request := exactly(whole.paths()...)
-	_, err := x.compare(request, func(deltas []store.Delta, _ bool) error {
+	err := x.eachBatch(request, func(deltas []store.Delta, _ bool) error {
 		var restored []store.Delta
 		for _, d := range deltas {
 			step := whole.step(d.Path())
@@ -229,7 +229,7 @@ func (x *execution) recordRecovery(whole *Plan, side Side) error {
 		return err
 	}
 	// Whatever still differs was done by hand, and is no part of the restore's set.
-	_, err = x.compare(request, func(deltas []store.Delta, last bool) error {
+	err = x.eachBatch(request, func(deltas []store.Delta, last bool) error {
 		batch := store.Batch{Deltas: deltas, Origin: entry.Manual}
 		if last {
 			batch.Facts = store.With(x.journal.fact().Drop())

@@ -63,13 +63,25 @@ func exactly(paths ...string) scan.Request {
 	return request
 }
 
-// compare surveys a request and hands over its deltas a batch at a time, each
-// with whether it is the last.
-func (c *inquiry) compare(request scan.Request, each func(deltas []store.Delta, last bool) error) (*scan.Survey, error) {
+func (c *inquiry) survey(request scan.Request) (*scan.Survey, error) {
 	scanner := scan.New(c.Machine)
 	// What is about to be overwritten is kept whoever it belongs to.
 	scanner.Limits.UserContent = scanner.Limits.Content
-	survey, err := scanner.Survey(c.view, request)
+	return scanner.Survey(c.view, request)
+}
+
+// eachDelta surveys a request and hands over its deltas one by one.
+func (c *inquiry) eachDelta(request scan.Request, each func(*store.Delta) error) (*scan.Survey, error) {
+	survey, err := c.survey(request)
+	if err != nil {
+		return nil, err
+	}
+	return survey, survey.Each(c.view, each)
+}
+
+// eachBatch is eachDelta for a caller that commits them. There is always a last batch.
+func (c *inquiry) eachBatch(request scan.Request, each func(deltas []store.Delta, last bool) error) error {
+	survey, err := c.survey(request)
 	for last := false; err == nil && !last; {
 		var deltas []store.Delta
 		if deltas, err = survey.Next(c.view); err == nil {
@@ -77,19 +89,7 @@ func (c *inquiry) compare(request scan.Request, each func(deltas []store.Delta, 
 			err = each(deltas, last)
 		}
 	}
-	return survey, err
-}
-
-// eachDelta is compare for a caller that takes the deltas one by one.
-func (c *inquiry) eachDelta(request scan.Request, each func(*store.Delta) error) (*scan.Survey, error) {
-	return c.compare(request, func(deltas []store.Delta, _ bool) error {
-		for i := range deltas {
-			if err := each(&deltas[i]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return err
 }
 
 // Entry selects one path, to be as an entry has it.

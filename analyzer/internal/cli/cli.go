@@ -1,0 +1,157 @@
+// Package cli is the command line of sc. Each command has a file, which parses,
+// calls one package and prints.
+//
+// Results go to stdout and remarks to stderr. An error is one line that names
+// its cause, then at most one hint. Users' text reaches a terminal only through
+// package printable, and a suggested command can be pasted as it is.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+
+	"github.com/alecthomas/kong"
+
+	"smartconfig/shared/store"
+	release "smartconfig/shared/version"
+)
+
+// The exit codes.
+const (
+	exitDone     = 0
+	exitFailed   = 1
+	exitUsage    = 2
+	exitProblems = 3 // it ran, and found problems or left part undone
+)
+
+// globals are the flags that every command takes.
+type globals struct {
+	Root    string           `placeholder:"DIR" default:"/" help:"The machine's files are under DIR."`
+	Home    string           `placeholder:"DIR" env:"SC_HOME" help:"The store, if not /var/lib/smartconfig under the root."`
+	JSON    bool             `name:"json" help:"Print one JSON object a line."`
+	Color   string           `placeholder:"WHEN" enum:"auto,always,never" default:"auto" help:"Use colour: auto, always or never."`
+	NoPager bool             `help:"Do not page long output."`
+	Version kong.VersionFlag `help:"Print the version and the store format."`
+}
+
+// command is one of sc's commands. Its fields are its flags and arguments.
+type command interface {
+	Run(*session) error
+	// Help returns the details and an example, for the command's own --help.
+	Help() string
+}
+
+// listing is a command's line in the main help. Those without a group are for
+// units and hooks, and stay out of it.
+type listing struct {
+	name, group, summary string
+	command              command
+}
+
+func listings() []listing {
+	const look, putBack, mark = "Look at history", "Put things back", "Record"
+	return []listing{
+		{"log", look, "List changes, newest first.", &logCommand{}},
+		{"show", look, "Show one change or set, with its diff.", &showCommand{}},
+		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
+		{"cat", look, "Print a stored version.", &catCommand{}},
+		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},
+		{"restore", putBack, "Make paths as they were in an entry or at a point.", &restoreCommand{}},
+		{"snapshot", mark, "Record now: the whole scope, or any file.", &snapshotCommand{}},
+		{"tag", mark, "Name this moment, or list the names.", &tagCommand{}},
+		{"run", mark, "Run a command as one change set.", &runCommand{}},
+		{"begin", mark, "Start a change set that lasts until \"sc end\".", &beginCommand{}},
+		{"end", mark, "End the set that \"sc begin\" started.", &endCommand{}},
+		{"scope", mark, "Say whether and how a path is recorded.", &scopeCommand{}},
+		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
+	}
+}
+
+const description = `SmartConfig keeps every change to /etc, the boot loader's files and users' authorized_keys, and puts them back.
+
+Something broke? "sc log" shows what changed, and "sc undo ID" takes it back.`
+
+// Main runs sc with the given arguments and returns its exit code.
+func Main(args []string) (code int) {
+	s := newSession(args)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case exitStatus: // kong has printed help or the version
+			code = s.finish(cause)
+		default:
+			code = s.finish(fmt.Errorf("internal error: %v", cause))
+		}
+	}()
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(1, len(args)):len(args):len(args)], "--help")
+	}
+	chosen, err := newParser(&s.globals, args).Parse(args)
+	if err != nil {
+		return s.finish(parseFailure(err))
+	}
+	s.name = chosen.Selected().Name
+	s.chooseColors()
+	return s.finish(chosen.Run(s))
+}
+
+func newParser(flags *globals, args []string) *kong.Kong {
+	options := []kong.Option{
+		kong.Name("sc"),
+		kong.Description(description),
+		kong.Vars{"version": fmt.Sprintf("sc %s, store format %d", release.Version, store.Format)},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(decodeBytes)),
+		kong.Writers(os.Stdout, os.Stderr),
+		kong.Exit(func(code int) { panic(exitStatus(code)) }),
+	}
+	for _, l := range wanted(listings(), args) {
+		var tags []string
+		if l.group == "" {
+			tags = []string{`hidden:""`}
+		}
+		options = append(options, kong.DynamicCommand(l.name, l.summary, l.group, l.command, tags...))
+	}
+	return kong.Must(flags, options...)
+}
+
+// decodeBytes takes an argument as it is. kong's own decoder goes by way of
+// JSON, which would spoil a name that is not UTF-8.
+func decodeBytes(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(token.String())
+	}
+	return err
+}
+
+// wanted leaves out the commands that no argument names, if any is named: kong
+// reflects on each one that it is given, at every start.
+func wanted(all []listing, args []string) []listing {
+	var named []listing
+	for _, l := range all {
+		for i, arg := range args {
+			if arg == "--help" || arg == "-h" {
+				return all
+			}
+			if arg == l.name && (i == 0 || args[i-1] != "--root" && args[i-1] != "--home") {
+				named = append(named, l)
+				break
+			}
+		}
+	}
+	if len(named) == 0 {
+		return all
+	}
+	return named
+}
+
+func parseFailure(err error) error {
+	help := "sc --help"
+	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
+		help = "sc " + parse.Context.Selected().Name + " --help"
+	}
+	return hinted{usageError{err}, help}
+}

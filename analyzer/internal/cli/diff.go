@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/textdiff"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+type diffCommand struct {
+	What     []string `arg:"" optional:"" name:"id|path" help:"One entry or two, or any number of paths."`
+	At       string   `placeholder:"POINT" help:"Compare with history at POINT, not its newest state."`
+	Stat     bool     `help:"Print a line for each path, not its diff."`
+	ExitCode bool     `help:"Exit with 3 if anything differs."`
+	Reveal   bool     `help:"Show passwords and tokens."`
+
+	differ                `kong:"-"`
+	found, added, removed int
+}
+
+func (*diffCommand) Help() string {
+	return `Without arguments, shows what is on the disk but not yet in history. With one entry, compares that version with the disk; with two, with each other.
+
+` + pointHelp + `
+
+Examples:
+
+	sc diff 1432
+	sc diff --at yesterday --stat
+	sc diff --at before-upgrade /etc/ssh`
+}
+
+func (c *diffCommand) Run(s *session) error {
+	var ids []entry.ID
+	for _, arg := range c.What {
+		if id, ok := history.ParseID(arg); ok {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) > 0 && (len(ids) != len(c.What) || len(ids) > 2 || c.At != "") {
+		return s.usage("give one entry or two, or else paths and --at")
+	}
+	view, err := s.read()
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	c.differ = differ{s, view, c.Reveal}
+	s.page()
+	if len(ids) > 0 {
+		err = c.entries(ids)
+	} else {
+		err = c.pointAgainstDisk()
+	}
+	if err == nil && c.Stat && c.found > 0 && !s.JSON {
+		s.out.line("%s, +%d -%d", count(c.found, "path"), c.added, c.removed)
+	}
+	s.problems = s.problems || c.ExitCode && c.found > 0
+	return err
+}
+
+func (c *diffCommand) entries(ids []entry.ID) error {
+	sides := make([]version, len(ids))
+	for i, id := range ids {
+		e, err := c.view.Entry(id)
+		if err == nil {
+			err = refuseFingerprint(c.view, e)
+		}
+		if sides[i].Entry = e; err != nil {
+			return err
+		}
+	}
+	if len(sides) == 2 {
+		return c.report(sides[1].Path, sides[0], sides[1])
+	}
+	path := sides[0].Path
+	request := scan.Request{Targets: []scan.Target{{Path: path, Named: true}}, ChangedAfter: 1}
+	err := c.scan(request, func(d *store.Delta) error {
+		if d.Path() != path {
+			return nil
+		}
+		return c.report(path, sides[0], onDisk(d))
+	})
+	if err == nil && c.found == 0 && !c.problems && !c.JSON {
+		c.remark("%s is as in %v; for what that entry changed: %s", path, ids[0], c.command("show", ids[0].String()))
+	}
+	return err
+}
+
+func onDisk(d *store.Delta) version {
+	return version{entry.Entry{Path: d.Path(), State: d.After()}, d.Content()}
+}
+
+func (c *diffCommand) pointAgainstDisk() error {
+	paths, err := c.knownPaths(c.view, c.What)
+	point := c.view.Last()
+	if err == nil && c.At != "" {
+		point, err = c.point(c.view, c.At)
+	}
+	if err != nil {
+		return err
+	}
+	past := history.PastAt(c.view, point)
+	request := scan.Request{Targets: scan.Named(paths), TrustStamps: true, ChangedAfter: point}
+	err = c.scan(request, func(d *store.Delta) error {
+		if c.At == "" {
+			return c.report(d.Path(), version{Entry: d.Before}, onDisk(d))
+		}
+		then, err := past.Of(d)
+		switch {
+		case errors.Is(err, store.ErrNotKept):
+			return c.print(&difference{path: d.Path(), notes: []string{"that version is " + store.ErrNotKept.Error()}}, "unknown")
+		case err != nil || !then.Known && d.After().Kind == entry.Absent:
+			return err
+		case !then.Known:
+			return c.print(&difference{path: d.Path(), notes: []string{"has no recorded state from that time"}}, "unknown")
+		}
+		return c.report(d.Path(), version{Entry: then.Entry}, onDisk(d))
+	})
+	if err == nil && c.found == 0 && c.At == "" && !c.JSON {
+		err = c.pointToLastChange(paths)
+	}
+	return err
+}
+
+// scan never lets what it could not read pass for unchanged.
+func (c *diffCommand) scan(request scan.Request, each func(*store.Delta) error) error {
+	survey, err := scan.New(c.machine).Survey(c.view, request)
+	if err == nil {
+		err = survey.Each(c.view, func(d *store.Delta) error {
+			if d.After().Withheld == entry.Unreadable && d.Changed() && os.Geteuid() != 0 {
+				return &fs.PathError{Op: "read", Path: d.Path(), Err: fs.ErrPermission}
+			}
+			return each(d)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return c.reportGaps(survey, "compared")
+}
+
+func (c *diffCommand) report(path string, before, after version) error {
+	if before.Same(after.State) {
+		return nil
+	}
+	diff, err := c.compare(path, before, after)
+	if err != nil {
+		return err
+	}
+	return c.print(diff, entry.Describe(before.State, after.State))
+}
+
+func (c *diffCommand) print(diff *difference, what entry.What) (err error) {
+	added, removed := textdiff.Count(diff.hunks)
+	c.found, c.added, c.removed = c.found+1, c.added+added, c.removed+removed
+	switch {
+	case c.JSON:
+		report := struct {
+			pathJSON
+			What    entry.What `json:"what"`
+			From    entry.ID   `json:"from,omitempty"`
+			To      entry.ID   `json:"to,omitempty"`
+			Added   int        `json:"added"`
+			Removed int        `json:"removed"`
+			diffJSON
+		}{pathJSON: newPathJSON(diff.path), What: what, From: diff.before.ID, To: diff.after.ID, Added: added, Removed: removed}
+		if !c.Stat {
+			report.diffJSON, err = diff.json()
+		}
+		printJSON(c.out, report)
+	case c.Stat:
+		line := fmt.Sprintf("%-*s  %s", widestWhat, what, printable.Line(diff.path))
+		if added+removed > 0 {
+			line += "  " + c.out.paint(green, fmt.Sprint("+", added)) + " " + c.out.paint(red, fmt.Sprint("-", removed))
+		}
+		c.out.line("%s", line)
+	default:
+		err = diff.print(c.out)
+	}
+	return err
+}
+
+// pointToLastChange keeps an empty diff from being taken to mean that nothing
+// has changed: the recorder has simply been quick.
+func (c *diffCommand) pointToLastChange(paths []string) error {
+	const patience = 64 // a baseline holds no change, however far one looks
+	looked := 0
+	for e, err := range history.Log(c.view, history.Query{Paths: paths, Span: store.Always}) {
+		if looked++; err != nil {
+			return err
+		}
+		if history.IsChange(e) || len(paths) > 0 && slices.Contains(paths, e.Path) && e.Kind != entry.Dir && e.What == entry.FirstSeen {
+			c.remark("no unrecorded changes; the last recorded is %s %s, at %s", e.Path, e.What, localTime(e.Time))
+			c.remark("hint: %s", c.command("show", e.ID.String()))
+			return nil
+		} else if looked == patience {
+			break
+		}
+	}
+	c.remark("no unrecorded changes")
+	return nil
+}

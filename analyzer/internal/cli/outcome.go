@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+)
+
+// printOutcome says what a restore did, what it could not, what makes it take
+// effect, and how to take it back.
+func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
+	effects := outcome.Effects(s.machine.Root)
+	if !s.machine.Root.Live() { // that machine has a boot ahead of it
+		effects = slices.DeleteFunc(effects, func(advice restore.Advice) bool { return advice.AtBoot })
+	}
+	if s.JSON {
+		s.printOutcomeJSON(outcome, effects)
+		return
+	}
+	switch steps := outcome.Steps; {
+	case len(steps) == 0:
+		s.printNothingToDo(outcome.Plan)
+	case len(steps) == 1:
+		s.printStepDiff(&steps[0])
+		s.printDone(&steps[0], outcome.Source)
+	case len(steps) <= largeSet && !planShown || outcome.Set == 0:
+		for i := range steps {
+			s.printDone(&steps[i], entry.Entry{})
+		}
+	default:
+		s.out.line("restored %s, previous states saved in %v", count(len(steps), "path"), outcome.Set)
+	}
+	for _, moved := range outcome.Displaced {
+		s.out.line("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
+	}
+	s.printLeftovers(outcome.Plan)
+	if changed := outcome.PartOfAccounts(); changed != "" {
+		s.out.line("note: %s goes with the other account files; check them with: pwck -r; grpck -r", changed)
+	}
+	for _, advice := range effects {
+		s.out.line("to take effect: %s", s.onMachine(advice.Command))
+	}
+	if outcome.Set != 0 {
+		undo := []string{"undo", outcome.Set.String()}
+		if slices.ContainsFunc(outcome.Steps, func(step restore.Step) bool { return step.Want.Flags != 0 }) || outcome.Unlocks() {
+			undo = append(undo, "--force")
+		}
+		s.out.line("to take it back: %s", s.command(undo...))
+	}
+}
+
+// printDone takes the step's source entry if that is at hand.
+func (s *session) printDone(step *restore.Step, source entry.Entry) {
+	var line string
+	switch path := printable.Line(step.Path); {
+	case step.Action() == restore.Remove && source.ID != 0:
+		line = fmt.Sprintf("removed %s to match %v (%s)", path, source.ID, source.What)
+	case step.Action() == restore.Remove:
+		line = "removed " + path
+	case step.Want.Kind == entry.Link:
+		line = fmt.Sprintf("restored %s from %v (link to %s)", path, step.From, printable.Line(differ{session: s}.target(step.Want)))
+	default:
+		line = fmt.Sprintf("restored %s from %v (mode %v %s)", path, step.From, step.Want.Mode, s.owner(step.Want.Metadata))
+	}
+	if step.Saved != 0 {
+		line += ", previous state saved as " + step.Saved.String()
+	} else if step.Action() == restore.Adjust {
+		line += fmt.Sprintf(", was mode %v %s", step.Have.Mode, s.owner(step.Have.Metadata))
+	}
+	s.out.line("%s", line)
+}
+
+func (s *session) printNothingToDo(plan *restore.Plan) {
+	switch source := plan.Source; {
+	case len(plan.Leftovers)+len(plan.Kept) > 0:
+		s.out.line("nothing was changed")
+	case source.ID == 0:
+		s.out.line("nothing to do: everything is already as it was")
+	case source.Kind == entry.Absent:
+		s.out.line("nothing to do: %s is already absent, as in %v", printable.Line(source.Path), source.ID)
+	default:
+		s.out.line("nothing to do: %s is already as in %v", printable.Line(source.Path), source.ID)
+	}
+}
+
+func (s *session) printOutcomeJSON(outcome *restore.Outcome, effects []restore.Advice) {
+	movedTo := map[string]string{}
+	for _, moved := range outcome.Displaced {
+		movedTo[moved.Path] = moved.To
+	}
+	for i := range outcome.Steps {
+		report := newStepJSON(&outcome.Steps[i])
+		report.MovedTo = movedTo[report.Path]
+		printJSON(s.out, report)
+	}
+	s.printLeftovers(outcome.Plan)
+	summary := struct {
+		Action  string   `json:"action"`
+		Paths   int      `json:"paths"`
+		Set     string   `json:"set,omitempty"`
+		Effects []string `json:"effects,omitempty"`
+	}{Action: "done", Paths: len(outcome.Steps)}
+	if outcome.Set != 0 {
+		summary.Set = outcome.Set.String()
+	}
+	for _, advice := range effects {
+		summary.Effects = append(summary.Effects, advice.Command)
+	}
+	printJSON(s.out, summary)
+}

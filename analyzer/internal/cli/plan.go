@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/scope"
+)
+
+const (
+	// planLines leaves room on a 24-line console for what is kept, and the question.
+	planLines = 14
+	// leftoverLimit is how many paths are listed for one reason.
+	leftoverLimit = 20
+)
+
+type stepJSON struct {
+	pathJSON
+	// Action is create, replace, adjust or remove; for a path without a step, kept or left.
+	Action string     `json:"action"`
+	What   entry.What `json:"what,omitempty"`
+	From   entry.ID   `json:"from,omitempty"`
+	Saved  entry.ID   `json:"saved,omitempty"`
+	// MovedTo is where the path's last state is, if that is not in the store.
+	MovedTo string         `json:"moved_to,omitempty"`
+	Reason  restore.Reason `json:"reason,omitempty"`
+	Detail  string         `json:"detail,omitempty"`
+	Remedy  string         `json:"remedy,omitempty"`
+}
+
+func verb(step *restore.Step) string {
+	switch {
+	case step.Action() == restore.Remove:
+		return "remove"
+	case step.Action() == restore.Adjust:
+		return "adjust"
+	case step.Have.Kind == entry.Absent:
+		return "create"
+	}
+	return "replace"
+}
+
+func newStepJSON(step *restore.Step) stepJSON {
+	return stepJSON{pathJSON: newPathJSON(step.Path), Action: verb(step), What: entry.Describe(step.Have, step.Want), From: step.From, Saved: step.Saved}
+}
+
+func (s *session) printLeftoversJSON(action string, leftovers []restore.Leftover) {
+	for _, left := range leftovers {
+		printJSON(s.out, stepJSON{pathJSON: newPathJSON(left.Path), Action: action, Reason: left.Reason, Detail: left.Detail, Remedy: left.Remedy()})
+	}
+}
+
+// printPlan lists a plan whole, or else its most important steps.
+func (s *session) printPlan(plan *restore.Plan, whole bool) {
+	if s.JSON {
+		for i := range plan.Steps {
+			printJSON(s.out, newStepJSON(&plan.Steps[i]))
+		}
+	} else {
+		s.printSteps(plan.Steps, whole)
+	}
+	s.printLeftovers(plan)
+}
+
+func (s *session) printSteps(steps []restore.Step, whole bool) {
+	hidden := 0
+	if !whole && len(steps) > planLines {
+		rules, _ := scope.New(scope.Inputs{}) // only an override can fail
+		steps = slices.SortedStableFunc(slices.Values(steps), func(a, b restore.Step) int { return cmp.Compare(rules.Tier(a.Path), rules.Tier(b.Path)) })
+		steps, hidden = steps[:planLines-1], len(steps)-planLines+1
+	}
+	for i := range steps {
+		step := &steps[i]
+		kind, detail := step.Want.Kind, ""
+		switch step.Action() {
+		case restore.Remove:
+			kind = step.Have.Kind
+		case restore.Adjust:
+			detail = "  " + string(entry.Describe(step.Have, step.Want))
+		default:
+			detail = "  from " + step.From.String()
+		}
+		s.out.line("%-7s  %s%s", verb(step), displayPath(step.Path, kind), s.out.paint(cyan, detail))
+	}
+	if hidden > 0 {
+		s.out.line("and %d more; --dry-run lists them all", hidden)
+	}
+}
+
+func (s *session) printLeftovers(plan *restore.Plan) {
+	if s.JSON {
+		s.printLeftoversJSON("kept", plan.Kept)
+		s.printLeftoversJSON("left", plan.Leftovers)
+		return
+	}
+	for _, line := range slices.Concat(s.leftoverLines("kept", plan.Kept), s.leftoverLines("not restored", plan.Leftovers)) {
+		s.out.line("%s", line)
+	}
+}
+
+// leftoverLines gives each reason once, then its paths, then the commands that
+// make them good.
+func (s *session) leftoverLines(title string, leftovers []restore.Leftover) []string {
+	var (
+		lines   []string
+		reasons []restore.Reason
+	)
+	byReason := map[restore.Reason][]restore.Leftover{}
+	for _, left := range leftovers {
+		if byReason[left.Reason] == nil {
+			reasons = append(reasons, left.Reason)
+		}
+		byReason[left.Reason] = append(byReason[left.Reason], left)
+	}
+	for _, reason := range reasons {
+		group := byReason[reason]
+		subject := "each"
+		if len(group) == 1 {
+			subject = "it"
+		}
+		lines = append(lines, fmt.Sprintf("%s, as %s %s:", title, subject, reason))
+		for i, left := range group {
+			if i == leftoverLimit {
+				lines = append(lines, fmt.Sprintf("  and %d more; --json lists them all", len(group)-i))
+				break
+			}
+			line := "  " + left.Path
+			if left.Detail != "" {
+				line += " (" + left.Detail + ")"
+			}
+			lines = append(lines, printable.Line(line))
+		}
+		for _, remedy := range restore.Remedies(group) {
+			lines = append(lines, "  run: "+s.onMachine(remedy))
+		}
+	}
+	return lines
+}
+
+// onMachine says where to run a command, if not here.
+func (s *session) onMachine(command string) string {
+	if command == "" || s.machine.Root.Live() {
+		return command
+	}
+	return command + "  # on that machine"
+}
+
+func (s *session) printDryRun(plan *restore.Plan) {
+	if len(plan.Steps) == 0 && !s.JSON {
+		s.printNothingToDo(plan)
+	}
+	s.printPlan(plan, true)
+	if len(plan.Steps) == 1 {
+		s.printStepDiff(&plan.Steps[0])
+	}
+	if len(plan.Steps) > 0 && !s.JSON {
+		s.remark("dry run: %s would change", count(len(plan.Steps), "path"))
+	}
+}
+
+// printStepDiff shows on a terminal what one step does. It is a courtesy, which
+// must not make a restore that worked look as if it had failed.
+func (s *session) printStepDiff(step *restore.Step) {
+	if !s.out.terminal || s.JSON {
+		return
+	}
+	view, err := s.read()
+	if err != nil {
+		return
+	}
+	defer view.Close()
+	before := version{Entry: entry.Entry{ID: step.Saved, Path: step.Path, State: step.Have}}
+	if step.Saved == 0 && step.Have.Kind == entry.File {
+		if before.content, _ = s.machine.Root.ReadFile(step.Path, step.Have.Size); entry.Sum(before.content) != step.Have.Hash {
+			return
+		}
+	}
+	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}}); err == nil {
+		_ = diff.print(s.out) // a write error sticks in s.out
+	}
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/store"
+)
+
+type recoverCommand struct {
+	Remount bool `help:"Make read-only mounts writable meanwhile."`
+}
+
+func (*recoverCommand) Help() string {
+	return `Brings every path of a restore that was killed or cut off to one side, all old or all new. Any command that writes does this first.
+
+Example:
+
+	sc --root /mnt recover`
+}
+
+func (c *recoverCommand) Run(s *session) error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	engine, recovered := s.engine(), false
+	engine.Recovered = func(recovery restore.Recovery) {
+		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0
+		if !s.JSON {
+			for _, line := range s.recoveryLines(recovery) {
+				s.out.line("%s", line)
+			}
+			return
+		}
+		s.printLeftoversJSON("left", recovery.Leftovers)
+		printJSON(s.out, struct {
+			Set   string       `json:"set"`
+			Side  restore.Side `json:"side,omitempty"`
+			Paths int          `json:"paths"`
+		}{recovery.Set.String(), recovery.Side, recovery.Paths})
+	}
+	holdOn()
+	// At a machine's first boot there is no store yet, and so nothing to recover.
+	if err := engine.Recover(c.Remount); err != nil && !errors.Is(err, store.ErrNoStore) {
+		return err
+	}
+	if !recovered && !s.JSON {
+		s.out.line("nothing to recover: no restore was interrupted")
+	}
+	return nil
+}
+
+// reportRecovery tells of a recovery that another command ran into.
+func (s *session) reportRecovery(recovery restore.Recovery) {
+	for _, line := range s.recoveryLines(recovery) {
+		s.remark("%s", line)
+	}
+}
+
+func (s *session) recoveryLines(recovery restore.Recovery) []string {
+	set, paths := recovery.Set.String(), count(recovery.Paths-len(recovery.Leftovers), "path")
+	var line string
+	switch recovery.Side {
+	case restore.New:
+		line = "finished the interrupted restore " + set + ": " + paths + ", all new; to take it back: " + s.command("undo", set)
+	case restore.Old:
+		line = "took back the interrupted restore " + set + ": " + paths + ", all old"
+	default:
+		line = "left the interrupted restore " + set + " alone: it was begun on another machine"
+	}
+	return append([]string{line}, s.leftoverLines("left", recovery.Leftovers)...)
+}

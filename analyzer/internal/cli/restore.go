@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/store"
+)
+
+// restoreFlags are shared by the commands that put things back.
+type restoreFlags struct {
+	DryRun       bool `help:"Print the plan, and change nothing."`
+	Yes          bool `short:"y" help:"Do not ask before changing more than one path."`
+	MetadataOnly bool `help:"Repair modes, owners and attributes, but no content."`
+	Force        bool `help:"Go on despite later changes, chattr flags or another OS release."`
+	Remount      bool `help:"Make read-only mounts writable meanwhile."`
+	NoRecord     bool `help:"Do not write to the store; leave what is replaced on the disk."`
+	messageFlag
+}
+
+type restoreCommand struct {
+	What []string `arg:"" optional:"" name:"id|path" help:"One entry; or, with --at, the paths to restore."`
+	At   string   `placeholder:"POINT" help:"Make the paths, or the whole scope, as they were at POINT."`
+	restoreFlags
+}
+
+func (*restoreCommand) Help() string {
+	return `What is replaced is recorded first, so a restore can itself be undone. Account files and authorized_keys keep their present content unless named. A path alone lists its versions.
+
+` + pointHelp + `
+
+Examples:
+
+	sc restore 1432
+	sc restore --at yesterday /etc/pam.d
+	sc --root /mnt restore --at before-upgrade --remount`
+}
+
+func (c *restoreCommand) Run(s *session) error {
+	if c.At == "" && len(c.What) != 1 {
+		return s.usage("give one entry, or --at and a point")
+	}
+	view, err := s.read()
+	if err != nil {
+		return err
+	}
+	selector, err := c.selector(s, view)
+	if view.Close(); err != nil {
+		return err
+	}
+	return s.restore(selector, c.restoreFlags, false)
+}
+
+func (c *restoreCommand) selector(s *session, v *store.View) (restore.Selector, error) {
+	if c.At == "" {
+		if id, ok := history.ParseID(c.What[0]); ok {
+			e, err := v.Entry(id)
+			return restore.Entry(e), err
+		}
+		if set, ok := history.ParseSet(c.What[0]); ok {
+			return nil, hinted{usageError{fmt.Errorf("%v is a set, not an entry", set)}, s.command("undo", set.String())}
+		}
+		return nil, c.listVersions(s, v)
+	}
+	paths, err := s.knownPaths(v, c.What)
+	if err != nil {
+		return nil, err
+	}
+	point, err := s.point(v, c.At)
+	return restore.At(point, paths), err
+}
+
+// listVersions ends in an error, so that no script takes it for a restore.
+func (c *restoreCommand) listVersions(s *session, v *store.View) error {
+	list := &logCommand{Paths: c.What}
+	query, err := list.query(s, v)
+	if err == nil {
+		_, _, err = list.print(s, v, history.Log(v, query), screenful)
+	}
+	if err != nil {
+		return err
+	}
+	return hinted{
+		usageError{fmt.Errorf("nothing was restored: choose a version of %s", query.Paths[0])},
+		s.command("restore", "ID") + ", or " + s.command("undo", query.Paths[0]),
+	}
+}
+
+// restore runs the engine, and reports what it did.
+func (s *session) restore(selector restore.Selector, flags restoreFlags, skipChanged bool) error {
+	options := restore.Options{
+		DryRun: flags.DryRun, MetadataOnly: flags.MetadataOnly, Force: flags.Force, SkipChanged: skipChanged,
+		Remount: flags.Remount, NoRecord: flags.NoRecord, Message: flags.Message,
+	}
+	progress := s.progress("restoring")
+	shown := false
+	if !flags.Yes {
+		options.Confirm = func(plan *restore.Plan) error {
+			if shown {
+				s.remark("the files have changed meanwhile; this is the new plan")
+			}
+			s.printPlan(plan, !isTerminal(os.Stdin))
+			defer progress.end()
+			shown = true
+			return s.confirm("Change " + count(len(plan.Steps), "path") + "?")
+		}
+	}
+	engine := s.engine()
+	engine.Checkpoint = func(phase restore.Phase) {
+		switch phase {
+		case restore.Beginning:
+			holdOn()
+		case restore.Staged:
+			progress.add(1, -1)
+		}
+	}
+	outcome, err := engine.Run(selector, options)
+	if progress.end(); outcome == nil {
+		return err
+	}
+	s.problems = s.problems || len(outcome.Leftovers) > 0
+	if flags.DryRun {
+		s.printDryRun(outcome.Plan)
+	} else {
+		s.printOutcome(outcome, shown)
+	}
+	return err
+}
+
+// holdOn lets the writes, which are brief, finish even if the connection drops
+// or Ctrl-C is pressed. They may be what mends the connection.
+func holdOn() { signal.Ignore(syscall.SIGHUP, syscall.SIGINT) }

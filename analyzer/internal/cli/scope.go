@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/secret"
+	"smartconfig/shared/store"
+)
+
+type scopeCommand struct {
+	Paths []string `arg:"" name:"path" help:"The paths to explain. They need not exist."`
+}
+
+func (*scopeCommand) Help() string {
+	return `Rules in ` + scope.OverridePath + ` come ahead of the default ones. A mistake there is reported with its line.
+
+Example:
+
+	sc scope /etc/fstab /etc/ssh/ssh_host_ed25519_key`
+}
+
+// verdict is what sc scope says of one path.
+type verdict struct {
+	pathJSON
+	Recorded bool `json:"recorded"`
+	// FingerprintOnly, if so, is why.
+	FingerprintOnly string     `json:"fingerprint_only,omitempty"`
+	Root            string     `json:"root,omitempty"`
+	Tier            scope.Tier `json:"tier,omitempty"`
+	Pinned          bool       `json:"pinned,omitempty"`
+	Local           bool       `json:"local,omitempty"`
+	Rules           []ruleJSON `json:"rules,omitempty"`
+
+	excludedAncestor string
+}
+
+type ruleJSON struct {
+	Text   string       `json:"rule"`
+	Source scope.Source `json:"source"`
+	Line   int          `json:"line,omitempty"`
+}
+
+func (c *scopeCommand) Run(s *session) error {
+	var last store.Rules
+	view, err := s.read()
+	if err == nil {
+		defer view.Close()
+		last, _, err = view.Rules()
+	}
+	if err != nil && !errors.Is(err, store.ErrNoStore) {
+		return err
+	}
+	asked, mistake := s.machine.Rules(last)
+	rules, err := asked.Compile()
+	if err = errors.Join(mistake, err); err != nil {
+		return err
+	}
+	for _, arg := range c.Paths {
+		path, err := s.machinePath(arg)
+		if err == nil {
+			path, err = s.withoutLinks(rules, path)
+		}
+		var v verdict
+		if err == nil {
+			v, err = s.explain(view, rules, path)
+		}
+		if err != nil {
+			return err
+		}
+		v.print(s)
+	}
+	return nil
+}
+
+// explain takes a nil view if there is no store yet.
+func (s *session) explain(view *store.View, rules *scope.Scope, path string) (verdict, error) {
+	cursor := scan.Cursor(s.machine.Root, rules)
+	defer cursor.Close()
+	limit := scan.New(s.machine).ContentLimit(rules, path)
+	reading, info, err := cursor.Read(path, limit)
+	if err != nil {
+		return verdict{}, err
+	}
+	why := rules.Explain(path, info.Kind == entry.Dir)
+	v := verdict{pathJSON: newPathJSON(path), Recorded: why.Covered && !info.Special, Root: why.Root.Path, excludedAncestor: why.ExcludedAncestor}
+	matched := []*scope.Rule{why.Admission}
+	if v.Recorded {
+		v.Tier, v.Pinned, v.Local = why.Tier, why.Pinned != nil, why.Local != nil
+		matched = append(matched, why.Digest, why.TierRule, why.Pinned)
+		known := false
+		if view != nil && reading.Kind == entry.File {
+			known, err = view.Secret(path, reading.State)
+		}
+		switch {
+		case reading.Kind == entry.Dir || reading.Kind == entry.Link:
+		case why.Digest != nil:
+			v.FingerprintOnly = "by rule"
+		case reading.Kind == entry.Fingerprint:
+			v.FingerprintOnly = "it is " + string(reading.Withheld)
+		case reading.Kind == entry.File && secret.Holds(path, uint32(reading.Mode), reading.Content):
+			v.FingerprintOnly = "it holds a key or other private data"
+		case known:
+			v.FingerprintOnly = "its content was fingerprint-only before"
+		}
+	}
+	for _, rule := range matched {
+		if rule != nil {
+			v.Rules = append(v.Rules, ruleJSON(*rule))
+		}
+	}
+	return v, err
+}
+
+func (v verdict) print(s *session) {
+	if s.JSON {
+		printJSON(s.out, v)
+		return
+	}
+	summary := "recorded"
+	switch {
+	case v.Root == "":
+		summary = "not recorded: outside every root"
+	case v.excludedAncestor != "":
+		summary = "not recorded: " + v.excludedAncestor + " is excluded"
+	case !v.Recorded && len(v.Rules) > 0:
+		summary = "not recorded: excluded"
+	case !v.Recorded:
+		summary = "not recorded: a FIFO, socket or device"
+	case v.FingerprintOnly != "":
+		summary = "fingerprint-only (" + v.FingerprintOnly + ")"
+	}
+	if v.Recorded {
+		summary += fmt.Sprintf(", tier %d (%s)", v.Tier, [...]string{1: "boot", 2: "access", 3: "network", 4: "other"}[v.Tier])
+	}
+	if v.Pinned {
+		summary += ", pinned"
+	}
+	if v.Local {
+		summary += ", local"
+	}
+	s.out.line("%s: %s", s.out.paint(bold, printable.Line(v.Path)), printable.Line(summary))
+	for _, rule := range v.Rules {
+		where := string(rule.Source)
+		if rule.Source == scope.Override {
+			where = fmt.Sprintf("%s line %d", scope.OverridePath, rule.Line)
+		}
+		s.out.line("  %s: %s", where, printable.Line(rule.Text))
+	}
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/store"
+)
+
+// leasePatience is far longer than any writer holds the lease between batches.
+const leasePatience = 15 * time.Second
+
+// session is one run of sc.
+type session struct {
+	globals
+	args []string
+	name string // of the command
+	out  *output
+	now  time.Time
+
+	machine *machine.Machine // nil until open
+	names   *accounts.Names  // nil until needed
+	// problems turns a success into exitProblems.
+	problems bool
+}
+
+func newSession(args []string) *session {
+	return &session{args: args, out: newOutput(), now: time.Now()}
+}
+
+// open opens the machine, once.
+func (s *session) open() (err error) {
+	if s.machine == nil {
+		s.machine, err = machine.Open(s.Root, s.Home)
+	}
+	return err
+}
+
+// read opens the store for reading, under the machine's present rules. A
+// mistake in those does not stop anyone from looking at history.
+func (s *session) read() (*store.View, error) {
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	view, err := s.machine.Home.Read()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.machine.LoadRules(view); err != nil {
+		view.Close()
+		return nil, err
+	}
+	return view, nil
+}
+
+// write takes the lease in order to record. That is refused while the scope
+// override has a mistake, since the mistake may be in a rule that keeps something out.
+func (s *session) write() (*store.Writer, error) {
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if errors.Is(s.machine.Home.Check(), store.ErrNoStore) {
+		if _, mistake := s.machine.Rules(store.Rules{}); mistake != nil {
+			return nil, mistake
+		}
+	}
+	writer, err := s.engine().Lease(false)
+	if err != nil {
+		return nil, err
+	}
+	if mistake, err := s.machine.LoadRules(&writer.View); mistake != nil || err != nil {
+		writer.Close()
+		return nil, errors.Join(mistake, err)
+	}
+	return writer, nil
+}
+
+// engine returns the restore engine of the machine, which must be open.
+func (s *session) engine() *restore.Engine {
+	return &restore.Engine{Machine: s.machine, By: s.author, Patience: leasePatience, Recovered: s.reportRecovery}
+}
+
+// author is whoever runs this sc: the login user, even behind sudo.
+func (s *session) author() entry.Author {
+	uid := uint64(os.Getuid())
+	if text, err := os.ReadFile("/proc/self/loginuid"); err == nil {
+		// All ones means that nobody has logged in, as in a unit.
+		if login, err := strconv.ParseUint(string(text), 10, 32); err == nil && login != 1<<32-1 {
+			uid = login
+		}
+	}
+	if s.machine.Root.Live() || uid == 0 {
+		return entry.Author{User: s.accounts().User(uint32(uid)), Program: "sc"}
+	}
+	return entry.Author{User: strconv.FormatUint(uid, 10), Program: "sc"} // not one of that machine's users
+}
+
+func (s *session) accounts() *accounts.Names {
+	if s.names == nil {
+		s.names = s.machine.Names()
+	}
+	return s.names
+}
+
+// owner returns a state's owner as chown takes it.
+func (s *session) owner(m entry.Metadata) string {
+	return printable.Line(s.accounts().User(m.UID) + ":" + s.accounts().Group(m.GID))
+}
+
+// point resolves an --at, and says which entry it chose unless it was given one.
+func (s *session) point(v *store.View, text string) (entry.ID, error) {
+	point, err := history.Resolve(v, text, history.At, s.now)
+	if _, isID := history.ParseID(strings.TrimSpace(text)); err != nil || isID {
+		return point, err
+	}
+	if e, err := v.Entry(point); err == nil {
+		s.remark("%s is just after entry %v, of %s", text, e.ID, localTime(e.Time))
+	}
+	return point, nil
+}
+
+// remark writes a line to stderr.
+func (s *session) remark(format string, args ...any) {
+	s.out.remark(printable.Line(fmt.Sprintf(format, args...)))
+}
+
+// command returns an sc command line for the same machine and store.
+func (s *session) command(words ...string) string {
+	line := []string{"sc"}
+	if s.Root != "/" && s.Root != "" {
+		line = append(line, "--root", s.Root)
+	}
+	if s.Home != "" {
+		line = append(line, "--home", s.Home)
+	}
+	return printable.Command(append(line, words...)...)
+}
+
+// again returns the present command line with a flag added.
+func (s *session) again(flag string) string {
+	end := slices.Index(s.args, "--")
+	if end < 0 {
+		end = len(s.args)
+	}
+	return printable.Command(slices.Concat([]string{"sc"}, s.args[:end], []string{flag}, s.args[end:])...)
+}
+
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+// count returns a number with its noun, such as "1 path" or "3 paths".
+func count(n int, noun string) string {
+	if stem, ok := strings.CutSuffix(noun, "y"); ok && n != 1 {
+		noun = stem + "ies"
+	} else if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+)
+
+// row is one line of the log's table. Its text is already printable.
+type row struct {
+	id, when, what, path, remarks string
+	tier                          uint8
+}
+
+func entryRow(e entry.Entry) row {
+	return row{e.ID.String(), localTime(e.Time), printable.Line(string(e.What)), displayPath(e.Path, e.Kind), remarks(e), e.Tier}
+}
+
+func displayPath(path string, kind entry.Kind) string {
+	if kind == entry.Dir {
+		return printable.Line(path) + "/"
+	}
+	return printable.Line(path)
+}
+
+// remarks returns what else there is to say of an entry.
+func remarks(e entry.Entry) string {
+	var parts []string
+	switch {
+	case e.Origin == entry.Restore && e.From != 0:
+		parts = append(parts, "restore from "+e.From.String())
+	case e.Origin != entry.Auto:
+		parts = append(parts, string(e.Origin))
+	}
+	parts = append(parts, string(e.Note), byLine(e.By))
+	if e.Message != "" {
+		parts = append(parts, `"`+e.Message+`"`)
+	}
+	return printable.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "))
+}
+
+func byLine(by entry.Author) string {
+	switch {
+	case by.User != "" && by.Program != "":
+		return "by " + by.User + " with " + by.Program
+	case by.User != "" || by.Program != "":
+		return "by " + by.User + by.Program
+	}
+	return ""
+}
+
+func tagRow(tag history.Tag) row {
+	return row{when: localTime(tag.Time), what: "tag", path: printable.Line(tag.Name)}
+}
+
+// table prints rows in aligned columns, a screenful or two at a time.
+type table struct {
+	out                *output
+	rows               []row
+	idWidth, whatWidth int
+	headed             bool
+}
+
+// widestWhat is the width of "mode 0644->0600". A longer one pushes its own path along.
+const widestWhat = 15
+
+func (t *table) add(r row) {
+	if t.rows = append(t.rows, r); len(t.rows) == 256 {
+		t.flush()
+	}
+}
+
+func (t *table) flush() {
+	if len(t.rows) == 0 {
+		return
+	}
+	if !t.headed {
+		t.rows, t.headed = slices.Insert(t.rows, 0, row{id: "ID", when: "WHEN", what: "WHAT", path: "PATH"}), true
+	}
+	for _, r := range t.rows {
+		t.idWidth, t.whatWidth = max(t.idWidth, len(r.id)), max(t.whatWidth, min(len(r.what), widestWhat))
+	}
+	for _, r := range t.rows {
+		t.print(r)
+	}
+	t.rows = t.rows[:0]
+}
+
+func (t *table) print(r row) {
+	const gap = "  "
+	id, what := fmt.Sprintf("%*s", t.idWidth, r.id), fmt.Sprintf("%-*s", t.whatWidth, r.what)
+	lead := fmt.Sprintf("%s%-19s%s%s%s", gap, r.when, gap, what, gap)
+	var emphasis color
+	if r.tier == 1 || r.tier == 2 {
+		emphasis = bold
+	}
+	t.out.WriteString(t.out.paint(yellow, id) + lead + t.out.paint(emphasis, r.path))
+	if r.remarks != "" {
+		used := len(id) + utf8.RuneCountInString(lead+r.path+gap+r.remarks) + len("()")
+		if t.out.width > 0 && used > t.out.width {
+			t.out.WriteString("\n" + strings.Repeat(" ", t.idWidth+len(gap)))
+		}
+		t.out.WriteString(gap + t.out.paint(cyan, "("+r.remarks+")"))
+	}
+	t.out.WriteString("\n")
+}
