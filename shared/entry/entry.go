@@ -40,6 +40,16 @@ const (
 	RateLimited      Note = "rate-limited"
 )
 
+// Cause says why something is no longer kept.
+type Cause string
+
+// The causes.
+const (
+	Pruned Cause = "pruned"
+	Purged Cause = "purged"
+	Lost   Cause = "lost" // to damage
+)
+
 // Author is who made a change. A field that is not known is empty.
 type Author struct {
 	User    string
@@ -70,6 +80,13 @@ type Entry struct {
 	// Undo marks a restore that stepped back through history, so that the next
 	// undo carries on from From rather than reversing this one.
 	Undo bool
+
+	// Dropped says why the content was let go. The store has it again if the
+	// same bytes were seen since. A Purged entry has a stand-in for its hash.
+	Dropped Cause
+	// Gap marks what is left of a run of the path's entries that were let go:
+	// the first one's ID, Time and Path. It says nothing of the path's state.
+	Gap Cause
 }
 
 // Within reports whether path is dir or lies below it.

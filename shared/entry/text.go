@@ -23,6 +23,9 @@ func (e *Entry) AppendLine(line []byte) []byte {
 	line = strconv.AppendUint(append(line, "id="...), uint64(e.ID), 10)
 	line = e.Time.UTC().AppendFormat(append(line, " time="...), time.RFC3339Nano)
 	line = appendString(line, " path=", e.Path)
+	if e.Gap != "" {
+		return appendString(line, " gap=", string(e.Gap))
+	}
 	line = appendString(line, " what=", string(e.What))
 	line = appendString(line, " note=", string(e.Note))
 	line = appendString(line, " origin=", string(e.Origin))
@@ -37,6 +40,7 @@ func (e *Entry) AppendLine(line []byte) []byte {
 	if e.Undo {
 		line = append(line, " undo=true"...)
 	}
+	line = appendString(line, " dropped=", string(e.Dropped))
 	return e.appendFields(append(line, ' '))
 }
 
@@ -174,6 +178,10 @@ func (e *Entry) setField(key, value string) (err error) {
 		err = parseNumber(&e.From, value, 10, 64)
 	case "undo":
 		e.Undo, err = strconv.ParseBool(value)
+	case "dropped":
+		e.Dropped = Cause(value)
+	case "gap":
+		e.Gap = Cause(value)
 	default:
 		err = e.State.setField(key, value)
 	}

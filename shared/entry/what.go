@@ -18,6 +18,7 @@ const (
 	Changed     What = "changed"
 	Deleted     What = "deleted"
 	Unchanged   What = "unchanged" // saved again by a restore
+	Purge       What = "purged"    // the same state; earlier content was erased
 )
 
 // Describe says how after differs from before.

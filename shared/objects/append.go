@@ -6,8 +6,9 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// fullPack is the size at which a new pack is started.
-const fullPack = 32 << 20
+// FullPack is the size at which a new pack is started. It is also about the
+// spare room that it takes to empty one.
+const FullPack = 8 << 20
 
 // Batch is a run of records that reach a pack together.
 type Batch struct {
@@ -23,7 +24,7 @@ func (p *Packs) Begin(after Position, size int) *Batch {
 	for id := range p.files {
 		newest = max(newest, id)
 	}
-	if after.Offset == 0 || newest != after.Pack || p.Size(newest) != after.Offset || after.Offset >= fullPack {
+	if after.Offset == 0 || newest != after.Pack || p.Size(newest) != after.Offset || after.Offset >= FullPack {
 		after = Position{Pack: newest + 1}
 	}
 	return &Batch{start: after, data: make([]byte, 0, size)}
@@ -50,7 +51,7 @@ func (p *Packs) Append(b *Batch) error {
 		return fmt.Errorf("append to %v: %w", id, err)
 	}
 	if _, held := p.files[id]; !held {
-		return p.hold(id)
+		return p.hold(id, id.String())
 	}
 	p.files[id].size += int64(len(b.data))
 	return nil
@@ -86,7 +87,7 @@ func (o *output) close() {
 func (p *Packs) write(at Position, data []byte) error {
 	if p.out.id != at.Pack {
 		p.out.close()
-		file, err := p.fs.OpenReadWrite(p.path(at.Pack), vfs.WriteCategoryUnspecified)
+		file, err := p.fs.OpenReadWrite(p.path(at.Pack.String()), vfs.WriteCategoryUnspecified)
 		if err != nil {
 			return err
 		}

@@ -21,6 +21,12 @@ type PackID uint32
 // String returns the pack's file name.
 func (id PackID) String() string { return fmt.Sprintf("%08d.pack", uint32(id)) }
 
+// Retired returns the name that the pack has once its commits no longer count,
+// and it is only kept for objects that have yet to be moved out.
+func (id PackID) Retired() string { return id.String() + retiredSuffix }
+
+const retiredSuffix = ".retired"
+
 // ParsePackID is the reverse of PackID.String.
 func ParsePackID(name string) (PackID, bool) {
 	digits, isPack := strings.CutSuffix(name, ".pack")
@@ -32,6 +38,11 @@ func ParsePackID(name string) (PackID, bool) {
 type Position struct {
 	Pack   PackID
 	Offset int64
+}
+
+// Before reports whether p comes before other.
+func (p Position) Before(other Position) bool {
+	return p.Pack < other.Pack || p.Pack == other.Pack && p.Offset < other.Offset
 }
 
 // Location is the extent of a record, header included.
@@ -54,6 +65,7 @@ type Packs struct {
 }
 
 type pack struct {
+	name string
 	file vfs.File
 	size int64
 }
@@ -66,8 +78,8 @@ func Open(filesystem vfs.FS, dir string) (*Packs, error) {
 		return nil, err
 	}
 	for _, name := range names {
-		if id, ok := ParsePackID(name); ok {
-			if err := p.hold(id); err != nil {
+		if id, ok := ParsePackID(strings.TrimSuffix(name, retiredSuffix)); ok {
+			if err := p.hold(id, name); err != nil {
 				p.Close()
 				return nil, err
 			}
@@ -76,10 +88,10 @@ func Open(filesystem vfs.FS, dir string) (*Packs, error) {
 	return p, nil
 }
 
-func (p *Packs) path(id PackID) string { return p.fs.PathJoin(p.dir, id.String()) }
+func (p *Packs) path(name string) string { return p.fs.PathJoin(p.dir, name) }
 
-func (p *Packs) hold(id PackID) error {
-	file, err := p.fs.Open(p.path(id))
+func (p *Packs) hold(id PackID, name string) error {
+	file, err := p.fs.Open(p.path(name))
 	if err != nil {
 		return err
 	}
@@ -88,7 +100,7 @@ func (p *Packs) hold(id PackID) error {
 		file.Close()
 		return err
 	}
-	p.files[id] = &pack{file: file, size: info.Size()}
+	p.files[id] = &pack{name: name, file: file, size: info.Size()}
 	return nil
 }
 
@@ -105,6 +117,24 @@ func (p *Packs) Close() {
 // IDs returns the packs, oldest first.
 func (p *Packs) IDs() []PackID { return slices.Sorted(maps.Keys(p.files)) }
 
+// Retired returns those of the packs that are retired, oldest first.
+func (p *Packs) Retired() []PackID {
+	return slices.DeleteFunc(p.IDs(), func(id PackID) bool { return !p.retired(id) })
+}
+
+func (p *Packs) retired(id PackID) bool { return strings.HasSuffix(p.files[id].name, retiredSuffix) }
+
+// Path returns the file of a pack that is there.
+func (p *Packs) Path(id PackID) string { return p.path(p.files[id].name) }
+
+// Total returns the length of all the packs together.
+func (p *Packs) Total() (total int64) {
+	for _, held := range p.files {
+		total += held.size
+	}
+	return total
+}
+
 // Size returns the length of a pack, or zero if it is missing.
 func (p *Packs) Size(id PackID) int64 {
 	if held, ok := p.files[id]; ok {
@@ -115,28 +145,31 @@ func (p *Packs) Size(id PackID) int64 {
 
 // Read returns the content of the record at a location, which must have the given hash.
 func (p *Packs) Read(at Location, hash entry.Hash) ([]byte, error) {
-	frame, err := p.Frame(at, hash)
-	if err != nil {
-		return nil, err
-	}
-	content, err := frame.Content()
-	if err != nil {
-		return nil, fmt.Errorf("%v at byte %d is %w", at.Pack, at.Offset, err)
-	}
-	return content, nil
+	_, content, err := p.read(at, hash)
+	return content, err
 }
 
-// Frame returns the record at a location still compressed, with only its header verified.
+// Frame is Read for a record that is to be copied to another pack.
 func (p *Packs) Frame(at Location, hash entry.Hash) (Frame, error) {
+	frame, _, err := p.read(at, hash)
+	return frame, err
+}
+
+func (p *Packs) read(at Location, hash entry.Hash) (Frame, []byte, error) {
 	data, err := p.bytes(at)
 	if err != nil {
-		return Frame{}, err
+		return Frame{}, nil, err
 	}
 	record, ok := parseHeader(data, at.Position)
 	if !ok || record.Hash != hash || record.Length != at.Length {
-		return Frame{}, fmt.Errorf("%v at byte %d is %w: no such record there", at.Pack, at.Offset, ErrDamaged)
+		return Frame{}, nil, fmt.Errorf("%v at byte %d is %w: no such record there", at.Pack, at.Offset, ErrDamaged)
 	}
-	return Frame{typ: record.Type, hash: hash, size: record.Size, compressed: data[HeaderSize:]}, nil
+	frame := Frame{typ: record.Type, hash: hash, size: record.Size, compressed: data[HeaderSize:]}
+	content, err := frame.content()
+	if err != nil {
+		return Frame{}, nil, fmt.Errorf("%v at byte %d is %w", at.Pack, at.Offset, err)
+	}
+	return frame, content, nil
 }
 
 func (p *Packs) bytes(at Location) ([]byte, error) {

@@ -39,8 +39,8 @@ const (
 	magic = "\x5c\x2a\x4d\x18" + "\x2d\x00\x00\x00" // with the header's length
 	// HeaderSize is the length of a record's header.
 	HeaderSize = 53
-	// maxContent is far above the largest file or commit that is ever stored.
-	maxContent = 1 << 30
+	// MaxContent is the most that one record can hold.
+	MaxContent = 1 << 30
 )
 
 // Type says what a record holds.
@@ -101,8 +101,8 @@ func Compress(typ Type, hash entry.Hash, content []byte) Frame {
 	return Frame{typ: typ, hash: hash, size: uint32(len(content)), compressed: compressed}
 }
 
-// Content returns what the frame holds, verified against its hash.
-func (f Frame) Content() ([]byte, error) {
+// content returns what the frame holds, verified against its hash.
+func (f Frame) content() ([]byte, error) {
 	decoder := decoders.Get().(*zstd.Decoder)
 	defer decoders.Put(decoder)
 	// The decoder's fast path writes a little past the end.
@@ -134,7 +134,7 @@ func parseHeader(data []byte, at Position) (record Record, ok bool) {
 		Size:     binary.LittleEndian.Uint32(data[41:]),
 		Location: Location{at, HeaderSize + int64(binary.LittleEndian.Uint32(data[45:]))},
 	}
-	return record, (record.Type == Object || record.Type == Commit) && record.Size <= maxContent
+	return record, (record.Type == Object || record.Type == Commit) && record.Size <= MaxContent
 }
 
 func checksum(header []byte, offset int64) uint32 {

@@ -3,38 +3,60 @@ package objects
 import (
 	"bytes"
 	"iter"
+	"strings"
 )
 
+// block is the unit in which a disk fails, and so in which a scan gives up.
+const block = 4 << 10
+
 // Scan yields every record from a position on, having verified only its header.
-// Bytes that are no record come as one of type Unreadable, and the scan goes on
-// with the next sound header.
+// Bytes that are no record come as one of type Unreadable, with the error if
+// reading them failed, and the scan can go on with the next sound header.
+// Retired packs are passed over.
 func (p *Packs) Scan(from Position) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for _, id := range p.IDs() {
 			at := Position{Pack: id}
-			if id < from.Pack {
-				continue
-			} else if id == from.Pack {
+			if id == from.Pack {
 				at = from
 			}
-			for at.Offset < p.Size(id) {
-				record, err := p.next(at)
-				if !yield(record, err) || err != nil {
-					return
-				}
-				at = record.End()
+			if id >= from.Pack && !p.retired(id) && !p.scanPack(at, yield) {
+				return
 			}
 		}
 	}
 }
 
+// ScanPack is Scan for one whole pack, retired or not.
+func (p *Packs) ScanPack(id PackID) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) { p.scanPack(Position{Pack: id}, yield) }
+}
+
+func (p *Packs) scanPack(at Position, yield func(Record, error) bool) bool {
+	for at.Offset < p.Size(at.Pack) {
+		record, err := p.next(at)
+		if !yield(record, err) {
+			return false
+		}
+		at = record.End()
+	}
+	return true
+}
+
 func (p *Packs) next(at Position) (Record, error) {
 	record, ok, err := p.recordAt(at)
-	if ok || err != nil {
-		return record, err
+	if ok {
+		return record, nil
 	}
-	sound, err := p.resynchronize(Position{at.Pack, at.Offset + 1})
+	sound := p.blockEnd(at)
+	if err == nil {
+		sound, err = p.resynchronize(Position{at.Pack, at.Offset + 1})
+	}
 	return Record{Type: Unreadable, Location: Location{at, sound - at.Offset}}, err
+}
+
+func (p *Packs) blockEnd(at Position) int64 {
+	return min(at.Offset-at.Offset%block+block, p.Size(at.Pack))
 }
 
 // recordAt reports whether a whole record starts at a position.
@@ -48,26 +70,27 @@ func (p *Packs) recordAt(at Position) (record Record, ok bool, err error) {
 	return record, ok && record.Length <= left, nil
 }
 
-// resynchronize returns the offset of the next record, or of the pack's end.
+// resynchronize returns the offset of the next record or of the pack's end, or
+// with an error, that of the end of the block which it had reached.
 func (p *Packs) resynchronize(at Position) (int64, error) {
-	const stride = 64 << 10
-	size := p.Size(at.Pack)
-	for ; at.Offset < size; at.Offset += stride {
-		window, err := p.bytes(Location{at, min(stride+HeaderSize, size-at.Offset)})
+	for ; at.Offset < p.Size(at.Pack); at.Offset = p.blockEnd(at) {
+		window, err := p.bytes(Location{at, p.blockEnd(at) - at.Offset})
 		if err != nil {
-			return 0, err
+			return p.blockEnd(at), err
 		}
-		for start := 0; ; start++ {
-			found := bytes.Index(window[start:], []byte(magic))
-			if found < 0 {
-				break
+		for start := range window {
+			// The magic number may run on into the next block.
+			rest := window[start:]
+			if !bytes.HasPrefix(rest, []byte(magic)) && (len(rest) >= len(magic) || !strings.HasPrefix(magic, string(rest))) {
+				continue
 			}
-			start += found
 			candidate := Position{at.Pack, at.Offset + int64(start)}
-			if record, ok := parseHeader(window[start:], candidate); ok && record.End().Offset <= size {
+			if _, ok, err := p.recordAt(candidate); err != nil {
+				return p.blockEnd(at), err
+			} else if ok {
 				return candidate.Offset, nil
 			}
 		}
 	}
-	return size, nil
+	return p.Size(at.Pack), nil
 }

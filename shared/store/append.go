@@ -47,6 +47,8 @@ func With(updates ...FactUpdate) func([]entry.Entry) []FactUpdate {
 func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
 	if w.broken != nil {
 		return nil, w.broken
+	} else if w.lease == nil {
+		return nil, errors.New("append: the writer is closed")
 	}
 	c, restamped, err := w.compose(batch)
 	if err != nil {
@@ -56,28 +58,40 @@ func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var records *objects.Batch
-	size := 0
 	if len(c.entries)+len(c.facts)+len(frames) > 0 {
-		records = w.pack(c, frames)
-		size = records.Len()
-	} else if len(restamped) == 0 {
+		if err := w.commit(c, frames, restamped); err != nil {
+			return nil, err
+		}
+		return c.entries, nil
+	}
+	// The caller may go on to announce an entry of the tail, which is not yet durable.
+	if len(restamped)+len(w.tail) == 0 || w.home.ensureRoom(int64(256*len(restamped)), w.options.UseReserve) != nil {
 		return nil, nil
 	}
+	return nil, w.breakOn(w.write(c, nil, restamped))
+}
+
+func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) error {
+	records, err := c.pack(w.packs, w.tip.end, frames)
+	if err != nil {
+		return err
+	}
 	// An entry's keys go to Pebble's log, and from there to a table.
-	if err := w.ensureRoom(int64(size + 768*len(c.entries) + 256*len(restamped))); err != nil {
-		if records == nil {
-			return nil, nil // stamps are only a cache
-		}
-		return nil, err
+	size := records.Len() + 768*len(c.entries) + 128*len(frames) + 256*len(restamped)
+	if err := w.home.ensureRoom(int64(size), w.options.UseReserve); err != nil {
+		return err
 	}
 	if err := w.write(c, records, restamped); err != nil {
-		if w.broken = err; !errors.Is(err, ErrDamaged) {
-			w.broken = fmt.Errorf("write store %s: %w", w.home.Dir, err)
-		}
-		return nil, w.broken
+		return w.breakOn(err)
 	}
-	return c.entries, nil
+	w.home.announce(c.last)
+	return nil
+}
+
+// breakOn keeps a writer from being used after a write that failed.
+func (w *Writer) breakOn(err error) error {
+	w.broken = w.home.failed("write", err)
+	return w.broken
 }
 
 // write makes the commit durable, first in a pack and then in the index.
@@ -91,6 +105,9 @@ func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) erro
 			return err
 		}
 		w.tip = c.tip()
+	}
+	if records == nil && len(restamped) == 0 {
+		return nil
 	}
 	return w.updateIndex(func(batch *pebble.Batch) error {
 		for _, head := range restamped {
@@ -116,7 +133,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c = &commit{sequence: w.tip.sequence + 1, last: w.tip.last}
+	c = w.tip.next()
 	common := entry.Entry{Time: batch.Time, Origin: batch.Origin, Message: batch.Message, Set: batch.Set, Boot: bootID()}
 	if common.Time.IsZero() {
 		common.Time = time.Now()
@@ -204,7 +221,7 @@ func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
 		candidates[i].stored = stored[i]
 	}
 	err = parallel.Each(candidates, func(c *candidate) error {
-		known := c.stored.at.Length > 0
+		known := c.stored.Kept()
 		if int64(len(c.reading.Content)) != c.reading.Size {
 			if !known {
 				return fmt.Errorf("append %s: its content is neither given nor stored", c.reading.Path)
@@ -226,20 +243,4 @@ func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
 		}
 	}
 	return frames, err
-}
-
-// pack lays out the new objects and then the commit's own record.
-func (w *Writer) pack(c *commit, frames []objects.Frame) *objects.Batch {
-	size := 1024 + 96*len(c.entries)
-	for _, frame := range frames {
-		size += frame.Len()
-	}
-	records := w.packs.Begin(w.tip.end, size)
-	for _, frame := range frames {
-		c.objects = append(c.objects, records.Add(frame))
-	}
-	text := c.encode()
-	records.Add(objects.Compress(objects.Commit, entry.Sum(text), text))
-	c.extent = records.Extent()
-	return records
 }

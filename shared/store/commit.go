@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
 )
@@ -17,24 +15,53 @@ import (
 // commit is one atomic change to the store. In a pack it is text:
 //
 //	(an empty line, since the content before it may lack a newline)
-//	commit SEQUENCE LAST-ID
+//	commit SEQUENCE AFTER LAST FOLLOWS
 //	object SHA256 PACK OFFSET LENGTH     for each object that it added
 //	id=...                               each entry; see entry.AppendLine
 //	fact "NAME" JSON                     or, to drop it, only the name
 type commit struct {
 	sequence uint64
-	last     entry.ID
-	objects  []objects.Record
-	entries  []entry.Entry
-	facts    []FactUpdate
+	// The commit accounts for the ids above after, up to last.
+	after, last entry.ID
+	follows     objects.PackID // where the commit before it is
+	objects     []objects.Record
+	entries     []entry.Entry
+	facts       []FactUpdate
 
 	lines  [][]byte         // of the entries, as encoded or parsed
 	stamps []entry.Stamp    // of the entries, if known; kept only in the index
 	extent objects.Location // from its first object to the end of its own record
 }
 
+// commitLines bounds the commits that upkeep writes, as a scan's batches bound a writer's.
+const commitLines = 2048
+
+// next returns an empty commit to follow t.
+func (t tip) next() *commit {
+	return &commit{sequence: t.sequence + 1, after: t.last, last: t.last, follows: t.end.Pack}
+}
+
+// pack lays out the new objects and then the commit's own record, to follow a position.
+func (c *commit) pack(packs *objects.Packs, after objects.Position, frames []objects.Frame) (*objects.Batch, error) {
+	size := 1024 + 96*len(c.entries)
+	for _, frame := range frames {
+		size += frame.Len()
+	}
+	records := packs.Begin(after, size)
+	for _, frame := range frames {
+		c.objects = append(c.objects, records.Add(frame))
+	}
+	text := c.encode()
+	if len(text) > objects.MaxContent {
+		return nil, fmt.Errorf("append: the entries exceed the limit of %d MiB in one commit", objects.MaxContent>>20)
+	}
+	records.Add(objects.Compress(objects.Commit, entry.Sum(text), text))
+	c.extent = records.Extent()
+	return records, nil
+}
+
 func (c *commit) encode() []byte {
-	text := fmt.Appendf(make([]byte, 0, 64+384*len(c.entries)), "\ncommit %d %d\n", c.sequence, c.last)
+	text := fmt.Appendf(make([]byte, 0, 64+384*len(c.entries)), "\ncommit %d %d %d %d\n", c.sequence, c.after, c.last, c.follows)
 	c.lines = make([][]byte, len(c.entries))
 	added := c.objects
 	for i := range c.entries {
@@ -72,10 +99,12 @@ func parseCommit(text []byte, at objects.Location) (*commit, error) {
 	if c.sequence == 0 {
 		return nil, fmt.Errorf("commit in %v at byte %d has no number", at.Pack, at.Offset)
 	}
-	if len(c.objects) > 0 {
-		c.extent.Offset = c.objects[0].Offset
-		c.extent.Length = at.End().Offset - c.extent.Offset
+	for _, object := range c.objects {
+		if object.Pack == at.Pack {
+			c.extent.Offset = min(c.extent.Offset, object.Offset)
+		}
 	}
+	c.extent.Length = at.End().Offset - c.extent.Offset
 	return c, nil
 }
 
@@ -85,7 +114,7 @@ func (c *commit) parseLine(line []byte) error {
 	case "":
 		return nil
 	case "commit":
-		_, err := fmt.Sscanf(rest, "%d %d", &c.sequence, &c.last)
+		_, err := fmt.Sscanf(rest, "%d %d %d %d", &c.sequence, &c.after, &c.last, &c.follows)
 		return err
 	case "object":
 		object, err := parseObjectLine(rest)
@@ -129,47 +158,3 @@ func parseFactLine(text string) (FactUpdate, error) {
 }
 
 func (c *commit) tip() tip { return tip{c.sequence, c.last, c.extent.End()} }
-
-// index adds to a batch every key that the commit implies. Nothing else
-// decides what the index holds, so a replay cannot differ from the original.
-func (c *commit) index(batch *pebble.Batch) (err error) {
-	set := func(key, value []byte) {
-		if err == nil {
-			err = batch.Set(key, value, nil)
-		}
-	}
-	// Table by table, the keys are nearly sorted already.
-	for i := range c.entries {
-		set(idKey(entryTable, c.entries[i].ID), c.lines[i])
-	}
-	for i := range c.entries {
-		e := &c.entries[i]
-		head := Head{ID: e.ID, Kind: e.Kind}
-		if c.stamps != nil {
-			head.Stamp = c.stamps[i]
-		}
-		set(nameKey(headTable, e.Path), head.encode())
-	}
-	for _, object := range c.objects {
-		set(hashKey(objectTable, object.Hash), encodeLocation(object.Location))
-	}
-	for i := range c.entries {
-		e := &c.entries[i]
-		set(versionKey(e.Path, e.ID), nil)
-		if i+1 == len(c.entries) || c.entries[i+1].Set != e.Set {
-			set(idKey(setTable, entry.ID(e.Set)), encodeNumbers(uint64(e.ID)))
-		}
-		if marksSecret(e.State) {
-			set(hashKey(secretTable, e.Hash), nil)
-		}
-	}
-	for _, fact := range c.facts {
-		if len(fact.value) > 0 {
-			set(nameKey(factTable, fact.name), fact.value)
-		} else if err == nil {
-			err = batch.Delete(nameKey(factTable, fact.name), nil)
-		}
-	}
-	set([]byte{tipTable}, c.tip().encode())
-	return errors.Join(err, batch.Merge([]byte{countTable}, encodeNumbers(1), nil))
-}

@@ -1,6 +1,9 @@
 package store
 
 import (
+	"fmt"
+	"strings"
+
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
 	"smartconfig/shared/secret"
@@ -59,6 +62,9 @@ func (d *Delta) NewContent() bool {
 func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 	deltas, paths := make([]Delta, len(readings)), make([]string, len(readings))
 	for i, reading := range readings {
+		if !strings.HasPrefix(reading.Path, "/") || strings.ContainsRune(reading.Path, 0) {
+			return nil, fmt.Errorf("%q is not an absolute path", reading.Path)
+		}
 		deltas[i], paths[i] = Delta{reading: reading, basis: v.tip.last + 1}, reading.Path
 	}
 	if err := v.withholdSecrets(deltas); err != nil {
@@ -94,15 +100,17 @@ func (v *View) withholdSecrets(deltas []Delta) error {
 	// A copy of a secret is a secret, even if the two are met together.
 	fresh := map[entry.Hash]bool{}
 	for i := range deltas {
-		if state := deltas[i].After(); marksSecret(state) {
+		if state := deltas[i].After(); MarksSecret(state) {
 			fresh[state.Hash] = true
+		}
+	}
+	for i := range deltas {
+		if fresh[deltas[i].reading.Hash] {
+			deltas[i].withhold()
 		}
 	}
 	return v.seekEach(secretTable, len(deltas), func(i int) []byte {
 		d := &deltas[i]
-		if fresh[d.reading.Hash] {
-			d.withhold()
-		}
 		if d.reading.Kind != entry.File {
 			return nil
 		}

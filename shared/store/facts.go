@@ -1,10 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 )
 
 // Fact names something that the store keeps beside its entries, as JSON of type
@@ -20,13 +22,13 @@ type FactUpdate struct {
 // Get returns the fact's value, or the zero T if it is not set.
 func (f Fact[T]) Get(v *View) (value T, ok bool, err error) {
 	text, err := v.lookup(nameKey(factTable, string(f)))
-	if err == nil && text != nil {
-		err = json.Unmarshal(text, &value)
+	if err != nil || text == nil {
+		return value, false, err
 	}
-	if err != nil {
+	if err := json.Unmarshal(text, &value); err != nil {
 		return value, false, v.home.damaged(fmt.Errorf("fact %q: %w", string(f), err))
 	}
-	return value, text != nil, nil
+	return value, true, nil
 }
 
 // Put returns the update that sets the fact.
@@ -50,6 +52,10 @@ func (f Facts[T]) Keyed(key string) Fact[T] { return Fact[T](string(f) + "/" + k
 // Numbered returns one of a family whose keys sort as numbers.
 func (f Facts[T]) Numbered(n uint64) Fact[T] { return f.Keyed(fmt.Sprintf("%020d", n)) }
 
+func (f Facts[T]) includes(update FactUpdate) bool {
+	return strings.HasPrefix(update.name, string(f)+"/")
+}
+
 // All yields the family's values in the order of their keys.
 func (f Facts[T]) All(v *View, order Order) iter.Seq2[T, error] {
 	return walk(v, nameKey(factTable, string(f)+"/"), nameKey(factTable, string(f)+string('/'+1)), order,
@@ -57,6 +63,20 @@ func (f Facts[T]) All(v *View, order Order) iter.Seq2[T, error] {
 			err = json.Unmarshal(text, &value)
 			return value, err
 		})
+}
+
+// allFacts returns every fact, as the update that would set it.
+func (v *View) allFacts() ([]FactUpdate, error) {
+	var all []FactUpdate
+	for fact, err := range walkTable(v, factTable, func(key, value []byte) (FactUpdate, error) {
+		return FactUpdate{name: string(key[1:]), value: bytes.Clone(value)}, nil
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, fact)
+	}
+	return all, nil
 }
 
 // Text is a string of any bytes in a fact. JSON by itself would replace those

@@ -1,13 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"smartconfig/shared/objects"
 )
 
 // failStopFS shields a writing Pebble from write errors, which it answers with
@@ -28,6 +32,9 @@ func (f *failStopFS) failure() error {
 	}
 	return nil
 }
+
+// explain returns the failure, if there was one, in place of whatever came of it.
+func (f *failStopFS) explain(err error) error { return cmp.Or(f.failure(), err) }
 
 // attempt runs a write unless an earlier one failed.
 func (f *failStopFS) attempt(write func() error) error {
@@ -50,7 +57,20 @@ func (f *failStopFS) open(open func() (vfs.File, error)) (vfs.File, error) {
 	})
 }
 
+// isOptions knows the name under which Pebble writes down its options each time
+// it is opened. That file is dropped: it costs a sync, it is the only one without
+// a checksum, and the options are fixed by the store's format.
+func isOptions(name string) bool { return strings.HasSuffix(name, ".dbtmp") }
+
 func (f *failStopFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if isOptions(name) {
+		return &failStopFile{fs: f}, nil
+	}
+	// Pebble syncs the names of a new manifest and of its marker together, which
+	// would let a power cut keep the marker alone.
+	if strings.HasPrefix(f.PathBase(name), "marker.manifest.") {
+		_ = f.attempt(func() error { return objects.SyncDir(f.FS, f.PathDir(name)) })
+	}
 	return f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
@@ -77,11 +97,24 @@ func (f *failStopFS) Remove(name string) error {
 }
 
 func (f *failStopFS) Rename(old, name string) error {
+	if isOptions(old) {
+		return nil
+	}
 	return f.attempt(func() error { return f.FS.Rename(old, name) })
 }
 
 func (f *failStopFS) MkdirAll(dir string, perm os.FileMode) error {
 	return f.attempt(func() error { return f.FS.MkdirAll(dir, perm) })
+}
+
+// List is shielded too. If its last listing fails, Pebble's Open frees what a
+// compaction that it has already started is using.
+func (f *failStopFS) List(dir string) ([]string, error) {
+	names, err := f.FS.List(dir)
+	if err != nil {
+		f.fail(err)
+	}
+	return names, nil
 }
 
 // Lock has nothing to do: the lease already keeps other writers out.
@@ -91,28 +124,35 @@ type noLock struct{}
 
 func (noLock) Close() error { return nil }
 
-// failStopFile has a nil File if it was opened after the failure.
+// failStopFile has a nil File if nothing of it is to reach the disk.
 type failStopFile struct {
 	vfs.File
 	fs *failStopFS
 }
 
+func (f *failStopFile) attempt(write func(vfs.File) error) error {
+	if f.File == nil {
+		return nil
+	}
+	return f.fs.attempt(func() error { return write(f.File) })
+}
+
 func (f *failStopFile) Write(data []byte) (int, error) {
-	return len(data), f.fs.attempt(func() error {
-		_, err := f.File.Write(data)
+	return len(data), f.attempt(func(file vfs.File) error {
+		_, err := file.Write(data)
 		return err
 	})
 }
 
-func (f *failStopFile) Sync() error { return f.fs.attempt(func() error { return f.File.Sync() }) }
-
-func (f *failStopFile) SyncData() error {
-	return f.fs.attempt(func() error { return f.File.SyncData() })
-}
+func (f *failStopFile) Sync() error     { return f.attempt(vfs.File.Sync) }
+func (f *failStopFile) SyncData() error { return f.attempt(vfs.File.SyncData) }
 
 // SyncTo and Preallocate tune a busy database. Here they would only cost calls and space.
 func (f *failStopFile) SyncTo(int64) (fullSync bool, err error) { return false, nil }
 func (f *failStopFile) Preallocate(int64, int64) error          { return nil }
+
+// Stat is asked only of a log that Pebble thinks it has reused, and panics if it fails.
+func (f *failStopFile) Stat() (vfs.FileInfo, error) { return vfs.NewMemFile(nil).Stat() }
 
 func (f *failStopFile) Fd() uintptr { return vfs.InvalidFd }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
@@ -18,6 +19,8 @@ type pinnedFS struct {
 	dir   string
 	names []string // sorted
 	files map[string]pinnedFile
+	// broken is why a file could not be held, if the fault is the disk's.
+	broken error
 }
 
 type pinnedFile struct {
@@ -30,14 +33,14 @@ type pinnedFile struct {
 func pin(filesystem vfs.FS, dir string) (*pinnedFS, error) {
 	p := &pinnedFS{FS: filesystem, dir: dir, files: map[string]pinnedFile{}}
 	var err error
-	if p.names, err = p.listNow(); err != nil {
+	if p.names, err = p.listNow(); p.survive(err) != nil {
 		return nil, err
 	}
 	for _, name := range p.names {
 		if strings.HasPrefix(name, "marker.") {
 			continue // a marker says everything in its name
 		}
-		if err := p.hold(name); err != nil {
+		if err := p.survive(p.hold(name)); err != nil {
 			p.close()
 			return nil, err
 		}
@@ -45,15 +48,39 @@ func pin(filesystem vfs.FS, dir string) (*pinnedFS, error) {
 	return p, nil
 }
 
-// listNow leaves out the files that a reader has no use for.
+// survive lets a bad sector pass, since the packs can do without the index.
+func (p *pinnedFS) survive(err error) error {
+	if !unreadable(err) {
+		return err
+	}
+	p.broken = err
+	return nil
+}
+
+// open opens the index for reading. Unless it must be whole, files may be missing from it.
+func (p *pinnedFS) open(whole bool) (*pebble.DB, error) {
+	if whole && p.broken != nil {
+		return nil, p.broken
+	} else if len(p.names) == 0 {
+		return nil, pebble.ErrDBDoesNotExist
+	}
+	options := pebbleOptions(p, func(error) {}) // the read that met it fails
+	options.ReadOnly, options.DisableConsistencyCheck = true, !whole
+	return openPebble(p.dir, options)
+}
+
+// withoutLogs returns the index as its tables alone have it.
+func (p *pinnedFS) withoutLogs() *pinnedFS {
+	tables := *p
+	tables.names = slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return strings.HasSuffix(name, ".log") })
+	return &tables
+}
+
 func (p *pinnedFS) listNow() ([]string, error) {
 	names, err := p.FS.List(p.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return strings.HasPrefix(name, "OPTIONS-") || strings.HasSuffix(name, ".dbtmp")
-	})
 	slices.Sort(names)
 	return names, err
 }
@@ -83,7 +110,7 @@ func (p *pinnedFS) unchanged() bool {
 		}
 	}
 	names, err := p.listNow()
-	return err == nil && slices.Equal(names, p.names)
+	return (err == nil || p.broken != nil) && slices.Equal(names, p.names)
 }
 
 // size returns the bytes that the index takes.
@@ -102,6 +129,9 @@ func (p *pinnedFS) close() {
 
 func (p *pinnedFS) List(string) ([]string, error)  { return slices.Clone(p.names), nil }
 func (p *pinnedFS) Lock(string) (io.Closer, error) { return noLock{}, nil }
+
+// OpenDir gives Pebble a handle that it never uses: the directory may be gone by now.
+func (p *pinnedFS) OpenDir(string) (vfs.File, error) { return vfs.NewMemFile(nil), nil }
 
 func (p *pinnedFS) Stat(path string) (vfs.FileInfo, error) {
 	file, err := p.Open(path)

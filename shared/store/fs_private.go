@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -22,7 +24,27 @@ func (p privateFS) OpenReadWrite(name string, category vfs.DiskWriteCategory, op
 	return private(p.FS.OpenReadWrite(name, category, opts...))
 }
 
-func (p privateFS) MkdirAll(dir string, _ os.FileMode) error { return p.FS.MkdirAll(dir, 0o700) }
+// MkdirAll only ever has one directory to make, in the home.
+func (p privateFS) MkdirAll(dir string, _ os.FileMode) error {
+	if err := os.Mkdir(dir, 0o700); errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700)
+}
+
+// openPrivate opens, or creates, a file of the home that is not reached through its FS.
+func (h Home) openPrivate(name string, flag int) (*os.File, error) {
+	file, err := os.OpenFile(h.path(name), flag|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().Perm() != 0o600 {
+		_ = file.Chmod(0o600) // the umask can only have made it stricter
+	}
+	return file, nil
+}
 
 func private(file vfs.File, err error) (vfs.File, error) {
 	if err != nil {

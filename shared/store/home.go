@@ -30,26 +30,18 @@ const Format = 1
 
 // The names in a home.
 const (
-	formatFile  = "format"
-	indexDir    = "index"
-	objectsDir  = "objects"
-	leaseFile   = "lease"
-	queueFile   = "queue"
-	ballastFile = "ballast"
+	formatFile     = "format"
+	indexDir       = "index"
+	objectsDir     = "objects"
+	leaseFile      = "lease"
+	queueFile      = "queue"
+	ballastFile    = "ballast"
+	announcedFile  = "announced"
+	damagedDir     = "damaged" // the originals that a repair replaced
+	salvageDir     = "salvage" // a repair's scratch index
+	generationFile = "generation"
 
 	formatPrefix = "smartconfig store format "
-)
-
-// The errors that callers tell apart.
-var (
-	ErrNoStore = errors.New("no history")
-	ErrDamaged = objects.ErrDamaged
-	ErrNoEntry = errors.New("no such entry")
-	ErrNoSpace = errors.New("not enough free space")
-	ErrBusy    = errors.New("the store is busy")
-	// ErrNotKept is for an entry or content that history once had: it was pruned,
-	// purged, or lost to damage that has since been repaired.
-	ErrNotKept = errors.New("no longer kept")
 )
 
 // Home is the directory of a store.
@@ -59,6 +51,9 @@ type Home struct {
 	// FS, if set, carries the format file, the packs and the index in place of
 	// the real filesystem, so that tests can fail and crash them.
 	FS vfs.FS
+	// Warn, if set, lets a reader go on when the index is damaged, from a replay
+	// of the packs in memory. It is told of the damage once for each view.
+	Warn func(damage error)
 }
 
 func (h Home) fs() vfs.FS {
@@ -70,28 +65,22 @@ func (h Home) fs() vfs.FS {
 
 func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
 
-func (h Home) damaged(cause error) error {
-	if errors.Is(cause, fs.ErrPermission) {
-		return fmt.Errorf("read store %s: %w", h.Dir, fs.ErrPermission)
-	}
-	return fmt.Errorf("store %s is %w: %w", h.Dir, ErrDamaged, cause)
-}
-
 // Check reports whether the home holds a store of this build's format. It
 // returns ErrNoStore if there is none.
 func (h Home) Check() error {
-	text, err := h.readFormat()
+	text, err := h.readSmallFile(formatFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		if h.hasPacks() {
-			return h.damaged(errors.New("its format file is missing"))
+		if !h.hasPacks() {
+			return h.missing()
 		}
-		return h.missing()
+		text, err = h.readSmallFile(formatFile) // the store may have been made just now
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if err != nil {
-		return fmt.Errorf("read store %s: %w", h.Dir, err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return h.damaged(errors.New("its format file is missing"))
+	} else if unreadable(err) {
+		return h.damaged(err)
+	} else if err != nil {
+		return h.failed("read", err)
 	}
 	digits, ok := strings.CutPrefix(strings.TrimSpace(text), formatPrefix)
 	format, err := strconv.Atoi(digits)
@@ -104,10 +93,8 @@ func (h Home) Check() error {
 	return nil
 }
 
-func (h Home) missing() error { return fmt.Errorf("%w in %s", ErrNoStore, h.Dir) }
-
-func (h Home) readFormat() (string, error) {
-	file, err := h.fs().Open(h.path(formatFile))
+func (h Home) readSmallFile(name string) (string, error) {
+	file, err := h.fs().Open(h.path(name))
 	if err != nil {
 		return "", err
 	}
@@ -148,7 +135,7 @@ func (h Home) Prepare() error {
 // ours reports whether a name can be in a home whose store is still being made.
 func ours(name string) bool {
 	switch strings.TrimSuffix(name, ".new") {
-	case formatFile, indexDir, objectsDir, leaseFile, queueFile, ballastFile, recorderFile, "lost+found":
+	case formatFile, indexDir, objectsDir, leaseFile, queueFile, ballastFile, recorderFile, announcedFile, "lost+found":
 		return true
 	}
 	return false
@@ -160,9 +147,6 @@ func (h Home) create() error {
 	if err := filesystem.MkdirAll(h.path(objectsDir), 0o700); err != nil {
 		return err
 	}
-	if err := h.replaceFile(formatFile, fmt.Appendf(nil, "%s%d\n", formatPrefix, Format)); err != nil {
-		return err
-	}
 	// Any of the directories above may be new as well.
 	for dir := h.Dir; dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
@@ -170,25 +154,25 @@ func (h Home) create() error {
 			return err
 		}
 	}
-	return nil
+	return h.writeFormat()
 }
 
-// replaceFile durably gives a file in the home new content, all or nothing.
-func (h Home) replaceFile(name string, content []byte) error {
-	filesystem, staged := h.fs(), h.path(name+".new")
+// writeFormat durably writes the format file, all or nothing.
+func (h Home) writeFormat() error {
+	filesystem, staged := h.fs(), h.path(formatFile+".new")
 	file, err := filesystem.Create(staged, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if _, err := file.Write(content); err != nil {
+	if _, err := fmt.Fprintf(file, "%s%d\n", formatPrefix, Format); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	if err := filesystem.Rename(staged, h.path(name)); err != nil {
+	if err := filesystem.Rename(staged, h.path(formatFile)); err != nil {
 		return err
 	}
-	return objects.SyncDir(filesystem, h.Dir)
+	return h.sync()
 }

@@ -18,7 +18,7 @@ const (
 	objectTable  = 'o' // hash: pack, offset, length
 	setTable     = 's' // set: its last id
 	tipTable     = 't' // (no more): see tip
-	versionTable = 'v' // path, NUL, id: nothing
+	versionTable = 'v' // path, NUL, id: nothing, or the cause of the gap that starts there
 	secretTable  = 'x' // hash of content that must never be stored: nothing
 )
 

@@ -29,14 +29,14 @@ const (
 type lease struct{ held, queue *os.File }
 
 func (h Home) takeLease(patience time.Duration) (*lease, error) {
-	held, err := os.OpenFile(h.path(leaseFile), os.O_RDWR|os.O_CREATE, 0o600)
+	held, err := h.openPrivate(leaseFile, os.O_RDWR)
 	if err != nil {
-		return nil, fmt.Errorf("write store %s: %w", h.Dir, errors.Unwrap(err))
+		return nil, h.failed("write", err)
 	}
-	queue, err := os.OpenFile(h.path(queueFile), os.O_RDWR|os.O_CREATE, 0o600)
+	queue, err := h.openPrivate(queueFile, os.O_RDWR)
 	if err != nil {
 		held.Close()
-		return nil, fmt.Errorf("write store %s: %w", h.Dir, errors.Unwrap(err))
+		return nil, h.failed("write", err)
 	}
 	l := &lease{held, queue}
 	_ = poll(courtesy, func() error { return l.tryQueue() })
@@ -66,13 +66,16 @@ func (l *lease) tryQueue() error {
 	return flock(l.queue, unix.LOCK_UN)
 }
 
-// release unlocks before it closes, since a child process that is just being
-// started shares the descriptors.
 func (l *lease) release() {
-	for _, file := range []*os.File{l.held, l.queue} {
-		_ = flock(file, unix.LOCK_UN)
-		file.Close()
-	}
+	unlock(l.held)
+	unlock(l.queue)
+}
+
+// unlock unlocks before it closes, since a child process that is just being
+// started shares the descriptor.
+func unlock(file *os.File) {
+	_ = flock(file, unix.LOCK_UN)
+	file.Close()
 }
 
 func flock(file *os.File, how int) error {
@@ -109,9 +112,9 @@ func (h Home) ClaimRecorder() (release func(), err error) {
 	if err := h.Prepare(); err != nil {
 		return nil, err
 	}
-	claim, err := os.OpenFile(h.path(recorderFile), os.O_RDONLY|os.O_CREATE, 0o600)
+	claim, err := h.openPrivate(recorderFile, os.O_RDONLY)
 	if err != nil {
-		return nil, fmt.Errorf("write store %s: %w", h.Dir, errors.Unwrap(err))
+		return nil, h.failed("write", err)
 	}
 	// RecorderRunning holds the lock for an instant.
 	if err = poll(courtesy, func() error { return flock(claim, unix.LOCK_EX) }); err != nil {
@@ -125,7 +128,7 @@ func (h Home) ClaimRecorder() (release func(), err error) {
 		signHolder(file)
 		file.Close()
 	}
-	return func() { claim.Close() }, nil
+	return func() { unlock(claim) }, nil
 }
 
 // RecorderRunning reports whether a recorder has claimed the home.
@@ -134,6 +137,6 @@ func (h Home) RecorderRunning() bool {
 	if err != nil {
 		return false
 	}
-	defer claim.Close()
+	defer unlock(claim)
 	return errors.Is(flock(claim, unix.LOCK_SH), unix.EWOULDBLOCK)
 }

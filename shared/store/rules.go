@@ -58,9 +58,9 @@ func (v *View) UseRules(rules Rules) error {
 	return err
 }
 
-// marksSecret reports whether a state's content must from now on be kept out of
+// MarksSecret reports whether a state's content must from now on be kept out of
 // the store, under any name. Empty content is everyone's.
-func marksSecret(s entry.State) bool { return s.Withheld == entry.Secret && s.Size > 0 }
+func MarksSecret(s entry.State) bool { return s.Withheld == entry.Secret && s.Size > 0 }
 
 // Secret reports whether a path, or a file's content wherever it is, is
 // fingerprint-only, so that even a stored version must not be shown.
@@ -79,8 +79,5 @@ func (v *View) Secret(path string, s entry.State) (bool, error) {
 		return true, nil
 	}
 	marked, err := v.lookup(hashKey(secretTable, s.Hash))
-	if err != nil {
-		return false, v.home.damaged(err)
-	}
-	return marked != nil, nil
+	return marked != nil, err
 }

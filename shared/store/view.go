@@ -1,14 +1,16 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
 	"smartconfig/shared/scope"
 )
@@ -20,22 +22,30 @@ const pinPatience = 10 * time.Second
 // View reads a store as it was at one moment. It is not safe for concurrent
 // use, except where a method says so.
 type View struct {
-	home   Home
-	pinned *pinnedFS // nil once a writer has reopened the index
-	db     *pebble.DB
-	index  pebble.Reader // db, or a batch that lays tail over it
-	packs  *objects.Packs
-	tail   []*commit
-	tip    tip
+	home      Home
+	layout    layout
+	announced entry.ID
+	pinned    *pinnedFS // nil once a writer has reopened the index
+	packs     *objects.Packs
 
-	rules Rules
-	scope *scope.Scope // of rules; nil until needed
+	db      *pebble.DB
+	tail    []*commit
+	overlay *pebble.Batch // lays tail over db
+	replay  *freshIndex   // stands in for a db that is damaged
+	index   pebble.Reader // whichever of the three serves reads
+	tip     tip
+	warn    func(error) // nil unless the view may yet fall back on a replay
+
+	rules     Rules
+	scope     *scope.Scope // of rules; nil until needed
+	inventory *Inventory   // nil until needed
+	losses    []Loss       // nil until needed
 }
 
 // Read opens the store for reading. It takes no lock and writes nothing, so it
 // works beside a busy, frozen or dead writer, and on a read-only disk.
 func (h Home) Read() (*View, error) {
-	v := &View{home: h}
+	v := &View{home: h, warn: h.Warn}
 	if err := v.open(); err != nil {
 		return nil, err
 	}
@@ -47,19 +57,21 @@ func (h Home) Read() (*View, error) {
 }
 
 func (v *View) open() error {
-	if err := v.home.Check(); err != nil {
+	fault := v.home.Check()
+	if fault != nil && (v.warn == nil || !errors.Is(fault, ErrDamaged)) {
+		return fault
+	}
+	if err := v.pin(); err != nil {
 		return err
 	}
-	err := v.pin()
-	if err == nil {
-		err = v.openIndex()
+	if fault == nil {
+		fault = v.openIndex()
 	}
-	if err == nil {
-		err = v.overlayTail()
-	}
-	if err != nil {
-		v.Close()
-		return v.home.damaged(err)
+	if fault != nil {
+		if err := v.fallBack(v.index, fault); err != nil {
+			v.Close()
+			return err
+		}
 	}
 	return nil
 }
@@ -68,6 +80,7 @@ func (v *View) open() error {
 // A pack is written before the index names it and deleted only afterwards, so
 // if the index stood still, the packs match it.
 func (v *View) pin() error {
+	v.announced = v.home.announced() // first, so that it cannot be ahead of the rest
 	for deadline := time.Now().Add(pinPatience); ; time.Sleep(200 * time.Microsecond) {
 		err := v.tryPin()
 		if err == nil {
@@ -75,7 +88,7 @@ func (v *View) pin() error {
 		}
 		v.Close()
 		if !errors.Is(err, errMoved) && !errors.Is(err, fs.ErrNotExist) || time.Now().After(deadline) {
-			return err
+			return v.home.failed("read", err)
 		}
 	}
 }
@@ -83,69 +96,47 @@ func (v *View) pin() error {
 var errMoved = errors.New("its index never stood still")
 
 func (v *View) tryPin() (err error) {
-	filesystem := v.home.fs()
-	if v.pinned, err = pin(filesystem, v.home.path(indexDir)); err != nil {
+	h := v.home
+	if v.layout, err = h.layout(); err != nil {
 		return err
 	}
-	if v.packs, err = objects.Open(filesystem, v.home.path(objectsDir)); err != nil {
+	if v.pinned, err = pin(h.fs(), h.path(v.layout.dir(indexDir))); err != nil {
 		return err
 	}
-	if !v.pinned.unchanged() {
+	if v.packs, err = objects.Open(h.fs(), h.path(v.layout.dir(objectsDir))); err != nil {
+		return err
+	}
+	still := v.pinned.unchanged()
+	after, err := h.layout()
+	if err == nil && (!still || !slices.Equal(after.numbered, v.layout.numbered)) {
 		return errMoved
-	}
-	return nil
-}
-
-func (v *View) openIndex() (err error) {
-	err = pebble.ErrDBDoesNotExist
-	if len(v.pinned.names) > 0 {
-		options := pebbleOptions(v.pinned, func(error) {}) // the read that met it fails
-		options.ReadOnly = true
-		v.db, err = openPebble(v.home.path(indexDir), options)
-	}
-	if errors.Is(err, pebble.ErrDBDoesNotExist) {
-		// The index is made before the first pack, so only a new store has none.
-		if len(v.packs.IDs()) > 0 {
-			return errors.New("its index is missing")
-		}
-		v.index = nil
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	v.index = v.db
-	return v.readTip()
-}
-
-// readTip also proves that the index has every commit up to its tip. Pebble
-// does not notice when a lost log or a shortened manifest leaves a hole.
-func (v *View) readTip() error {
-	value, err := v.lookup([]byte{tipTable})
-	if v.tip = (tip{}); err == nil && value != nil {
-		v.tip, err = decodeTip(value)
-	}
-	if err != nil {
-		return err
-	}
-	var count [1]uint64
-	if value, err = v.lookup([]byte{countTable}); err == nil {
-		err = decodeNumbers(value, 0, count[:])
-	}
-	if err == nil && count[0] != v.tip.sequence {
-		err = fmt.Errorf("its index has only %d of %d commits", count[0], v.tip.sequence)
 	}
 	return err
 }
 
-func (v *View) overlayTail() (err error) {
-	if v.tail, err = readTail(v.packs, v.tip); err != nil || len(v.tail) == 0 {
+// openIndex opens the pinned index, with whatever the packs have beyond it.
+func (v *View) openIndex() (err error) {
+	v.db, err = v.pinned.open(true)
+	switch {
+	case err == nil:
+		v.index = v.db
+		v.tip, err = v.readTip()
+	case errors.Is(err, pebble.ErrDBDoesNotExist):
+		// The index is made before the first pack, so only a new store has none.
+		if err = nil; len(v.packs.IDs()) > 0 {
+			err = errors.New("its index is missing")
+		}
+	}
+	if err != nil {
 		return err
 	}
-	overlay := v.db.NewIndexedBatch()
-	v.index = overlay
+	if v.tail, err = v.readTail(); err != nil || len(v.tail) == 0 {
+		return err
+	}
+	v.overlay = v.db.NewIndexedBatch()
+	v.index = v.overlay
 	for _, c := range v.tail {
-		if err := c.index(overlay); err != nil {
+		if err := c.index(v.overlay); err != nil {
 			return err
 		}
 		v.tip = c.tip()
@@ -153,73 +144,69 @@ func (v *View) overlayTail() (err error) {
 	return nil
 }
 
-// Close releases the view.
+// readTip also proves that the index has every commit up to its tip. Pebble
+// does not notice when a lost log or a shortened manifest leaves a hole.
+func (v *View) readTip() (t tip, err error) {
+	strict := View{home: v.home, index: v.index}
+	value, err := strict.lookup([]byte{tipTable})
+	if err == nil && value != nil {
+		t, err = decodeTip(value)
+	}
+	if err != nil {
+		return tip{}, err
+	}
+	var count [1]uint64
+	if value, err = strict.lookup([]byte{countTable}); err == nil {
+		err = decodeNumbers(value, 0, count[:])
+	}
+	if err == nil && count[0] != t.sequence {
+		err = fmt.Errorf("its index has only %d of %d commits", count[0], t.sequence)
+	}
+	return t, err
+}
+
+// fallBack is told that reading from an index failed. It returns nil if the
+// view now reads from a replay of the packs instead.
+func (v *View) fallBack(failed pebble.Reader, cause error) error {
+	if failed != v.index {
+		return nil // a read within this one has seen to it
+	}
+	damage, warn := v.home.damaged(cause), v.warn
+	if v.warn = nil; warn == nil {
+		return damage
+	}
+	if _, err := v.salvageInto(vfs.NewMem(), indexDir, nil); err != nil {
+		return damage
+	}
+	warn(damage)
+	return nil
+}
+
+// Close releases the view. It may be called more than once.
 func (v *View) Close() {
 	v.closeIndex()
 	if v.packs != nil {
 		v.packs.Close()
 	}
-	v.packs, v.tail, v.tip = nil, nil, tip{}
+	v.packs, v.tail, v.tip, v.losses, v.inventory = nil, nil, tip{}, nil, nil
 }
 
 // closeIndex has no error to give: every commit was synced when it was made.
 func (v *View) closeIndex() {
-	if overlay, ok := v.index.(*pebble.Batch); ok {
-		overlay.Close()
+	if v.overlay != nil {
+		v.overlay.Close()
 	}
 	if v.db != nil {
 		v.db.Close()
 	}
+	if v.replay != nil {
+		v.replay.close()
+	}
 	if v.pinned != nil {
 		v.pinned.close()
 	}
-	v.index, v.db, v.pinned = nil, nil, nil
+	v.index, v.overlay, v.db, v.replay, v.pinned = nil, nil, nil, nil, nil
 }
 
 // Home returns the store's directory.
 func (v *View) Home() Home { return v.home }
-
-// lookup returns a copy of a key's value, or nil if there is no such key.
-func (v *View) lookup(key []byte) ([]byte, error) {
-	if v.index == nil {
-		return nil, nil
-	}
-	value, closer, err := v.index.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer closer.Close()
-	return append([]byte{}, value...), nil
-}
-
-// seeker looks up many keys through one iterator, which is several times
-// cheaper than lookup when they are near each other.
-type seeker struct{ iter *pebble.Iterator }
-
-func (v *View) seeker(table byte) (seeker, error) {
-	if v.index == nil {
-		return seeker{}, nil
-	}
-	iter, err := v.index.NewIter(&pebble.IterOptions{LowerBound: []byte{table}, UpperBound: []byte{table + 1}})
-	return seeker{iter}, err
-}
-
-// seek returns a key's value, which is valid until the next call.
-func (s seeker) seek(key []byte) (value []byte, found bool, err error) {
-	if s.iter == nil {
-		return nil, false, nil
-	}
-	if !s.iter.SeekGE(key) || !bytes.Equal(s.iter.Key(), key) {
-		return nil, false, s.iter.Error()
-	}
-	value, err = s.iter.ValueAndErr()
-	return value, err == nil, err
-}
-
-func (s seeker) close() {
-	if s.iter != nil {
-		s.iter.Close()
-	}
-}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -48,12 +47,13 @@ func (w *Writer) acquire() (err error) {
 	if w.lease, err = w.home.takeLease(w.options.Patience); err != nil {
 		return err
 	}
-	if err = w.open(); errors.Is(err, ErrNoStore) {
-		if err = w.home.create(); err != nil {
-			err = fmt.Errorf("create store: %w", err)
-		} else {
-			err = w.open()
-		}
+	if err = w.home.Check(); errors.Is(err, ErrNoStore) {
+		err = w.home.failed("create", w.home.create())
+	} else if err == nil {
+		err = w.home.failed("write", w.home.settle())
+	}
+	if err == nil {
+		err = w.open()
 	}
 	if err != nil {
 		w.Close()
@@ -103,7 +103,7 @@ func (w *Writer) openForWriting() error {
 	if w.disk != nil {
 		return nil
 	}
-	room, err := w.room()
+	room, err := w.home.room(w.options.UseReserve)
 	if err != nil {
 		return err
 	}
@@ -113,20 +113,26 @@ func (w *Writer) openForWriting() error {
 	// A compaction that ran out of space would take our commit down with it.
 	options.DisableAutomaticCompactions = room < 2*w.pinned.size()
 	w.closeIndex()
-	w.db, err = openPebble(w.home.path(indexDir), options)
-	if err == nil {
+	var indexed tip
+	if w.db, err = openPebble(w.home.path(indexDir), options); err == nil {
 		w.index = w.db
+		indexed, err = w.readTip()
 	}
-	if failure := w.disk.failure(); failure != nil {
-		return failure
-	} else if err != nil {
-		return w.home.damaged(err)
+	// A failing disk can show Pebble less, or more, than it showed the view.
+	if err == nil && indexed.sequence+uint64(len(w.tail)) != w.tip.sequence {
+		err = errors.New("its index reads differently each time")
+	}
+	if err != nil {
+		err = w.home.damaged(err)
+	}
+	if err := w.disk.explain(err); err != nil {
+		return err
 	}
 	for _, c := range w.tail {
 		if err := w.packs.Resync(c.extent); err != nil {
 			return err
 		}
-		if err := w.updateIndex(c.index); err != nil {
+		if err := w.updateIndex(func(batch *pebble.Batch) error { return c.index(batch) }); err != nil {
 			return err
 		}
 	}
@@ -138,16 +144,8 @@ func (w *Writer) openForWriting() error {
 }
 
 // updateIndex durably applies what fill puts in a batch.
-func (w *Writer) updateIndex(fill func(*pebble.Batch) error) (err error) {
-	defer catchFatal(&err)
-	batch := w.db.NewBatch()
-	defer batch.Close()
-	if err := fill(batch); err != nil {
-		return err
-	}
-	w.logged += batch.Len()
-	if err := batch.Commit(pebble.Sync); err != nil {
-		return err
-	}
-	return w.disk.failure()
+func (w *Writer) updateIndex(fill func(*pebble.Batch) error) error {
+	size, err := applyBatch(w.db, pebble.Sync, fill)
+	w.logged, w.losses = w.logged+size, nil
+	return w.disk.explain(err)
 }

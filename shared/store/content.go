@@ -1,0 +1,69 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+)
+
+// Object is stored content that has been looked up but not yet read.
+type Object struct {
+	hash  entry.Hash
+	at    objects.Location // zero if the store lacks the content
+	packs *objects.Packs
+}
+
+// Objects looks up stored content by its hashes.
+func (v *View) Objects(hashes []entry.Hash) ([]Object, error) {
+	found := make([]Object, len(hashes))
+	for i, hash := range hashes {
+		found[i] = Object{hash: hash, packs: v.packs}
+	}
+	return found, v.seekEach(objectTable, len(hashes), func(i int) []byte {
+		return hashKey(objectTable, hashes[i])
+	}, func(i int, value []byte) (err error) {
+		found[i].at, err = decodeLocation(value)
+		return err
+	})
+}
+
+// Kept reports whether the store has the content, without verifying it.
+func (o Object) Kept() bool { return o.at.Length > 0 }
+
+// Read returns the content, verified against its hash. It fails with ErrNotKept
+// or ErrDamaged. It is safe for concurrent use, but not beside a commit.
+func (o Object) Read() ([]byte, error) {
+	if !o.Kept() {
+		return nil, fmt.Errorf("its content is %w", ErrNotKept)
+	}
+	return o.packs.Read(o.at, o.hash)
+}
+
+// Content returns the stored content of a file's entry.
+func (v *View) Content(e entry.Entry) ([]byte, error) {
+	found, err := v.Objects([]entry.Hash{e.Hash})
+	if err != nil {
+		return nil, err
+	}
+	if !found[0].Kept() && e.Dropped != "" {
+		return nil, fmt.Errorf("the content of entry %v is %w (%s)", e.ID, ErrNotKept, e.Dropped)
+	}
+	content, err := found[0].Read()
+	if err != nil {
+		return nil, fmt.Errorf("read entry %v: %w", e.ID, err)
+	}
+	return content, nil
+}
+
+// allObjects yields the stored objects in the order of their hashes.
+func (v *View) allObjects() iter.Seq2[objects.Record, error] {
+	return walkTable(v, objectTable, func(key, value []byte) (objects.Record, error) {
+		at, err := decodeLocation(value)
+		if err != nil || len(key) != 1+len(entry.Hash{}) {
+			return objects.Record{}, errValue
+		}
+		return objects.Record{Type: objects.Object, Hash: entry.Hash(key[1:]), Location: at}, nil
+	})
+}

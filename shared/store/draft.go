@@ -1,0 +1,204 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+)
+
+// commitBytes bounds the content in one commit of a draft.
+const commitBytes = 2 << 20
+
+// draft is the next generation while it is being written: the entries of a view
+// that an edit lets through, in order, as new commits in new packs.
+type draft struct {
+	home       Home
+	generation generation
+	packs      *objects.Packs
+	index      *freshIndex
+	progress   Progress
+
+	// edit may change an entry, or return false to leave a gap in its place.
+	edit func(*entry.Entry) (keep bool)
+	// lose, if set, is told of content that cannot be read, which is otherwise an error.
+	lose func(*entry.Entry)
+	cut  Cut
+
+	inventory *Inventory
+	placed    []bool              // by object of the inventory
+	latecomer map[entry.Hash]bool // placed, and not in the inventory
+	// borrowed, unless it is nil, lets objects stay in their packs, and lists those.
+	borrowed map[objects.PackID]bool
+
+	inGap   map[string]bool
+	leaders []entry.SetID // of the sets whose first entry is kept, sorted
+	thinned map[entry.SetID]bool
+
+	pending *commit
+	frames  []objects.Frame
+	size    int
+}
+
+// newDraft needs the upkeep claim, and a source of the present generation.
+func newDraft(source *View, cut Cut, borrow bool, progress Progress) (d *draft, err error) {
+	h, next := source.home, source.layout.generation+1
+	d = &draft{
+		home: h, generation: next, cut: cut, progress: progress, pending: tip{}.next(),
+		latecomer: map[entry.Hash]bool{}, inGap: map[string]bool{}, thinned: map[entry.SetID]bool{},
+	}
+	if borrow {
+		d.borrowed = map[objects.PackID]bool{}
+	}
+	if d.inventory, err = source.Inventory(); err != nil {
+		return nil, err
+	}
+	d.placed = make([]bool, d.inventory.Len())
+	if err := h.fs().MkdirAll(d.dir(objectsDir), 0o700); err != nil {
+		return nil, err
+	}
+	if d.packs, err = objects.Open(h.fs(), d.dir(objectsDir)); err != nil {
+		return nil, err
+	}
+	if d.index, err = newFreshIndex(h.fs(), d.dir(indexDir)); err != nil {
+		d.packs.Close()
+		return nil, err
+	}
+	// New packs are numbered after the old, some of which may be borrowed.
+	d.index.tip.end.Pack = slices.Max(append(source.packs.IDs(), 0))
+	return d, nil
+}
+
+func (d *draft) dir(part string) string { return d.home.path(d.generation.of(part)) }
+
+func (d *draft) close() {
+	d.index.close()
+	d.packs.Close()
+}
+
+// copyHistory takes in every entry of the view that the draft was made from.
+func (d *draft) copyHistory(source *View) error {
+	for e, err := range source.Timeline(Always, OldestFirst) {
+		if err != nil {
+			return err
+		}
+		if _, healed := d.inventory.Find(e.State); healed {
+			e.Dropped = ""
+		}
+		if had := e.Dropped; e.Gap == "" && !d.edit(&e) {
+			d.cut.Entries++
+			d.thin(e.Set)
+			e = entry.Entry{ID: e.ID, Time: e.Time, Path: e.Path, Gap: d.cut.Cause}
+		} else if e.Dropped != had {
+			d.cut.Contents++
+		}
+		if err := d.add(source, e); err != nil {
+			return err
+		}
+		d.progress.report("rewriting", int64(e.ID), int64(source.Last()))
+	}
+	if err := d.flush(source); err != nil {
+		return err
+	}
+	return d.index.compact()
+}
+
+func (d *draft) thin(set entry.SetID) {
+	if _, led := slices.BinarySearch(d.leaders, set); led {
+		d.thinned[set] = true
+	}
+}
+
+func (d *draft) add(source *View, e entry.Entry) error {
+	if e.Gap == "" {
+		delete(d.inGap, e.Path)
+	} else if d.inGap[e.Path] {
+		return nil
+	} else {
+		d.inGap[strings.Clone(e.Path)] = true // or the map would hold on to the whole line
+	}
+	if entry.ID(e.Set) == e.ID {
+		d.leaders = append(d.leaders, e.Set)
+	}
+	if e.Kind == entry.File && e.Dropped == "" {
+		if err := d.place(source, &e); unreadable(err) && d.lose != nil {
+			e.Dropped = entry.Lost
+			d.cut.Contents++
+			d.lose(&e)
+		} else if unreadable(err) {
+			return d.home.damaged(fmt.Errorf("entry %v: %w", e.ID, err))
+		} else if err != nil {
+			return err
+		}
+	}
+	d.pending.entries, d.pending.last, d.size = append(d.pending.entries, e), e.ID, d.size+freeText(&e)
+	if len(d.pending.entries) < commitLines && d.size < commitBytes {
+		return nil
+	}
+	return d.flush(source)
+}
+
+// place sees to it that the draft has an entry's content, verified.
+func (d *draft) place(source *View, e *entry.Entry) error {
+	object, stocked := d.inventory.Find(e.State)
+	if stocked && d.placed[object] || d.latecomer[e.Hash] {
+		return nil
+	}
+	var at objects.Location
+	if stocked && source.inventory == d.inventory {
+		at = d.inventory.location(object)
+	} else if found, err := source.Objects([]entry.Hash{e.Hash}); err != nil {
+		return err
+	} else if at, stocked = found[0].at, false; !found[0].Kept() {
+		return errMissing
+	}
+	frame, err := source.packs.Frame(at, e.Hash)
+	if err != nil {
+		return err
+	}
+	if stocked {
+		d.placed[object] = true
+	} else {
+		d.latecomer[e.Hash] = true
+	}
+	if stocked && d.borrowed != nil {
+		d.borrowed[at.Pack] = true
+		d.pending.objects = append(d.pending.objects, objects.Record{Type: objects.Object, Hash: e.Hash, Location: at})
+	} else {
+		d.frames, d.size = append(d.frames, frame), d.size+frame.Len()
+	}
+	return nil
+}
+
+var errMissing = fmt.Errorf("its content is %w: no pack has it", ErrDamaged)
+
+// flush writes the pending commit, keeping the stamps that source has for its entries.
+func (d *draft) flush(source *View) error {
+	c := d.pending
+	paths := make([]string, len(c.entries))
+	for i := range c.entries {
+		paths[i] = c.entries[i].Path
+	}
+	heads, err := source.HeadsOf(paths)
+	if err != nil {
+		return err
+	}
+	c.stamps = make([]entry.Stamp, len(heads))
+	for i, head := range heads {
+		// A path whose content is gone must be read again, to heal it.
+		if head.ID == c.entries[i].ID && c.entries[i].Dropped == "" {
+			c.stamps[i] = head.Stamp
+		}
+	}
+	records, err := c.pack(d.packs, d.index.tip.end, d.frames)
+	if err == nil {
+		err = d.packs.Append(records)
+	}
+	if err != nil {
+		return err
+	}
+	d.pending, d.frames, d.size = c.tip().next(), nil, 0
+	return d.index.add(c)
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+
+	"github.com/cockroachdb/pebble/v2"
+)
+
+// Every read of the index goes through lookup, seekEach or walk. Pebble verifies
+// a block only when it is needed, so each must be ready to carry on in a replay.
+
+// lookup returns a copy of a key's value, or nil if there is no such key.
+func (v *View) lookup(key []byte) ([]byte, error) {
+	for v.index != nil {
+		index := v.index
+		value, closer, err := index.Get(key)
+		if err == nil {
+			defer closer.Close()
+			return append([]byte{}, value...), nil
+		} else if errors.Is(err, pebble.ErrNotFound) {
+			break
+		} else if err := v.fallBack(index, err); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// seekEach looks up n keys of one table, passing over those that are nil, and
+// calls found for each that exists. It shares one iterator, which is several
+// times cheaper than lookup when the keys are near each other.
+func (v *View) seekEach(table byte, n int, key func(i int) []byte, found func(i int, value []byte) error) error {
+	i := 0
+	return v.iterate(func() (lower, upper []byte) { return []byte{table}, []byte{table + 1} }, func(keys *pebble.Iterator) error {
+		for ; i < n; i++ {
+			if k := key(i); k == nil {
+				continue
+			} else if keys.SeekGE(k) && bytes.Equal(keys.Key(), k) {
+				value, err := keys.ValueAndErr()
+				if err == nil {
+					err = found(i, value)
+				}
+				if err != nil {
+					return err
+				}
+			} else if err := keys.Error(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// walk yields what decode makes of each key from lower up to, but not including, upper.
+func walk[T any](v *View, lower, upper []byte, order Order, decode func(key, value []byte) (T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var reached []byte
+		remaining := func() ([]byte, []byte) {
+			if reached == nil {
+				return lower, upper
+			} else if order == NewestFirst {
+				return lower, bytes.Clone(reached)
+			}
+			return append(bytes.Clone(reached), 0), upper
+		}
+		err := v.iterate(remaining, func(keys *pebble.Iterator) error {
+			start, step := keys.First, keys.Next
+			if order == NewestFirst {
+				start, step = keys.Last, keys.Prev
+			}
+			for ok := start(); ok; ok = step() {
+				value, err := keys.ValueAndErr()
+				if err != nil {
+					return err
+				}
+				item, err := decode(keys.Key(), value)
+				if err != nil || !yield(item, nil) {
+					return err
+				}
+				reached = append(reached[:0], keys.Key()...)
+			}
+			return keys.Error()
+		})
+		if err != nil {
+			var none T
+			yield(none, err)
+		}
+	}
+}
+
+// walkTable is walk for a whole table.
+func walkTable[T any](v *View, table byte, decode func(key, value []byte) (T, error)) iter.Seq2[T, error] {
+	return walk(v, []byte{table}, []byte{table + 1}, OldestFirst, decode)
+}
+
+// iterate runs use on an iterator, and again on another if the view falls back.
+func (v *View) iterate(bounds func() (lower, upper []byte), use func(*pebble.Iterator) error) error {
+	for v.index != nil {
+		index := v.index
+		lower, upper := bounds()
+		if bytes.Compare(lower, upper) >= 0 {
+			break
+		}
+		keys, err := index.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+		if err == nil {
+			err = use(keys)
+			keys.Close()
+		}
+		if err == nil {
+			break
+		} else if err := v.fallBack(index, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// first returns the first of items, if there is one.
+func first[T any](items iter.Seq2[T, error]) (item T, found bool, err error) {
+	for item, err := range items {
+		return item, err == nil, err
+	}
+	return item, false, nil
+}

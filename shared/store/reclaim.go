@@ -1,0 +1,93 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+)
+
+// Unfinished reports whether the store has retired packs: see Reclaim.
+func (v *View) Unfinished() bool { return len(v.packs.Retired()) > 0 }
+
+// Reclaim finishes a rewrite that was short of room and then interrupted. It
+// moves what is still needed out of each retired pack, by an ordinary commit,
+// and deletes the pack. Other writers go first between packs.
+func Reclaim(h Home, patience time.Duration, progress Progress) error {
+	release, err := h.claimUpkeep(upkeepPatience)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return reclaim(h, patience, progress)
+}
+
+func reclaim(h Home, patience time.Duration, progress Progress) error {
+	for done := int64(0); ; done++ {
+		w, err := h.Lease(LeaseOptions{Patience: patience, UseReserve: true})
+		if err != nil {
+			return err
+		}
+		retired := w.packs.Retired()
+		if len(retired) > 0 {
+			progress.report("emptying old packs", done, done+int64(len(retired)))
+			err = w.empty(retired[0])
+		}
+		if w.Close(); err != nil {
+			return err
+		}
+		// Until a sync, a deleted pack could come back, and its blocks are not free.
+		if err := objects.SyncDir(h.fs(), h.path(objectsDir)); err != nil || len(retired) == 0 {
+			return h.failed("write", err)
+		}
+	}
+}
+
+func (w *Writer) empty(pack objects.PackID) error {
+	frames, err := w.neededFrom(pack)
+	if unreadable(err) {
+		return w.home.damaged(err)
+	} else if err != nil {
+		return w.home.failed("read", err)
+	}
+	// Even with nothing to move, a commit makes an earlier attempt's durable.
+	if err := w.commit(w.tip.next(), frames, nil); err != nil {
+		return err
+	}
+	return w.home.failed("write", w.home.fs().Remove(w.packs.Path(pack)))
+}
+
+// neededFrom returns the objects that the index finds in a pack.
+func (w *Writer) neededFrom(pack objects.PackID) ([]objects.Frame, error) {
+	var records []objects.Record
+	for record, err := range w.packs.ScanPack(pack) {
+		if err != nil {
+			return nil, err
+		}
+		if record.Type == objects.Object {
+			records = append(records, record)
+		}
+	}
+	// In order, each block of the index is read once.
+	slices.SortFunc(records, func(a, b objects.Record) int { return slices.Compare(a.Hash[:], b.Hash[:]) })
+	hashes := make([]entry.Hash, len(records))
+	for i := range records {
+		hashes[i] = records[i].Hash
+	}
+	stored, err := w.Objects(hashes)
+	if err != nil {
+		return nil, err
+	}
+	var frames []objects.Frame
+	for i, object := range stored {
+		if object.at == records[i].Location {
+			frame, err := w.packs.Frame(object.at, object.hash)
+			if err != nil {
+				return nil, err
+			}
+			frames = append(frames, frame)
+		}
+	}
+	return frames, nil
+}

@@ -1,0 +1,121 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+)
+
+// upkeepPatience outlasts a writer that is clearing away an interrupted upkeep.
+const upkeepPatience = 2 * time.Second
+
+// ErrOvertaken says that history moved on in a way that a rewrite had not planned for.
+var ErrOvertaken = errors.New("history changed meanwhile, so nothing was done")
+
+// Revision says what a rewrite lets go of.
+type Revision struct {
+	Cause entry.Cause
+	// Edit is given each entry of the view, oldest first. It returns false to leave
+	// a gap in its place, or sets Dropped to let its content go. Content stays
+	// while any entry needs it. A path's newest entry must be kept.
+	Edit func(*entry.Entry) (keep bool)
+	// EntryBytes and ContentBytes estimate what is kept; see Footprint and Inventory.Size.
+	EntryBytes, ContentBytes int64
+	// Conclude, if set, sees the store under the lease, with what was recorded
+	// meanwhile, which is all kept. It may refuse, or give entries to add as one set.
+	Conclude func(now *View) ([]entry.Entry, error)
+	// Patience is how long to wait for the lease.
+	Patience time.Duration
+	Progress Progress
+}
+
+// Rewrite replaces the store with a copy of what a revision keeps, all or
+// nothing, and closes the view. Every file is new, so that nothing else is left
+// in any; the damaged originals that repairs set aside go too. Writers wait only
+// for the switch at the end, and open views go on seeing the old store.
+//
+// Without room for a whole copy, content stays in the old packs at first, and is
+// moved out of them one at a time: see Reclaim.
+func Rewrite(v *View, revision Revision) error {
+	defer v.Close()
+	h := v.home
+	release, err := h.claimUpkeep(upkeepPatience)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := rewrite(v, revision); err != nil {
+		return err
+	}
+	v.Close() // or its hold on the old packs would keep their space in use
+	return reclaim(h, revision.Patience, revision.Progress)
+}
+
+func rewrite(v *View, revision Revision) error {
+	h := v.home
+	if v.warn = nil; v.replay != nil {
+		return h.damaged(errors.New("its index needs repair first"))
+	}
+	// This finds out early if the store cannot be written, and finishes an earlier switch.
+	w, err := leaseGeneration(v, revision.Patience)
+	if err != nil {
+		return err
+	}
+	w.Close()
+	borrow, err := h.mustBorrow(revision.EntryBytes, revision.ContentBytes)
+	if err != nil {
+		return err
+	}
+	d, err := newDraft(v, Cut{Time: time.Now().UTC(), Cause: revision.Cause}, borrow, revision.Progress)
+	if err != nil {
+		return h.failed("write", err)
+	}
+	defer d.close()
+	d.edit = revision.Edit
+	if err = d.copyHistory(v); err == nil {
+		err = h.fs().MkdirAll(d.dir(damagedDir), 0o700)
+	}
+	if err != nil {
+		return h.failed("write", err)
+	}
+	if w, err = leaseGeneration(v, revision.Patience); err != nil {
+		return err
+	}
+	defer w.Close()
+	var added []entry.Entry
+	if revision.Conclude != nil {
+		if added, err = revision.Conclude(&w.View); err != nil {
+			return err
+		}
+	}
+	return h.failed("write", d.catchUp(w, v.Last(), added))
+}
+
+// leaseGeneration takes the lease on a store that has only grown since a view was opened.
+func leaseGeneration(v *View, patience time.Duration) (*Writer, error) {
+	w, err := v.home.Lease(LeaseOptions{Patience: patience, UseReserve: true})
+	if err == nil && (w.layout.generation != v.layout.generation || w.Last() < v.Last()) {
+		w.Close()
+		return nil, ErrOvertaken
+	}
+	return w, err
+}
+
+// mustBorrow reports whether a draft has room only if it leaves content where it is.
+func (h Home) mustBorrow(entryBytes, contentBytes int64) (bool, error) {
+	// The index is written twice: as it comes, and then sorted.
+	bare := 2 * entryBytes
+	room, err := h.room(true)
+	// A copy should leave the machine at least as much room as it takes.
+	if err != nil || room >= 2*(bare+contentBytes)+Headroom {
+		return false, err
+	}
+	need := bare + min(contentBytes, objects.FullPack+commitBytes)
+	if err := h.ensureRoom(need, true); err != nil {
+		return false, fmt.Errorf("%w: this needs %d MiB to work in", err, (need+Headroom)>>20+1)
+	}
+	return true, nil
+}
