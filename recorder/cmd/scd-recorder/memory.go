@@ -1,26 +1,77 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/parallel"
 )
 
-// idleGrowth is how much garbage may build up in an idle recorder, from events
-// and mounts that turn out not to matter.
-const idleGrowth = 2 << 20
+const (
+	// busyGrowth is how far, in percent, the heap may grow between collections.
+	busyGrowth = 40
+	// idleGrowth is how many bytes of garbage may build up in an idle recorder,
+	// from events and mounts that turn out not to matter.
+	idleGrowth = 2 << 20
+)
 
-// hibernate gives the heap back to the system, and stops the collection that
-// the runtime would otherwise force every two minutes.
+// economise trades a little speed for memory. The runtime keeps caches for each
+// core that it may use, so it is given no more than a scan can.
+func economise() {
+	debug.SetGCPercent(busyGrowth)
+	runtime.GOMAXPROCS(parallel.Workers())
+	_ = unix.Prctl(unix.PR_SET_THP_DISABLE, 1, 0, 0, 0) // one huge page is half the idle heap
+}
+
+// hibernate gives memory back to the system, and stops the collection that the
+// runtime would otherwise force every two minutes.
 func hibernate() (resume func()) {
+	smaps, _ := os.ReadFile("/proc/self/smaps") // without /proc, the pages stay mapped
+	program := cleanMappings(string(smaps))
+
 	runtime.GC() // a sync.Pool, such as that of the zstd coders, lets go only at the second
 	debug.FreeOSMemory()
 	held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(held)
 	limit := debug.SetMemoryLimit(int64(held[0].Value.Uint64()-held[1].Value.Uint64()) + idleGrowth)
 	percent := debug.SetGCPercent(-1)
+
+	// Most of the program ran once, to start Pebble's dependencies, or was only
+	// mapped beside a page that did. What is needed again comes from the page cache.
+	for _, m := range program {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, m.start, m.end-m.start, unix.MADV_DONTNEED)
+	}
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	}
+}
+
+type mapping struct{ start, end uintptr }
+
+// cleanMappings returns the read-only mappings of files that hold nothing but
+// the file's own bytes, which relocated data and a debugger's breakpoints do
+// not. See proc_pid_smaps(5).
+func cleanMappings(smaps string) (clean []mapping) {
+	var (
+		current  mapping
+		readOnly bool
+	)
+	for line := range strings.Lines(smaps) {
+		switch fields := strings.Fields(line); {
+		case len(fields) < 2:
+		case !strings.HasSuffix(fields[0], ":"):
+			_, err := fmt.Sscanf(fields[0], "%x-%x", &current.start, &current.end)
+			readOnly = err == nil && !strings.Contains(fields[1], "w") && len(fields) > 5 && fields[5][0] == '/'
+		case fields[0] == "Anonymous:" && fields[1] == "0" && readOnly:
+			clean = append(clean, current)
+		}
+	}
+	return clean
 }

@@ -22,7 +22,7 @@ type findings struct {
 	skipped  map[string]string           // roots, and why
 	withheld map[string]entry.Reason     // by path
 	said     map[watch.Gap]bool          // gaps that a user can cause again and again
-	lost     []string                    // why events were lost since the last rescan
+	lost     []watch.Gap                 // lost events that no rescan has made up for yet
 }
 
 func newFindings() findings {
@@ -33,19 +33,17 @@ func newFindings() findings {
 func (r *recorder) heedWatcher() {
 	changed := false
 	for _, gap := range r.watcher.Gaps() {
-		reach, where := wholeScope, ""
 		if gap.User {
-			reach, where = userRoots, " for users' ~/.ssh"
+			r.rescans.request(userRoots, cause(gap.Cause))
+		} else {
+			r.rescans.request(wholeScope, cause(gap.Cause))
 		}
-		r.rescans.request(reach, cause(gap.Cause))
-		text := string(gap.Cause) + where
-		if gap.Cause != watch.Overflow && gap.Cause != watch.Backlog || slices.Contains(r.findings.lost, text) {
-			continue
+		if gap.LostEvents() && !slices.Contains(r.findings.lost, gap) {
+			if !r.findings.said[gap] {
+				r.Journal.Logf(journal.Warning, "%s", lostDetail(gap))
+			}
+			r.findings.lost, r.findings.said[gap], changed = append(r.findings.lost, gap), gap.User, true
 		}
-		if !r.findings.said[gap] {
-			r.Journal.Logf(journal.Warning, "events were lost: %s; a rescan follows", text)
-		}
-		r.findings.lost, r.findings.said[gap], changed = append(r.findings.lost, text), gap.User, true
 	}
 	if unwatched := r.watcher.Lacking(); unwatched != r.rescans.unwatched {
 		if r.rescans.unwatched, changed = unwatched, true; unwatched {
@@ -57,6 +55,13 @@ func (r *recorder) heedWatcher() {
 	if changed {
 		r.publish()
 	}
+}
+
+func lostDetail(gap watch.Gap) string {
+	if gap.User {
+		return fmt.Sprintf("events were lost: %s for users' ~/.ssh; a rescan follows", gap.Cause)
+	}
+	return fmt.Sprintf("events were lost: %s; a rescan follows", gap.Cause)
 }
 
 func (r *recorder) unwatchedDetail(coverage watch.Coverage) string {

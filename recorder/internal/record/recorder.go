@@ -50,8 +50,9 @@ type recorder struct {
 	lastSeen entry.ID      // the newest entry when the recorder last looked or wrote
 	failure  error         // of the last try, if it failed
 	restAt   time.Time     // no work begins earlier
-	workedAt time.Time
-	resume   func() // set while idle
+	workedAt time.Time     // when the last work ended
+	wokeAt   time.Time     // when there last was work or news
+	resume   func()        // set while idle
 	stopping bool
 
 	rules    rulesState
@@ -110,6 +111,7 @@ func (r *recorder) await(ctx context.Context) bool {
 		case <-r.Rescan:
 			r.rescans.request(wholeScope, onRequest)
 		case <-r.watcher.News():
+			r.wake()
 		case <-time.After(min(due.Sub(now), r.windDown(now))):
 		}
 	}
@@ -136,13 +138,12 @@ func (r *recorder) nextWork(now time.Time) time.Time {
 // windDown gives up the store, and later goes idle, as the time since the last
 // work grows. It returns how soon to call it again.
 func (r *recorder) windDown(now time.Time) time.Duration {
-	rested := now.Sub(r.workedAt)
-	if r.writer != nil && rested < r.Config.Linger && !r.writer.Wanted() {
+	if r.writer != nil && now.Sub(r.workedAt) < r.Config.Linger && !r.writer.Wanted() {
 		return r.Config.LingerPoll
 	}
 	r.closeStore()
-	if rested < r.Config.IdleAfter {
-		return r.Config.IdleAfter - rested
+	if left := r.Config.IdleAfter - now.Sub(r.wokeAt); left > 0 {
+		return left
 	}
 	if r.resume == nil && r.Idle != nil {
 		r.resume = r.Idle()
@@ -151,7 +152,7 @@ func (r *recorder) windDown(now time.Time) time.Duration {
 }
 
 func (r *recorder) wake() {
-	if r.resume != nil {
+	if r.wokeAt = time.Now(); r.resume != nil {
 		r.resume()
 		r.resume = nil
 	}
@@ -160,7 +161,7 @@ func (r *recorder) wake() {
 func (r *recorder) work() error {
 	r.wake()
 	r.restAt = time.Now().Add(r.Config.Pace)
-	defer func() { r.workedAt = time.Now() }()
+	defer func() { r.workedAt, r.wokeAt = time.Now(), time.Now() }()
 	if err := r.openStore(); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"smartconfig/recorder/internal/journal"
 	"smartconfig/recorder/internal/watch"
@@ -38,7 +37,7 @@ func (r *recorder) conditions(coverage watch.Coverage) (conditions []health.Cond
 		add(health.OutOfWatches, r.unwatchedDetail(coverage))
 	}
 	if len(r.findings.lost) > 0 {
-		add(health.CatchingUp, "a rescan is owed: "+strings.Join(r.findings.lost, "; "))
+		add(health.CatchingUp, lostDetail(r.findings.lost[0]))
 	}
 	if r.rules.mistake != nil {
 		add(health.BadScope, mistakeDetail(r.rules.mistake))

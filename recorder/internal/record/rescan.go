@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"smartconfig/recorder/internal/journal"
+	"smartconfig/recorder/internal/watch"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 )
@@ -23,11 +24,10 @@ func (r *recorder) rescan(reach reach) (err error) {
 	result, err := p.scanAll(reach, slices.Contains(causes, atStart))
 	if err != nil {
 		r.rescans.request(reach, causes...)
-		r.rules.stale = true // they may not have been stored
 		return err
 	}
 	r.rescans.end(reach, time.Now())
-	r.findings.lost = nil
+	r.findings.lost = slices.DeleteFunc(r.findings.lost, func(gap watch.Gap) bool { return gap.User || reach == wholeScope })
 	if reach == wholeScope {
 		r.scanned = time.Now()
 		r.ledger.Tidy(r.scanned)

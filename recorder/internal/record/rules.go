@@ -54,8 +54,7 @@ func (r *recorder) useRules(rules store.Rules, mistake error) error {
 	}
 	r.rules.mistake = mistake
 	err := r.writer.UseRules(rules)
-	// The start's scan follows at once, and its first commit does the same.
-	if err == nil && r.rules.scope != nil {
+	if err == nil {
 		_, err = r.writer.Append(store.Batch{})
 	}
 	r.rules.stale = err != nil
@@ -69,6 +68,6 @@ func mistakeDetail(mistake error) string {
 // recheckRules catches a change to the rules' files from before they were watched.
 func (r *recorder) recheckRules() {
 	if asked, _ := r.Machine.Rules(r.rules.source); !asked.Equal(r.rules.source) {
-		r.queue.Touch(r.watcher.Subject(scope.OverridePath), settle.Created, time.Now())
+		r.queue.Touch(r.watcher.Subject(scope.OverridePath), settle.Found, time.Now())
 	}
 }

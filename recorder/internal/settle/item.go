@@ -12,12 +12,13 @@ type Op uint8
 
 // The operations.
 const (
-	Created   Op = iota // also said of a path that was found rather than seen to come
-	Written             // and so is open for writing
-	Closed              // after writing
-	Arrived             // by a rename
-	Removed             // or renamed away
-	Retouched           // its metadata changed
+	Created   Op = iota
+	Written      // and so is open for writing
+	Closed       // after writing
+	Arrived      // by a rename
+	Removed      // or renamed away
+	Retouched    // its metadata changed
+	Found        // by a listing, so nothing is known of its writer
 )
 
 // Subject is a path and how it is to be treated.
@@ -28,7 +29,7 @@ type Subject struct {
 	// User is set if someone without privileges can change the path at will.
 	User bool
 	// Gate is set if the path decides what else is recorded. Until it has
-	// settled, every other path waits too.
+	// settled, every other path waits too, and it is given the longest wait to be closed.
 	Gate bool
 }
 
@@ -60,8 +61,12 @@ func (it *Item) apply(op Op, now time.Time) {
 	}
 	it.Last = now
 	switch op {
-	case Created, Removed:
+	case Found:
+		it.slow = true
+	case Removed:
 		it.slow, it.writing = true, false
+	case Created: // perhaps a link, which is never closed; only for a gate is that worth the wait
+		it.slow, it.writing = true, it.Gate
 	case Written:
 		it.slow, it.writing = true, true
 	case Closed, Arrived:
@@ -79,7 +84,10 @@ func (it *Item) absorb(earlier Item) {
 }
 
 func (it *Item) settledAt(c Config) time.Time {
-	if it.slow || it.fresh || it.Tree {
+	switch {
+	case it.Gate && it.writing:
+		return it.Last.Add(c.Longest)
+	case it.slow || it.fresh || it.Tree:
 		return it.Last.Add(c.Slow)
 	}
 	return it.Last.Add(c.Quick)

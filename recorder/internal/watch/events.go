@@ -152,12 +152,12 @@ func (b *batch) walkMoved() {
 	b.now = time.Now()
 	for path := range b.moved {
 		if b.plan.rules.Covers(path, true) {
-			b.touch(path, true, settle.Arrived)
+			b.touch(path, true, settle.Found)
 		}
 	}
 	for _, root := range b.plan.roots {
 		if b.moved.holds(root.Path) {
-			if b.touch(root.Path, true, settle.Arrived); !root.User {
+			if b.touch(root.Path, true, settle.Found); !root.User {
 				b.report(Gap{Cause: RootMoved})
 			}
 		}
@@ -169,7 +169,7 @@ func (b *batch) walkMoved() {
 func (b *batch) touchScopeFiles(within trees) {
 	for _, path := range machine.ScopeFiles() {
 		if within.holds(path) {
-			b.touch(path, false, settle.Created)
+			b.touch(path, false, settle.Found)
 		}
 	}
 }

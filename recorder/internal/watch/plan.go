@@ -63,7 +63,7 @@ func (w *Watcher) SetRules(rules *scope.Scope) {
 	for _, path := range w.rewatch([]string{"/"}) {
 		if !old.rules.Covers(path, false) || !old.rules.Covers(path, true) {
 			// A full queue leaves the rest to the rescan that new rules call for anyway.
-			w.queue.Touch(w.Subject(path), settle.Created, time.Now())
+			w.queue.Touch(w.Subject(path), settle.Found, time.Now())
 		}
 	}
 }

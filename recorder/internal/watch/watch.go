@@ -48,6 +48,9 @@ type Gap struct {
 	User bool
 }
 
+// LostEvents tells a gap that is a shortcoming from one that is routine.
+func (g Gap) LostEvents() bool { return g.Cause == Overflow || g.Cause == Backlog }
+
 // Watcher watches one machine. It is safe for concurrent use.
 type Watcher struct {
 	config        Config
