@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"iter"
 	"slices"
 
 	"smartconfig/shared/entry"
@@ -59,10 +60,28 @@ func (s *Survey) coverageUpdate(last coverage, rules store.Rules, through entry.
 }
 
 func lastCoverage(v *store.View) (coverage, error) {
-	for last, err := range coverages.All(v, store.NewestFirst) {
+	for last, err := range trustedCoverages(v) {
 		return last, err
 	}
 	return coverage{}, nil
+}
+
+// trustedCoverages yields, newest first, the scans that ended after the store
+// last lost entries. A path that the earlier ones saw may have no history now.
+func trustedCoverages(v *store.View) iter.Seq2[coverage, error] {
+	return func(yield func(coverage, error) bool) {
+		losses, err := v.Losses()
+		if err != nil {
+			yield(coverage{}, err)
+			return
+		}
+		for c, err := range coverages.All(v, store.NewestFirst) {
+			stale := slices.ContainsFunc(losses, func(l store.Loss) bool { return l.Until == 0 || c.Through < l.Until })
+			if stale && err == nil || !yield(c, err) {
+				return
+			}
+		}
+	}
 }
 
 // prover finds since when a path without history is known not to have existed.
@@ -73,7 +92,7 @@ type prover struct {
 
 func newProver(v *store.View, mounts []string) (*prover, error) {
 	p := &prover{mounts: mounts}
-	for c, err := range coverages.All(v, store.NewestFirst) {
+	for c, err := range trustedCoverages(v) {
 		if err != nil {
 			return nil, err
 		}

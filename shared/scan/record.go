@@ -152,8 +152,18 @@ func (s *Survey) facts(v *store.View, surveyed store.Rules) (func([]entry.Entry)
 	if !s.whole || s.Len() > 0 {
 		return store.With(updates...), nil
 	}
+	losses, err := v.Losses()
+	if err != nil {
+		return nil, err
+	}
 	last, err := lastCoverage(v)
 	return func(written []entry.Entry) []store.FactUpdate {
-		return append(updates, s.coverageUpdate(last, surveyed, v.Last()+entry.ID(len(written)))...)
+		through := v.Last() + entry.ID(len(written))
+		for _, loss := range losses {
+			if loss.Until == 0 {
+				updates = append(updates, loss.Rescanned(through))
+			}
+		}
+		return append(updates, s.coverageUpdate(last, surveyed, through)...)
 	}, err
 }

@@ -67,7 +67,7 @@ func lastBy(v *store.View, run store.Span, moment time.Time) (found entry.Entry,
 
 // edgeOf returns the first entry of a span in an order, or the zero Entry.
 func edgeOf(v *store.View, span store.Span, order store.Order) (entry.Entry, error) {
-	for e, err := range v.Entries(span, order) {
+	for e, err := range v.Timeline(span, order) {
 		return e, err
 	}
 	return entry.Entry{}, nil

@@ -144,7 +144,7 @@ type trail struct {
 // refill loads the next ids, which are those up to last.
 func (t *trail) refill(v *store.View, span store.Span) error {
 	const most = 64
-	for id, err := range v.Versions(t.path, span, store.NewestFirst) {
+	for id, err := range v.KeptVersions(t.path, span, store.NewestFirst) {
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (p *Past) Path(path string) (Version, error) {
 // and also knows about paths that have no history yet.
 func (p *Past) Of(d *store.Delta) (Version, error) {
 	switch {
-	case d.Before.ID > p.point:
+	case d.Before.ID > p.point, p.view.Vouch(d.Path(), d.Before.ID, p.point) != nil:
 		return p.Path(d.Path())
 	case d.Before.ID != 0:
 		return p.inItsDirectory(d.Path(), Version{d.Before, true})
@@ -91,5 +91,5 @@ func Previous(v *store.View, e entry.Entry) (entry.Entry, error) { return v.At(e
 // IsChange reports whether an entry says that its path changed, rather than
 // what it had been all along.
 func IsChange(e entry.Entry) bool {
-	return e.What != entry.FirstSeen && e.What != entry.DidNotExist && e.What != entry.Unchanged
+	return e.What != entry.FirstSeen && e.What != entry.DidNotExist && e.What != entry.Unchanged && e.What != entry.Purge
 }

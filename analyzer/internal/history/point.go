@@ -78,7 +78,18 @@ func Resolve(v *store.View, text string, edge Edge, now time.Time) (entry.ID, er
 	} else if edge == Through || span.End.Sub(span.Start) < time.Second {
 		moment = span.End
 	}
-	return entryAt(v, text, moment, now)
+	point, err := entryAt(v, text, moment, now)
+	if err != nil {
+		return 0, err
+	}
+	// Lost entries have no times, so the moment may lie anywhere among them.
+	losses, err := v.Losses()
+	for _, loss := range losses {
+		if loss.First == point+1 {
+			return loss.First, nil
+		}
+	}
+	return point, err
 }
 
 // Set returns the entries of a change set, oldest first. There is at least one.
