@@ -12,6 +12,7 @@ import (
 
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
 )
@@ -73,6 +74,9 @@ func (s *session) hint(err error) string {
 	if blocked, ok := errors.AsType[*restore.ReadOnlyError](err); ok {
 		return s.remountHint(blocked)
 	}
+	if errors.Is(err, restore.ErrStuck) && os.Geteuid() == 0 {
+		return "mend that and try again, or else: " + s.command("recover", "--abandon")
+	}
 	if _, ok := errors.AsType[*restore.FlagError](err); ok {
 		return s.again("--force") + "  # lifts the flag meanwhile"
 	}
@@ -83,7 +87,11 @@ func (s *session) hint(err error) string {
 	switch {
 	case errors.Is(err, fs.ErrPermission) && os.Geteuid() != 0:
 		return s.withSudo()
-	case errors.Is(err, restore.ErrUnfinished):
+	case errors.Is(err, store.ErrDamaged) && s.name != "fsck":
+		return s.command("fsck", "--repair")
+	case errors.Is(err, store.ErrOvertaken):
+		return "run it again"
+	case errors.Is(err, restore.ErrUnfinished), errors.Is(err, upkeep.ErrInterrupted):
 		return s.command("recover")
 	case errors.Is(err, restore.ErrOtherSystem):
 		return s.again("--force")

@@ -9,6 +9,7 @@ import (
 
 type recoverCommand struct {
 	Remount bool `help:"Make read-only mounts writable meanwhile."`
+	Abandon bool `help:"Forget the restore, and leave its paths as they are."`
 }
 
 func (*recoverCommand) Help() string {
@@ -23,6 +24,9 @@ func (c *recoverCommand) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
+	if c.Abandon {
+		return c.abandon(s)
+	}
 	engine, recovered := s.engine(), false
 	engine.Recovered = func(recovery restore.Recovery) {
 		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0
@@ -33,11 +37,7 @@ func (c *recoverCommand) Run(s *session) error {
 			return
 		}
 		s.printLeftoversJSON("left", recovery.Leftovers)
-		printJSON(s.out, struct {
-			Set   string       `json:"set"`
-			Side  restore.Side `json:"side,omitempty"`
-			Paths int          `json:"paths"`
-		}{recovery.Set.String(), recovery.Side, recovery.Paths})
+		printJSON(s.out, recoveryJSON{recovery.Set.String(), recovery.Side, recovery.Paths})
 	}
 	holdOn()
 	// At a machine's first boot there is no store yet, and so nothing to recover.
@@ -48,6 +48,24 @@ func (c *recoverCommand) Run(s *session) error {
 		s.out.line("nothing to recover: no restore was interrupted")
 	}
 	return nil
+}
+
+type recoveryJSON struct {
+	Set   string       `json:"set"`
+	Side  restore.Side `json:"side,omitempty"`
+	Paths int          `json:"paths,omitempty"`
+}
+
+func (*recoverCommand) abandon(s *session) error {
+	sets, err := s.engine().Abandon()
+	for i := 0; err == nil && i < len(sets); i++ {
+		if s.JSON {
+			printJSON(s.out, recoveryJSON{Set: sets[i].String()})
+		} else {
+			s.out.line("abandoned the interrupted restore %v; for what it left: %s", sets[i], s.command("diff"))
+		}
+	}
+	return err
 }
 
 // reportRecovery tells of a recovery that another command ran into.

@@ -40,10 +40,21 @@ func (j *journal) fact() store.Fact[journal] { return journals.Keyed(j.Token) }
 // Interrupted returns the set of a restore that has begun and not ended, or zero.
 // While its process lives, it holds the lease.
 func Interrupted(v *store.View) (entry.SetID, error) {
-	for j, err := range journals.All(v, store.OldestFirst) {
-		return j.Set, err
+	open, err := openJournals(v)
+	if len(open) == 0 {
+		return 0, err
 	}
-	return 0, nil
+	return open[0].Set, nil
+}
+
+func openJournals(v *store.View) (open []journal, err error) {
+	for j, err := range journals.All(v, store.OldestFirst) {
+		if err != nil {
+			return nil, err
+		}
+		open = append(open, j)
+	}
+	return open, nil
 }
 
 func (j *journal) fill(plan *Plan) {

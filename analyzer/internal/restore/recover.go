@@ -2,12 +2,16 @@ package restore
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
+
+// ErrStuck marks an interrupted restore that can be brought to neither side.
+var ErrStuck = errors.New("cannot recover the interrupted restore")
 
 // Side is one end of a restore.
 type Side string
@@ -50,21 +54,39 @@ func (e *Engine) Recover(remount bool) error {
 	})
 }
 
+// Abandon forgets every interrupted restore, and returns their sets. Their paths
+// stay as they are, and so do their temporary files.
+func (e *Engine) Abandon() (sets []entry.SetID, err error) {
+	if err := e.Machine.Home.Check(); err != nil {
+		return nil, err
+	}
+	writer, err := e.Machine.Lease(store.LeaseOptions{Patience: e.Patience, UseReserve: true})
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	open, err := openJournals(&writer.View)
+	var drops []store.FactUpdate
+	for _, j := range open {
+		sets, drops = append(sets, j.Set), append(drops, j.fact().Drop())
+	}
+	if err == nil {
+		_, err = writer.Append(store.Batch{Facts: store.With(drops...)})
+	}
+	return sets, err
+}
+
 func (e *Engine) recoverAll(writer *store.Writer) error {
-	var open []journal
-	for j, err := range journals.All(&writer.View, store.OldestFirst) {
-		if err != nil {
-			return err
-		}
-		open = append(open, j)
+	open, err := openJournals(&writer.View)
+	if err != nil {
+		return err
 	}
 	for _, j := range open {
 		recovery := Recovery{Set: j.Set, Paths: len(j.Steps)}
 		if j.Machine == "" || j.Machine == e.Machine.Identity().Machine {
 			x := &execution{inquiry: &inquiry{Engine: e, view: &writer.View}, writer: writer, journal: &j}
-			var err error
 			if recovery, err = x.recover(New); err != nil {
-				return fmt.Errorf("recover the interrupted restore %v: %w", j.Set, err)
+				return fmt.Errorf("%w %v: %w", ErrStuck, j.Set, err)
 			}
 		}
 		if e.Recovered != nil {

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"smartconfig/shared/systest"
+)
+
+// TestMain puts the real binaries first in PATH.
+func TestMain(m *testing.M) {
+	bin, err := os.MkdirTemp("", "sc-test-")
+	if err == nil {
+		err = errors.Join(
+			os.Chmod(bin, 0o755), // some tests run sc as another user
+			systest.Build(bin, "analyzer/cmd/sc", "recorder/cmd/scd-recorder"),
+			os.Setenv("PATH", bin+":"+os.Getenv("PATH")),
+			os.Unsetenv("SC_HOME"),
+		)
+	}
+	code := 1
+	if err != nil {
+		fmt.Println(err)
+	} else {
+		code = m.Run()
+	}
+	os.RemoveAll(bin)
+	os.Exit(code)
+}
+
+// TestTranscripts runs each file in testdata. There, "sc" works on the machine in
+// $WORK/m and must exit 0; "sc-exit N" must exit N; and "sh" runs a script in that machine.
+func TestTranscripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TZ", "UTC")
+			return os.MkdirAll(env.WorkDir+"/m/etc", 0o755)
+		},
+		Condition: func(name string) (bool, error) { return os.Geteuid() == 0, checkCondition(name) },
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"sc": func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
+			"sc-exit": func(ts *testscript.TestScript, _ bool, args []string) {
+				code, err := strconv.Atoi(args[0])
+				ts.Check(err)
+				expectExit(ts, code, args[1:])
+			},
+			"sh": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(ts.Exec("sh", "-ec", "umask 022; cd m; "+strings.Join(args, " ")))
+			},
+		},
+	})
+}
+
+func checkCondition(name string) error {
+	if name != "root" {
+		return fmt.Errorf("unknown condition %q", name)
+	}
+	return nil
+}
+
+func expectExit(ts *testscript.TestScript, want int, args []string) {
+	got := 0
+	if err := ts.Exec("sc", append([]string{"--root", "m"}, args...)...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		got = exit.ExitCode()
+	}
+	if got != want {
+		ts.Fatalf("sc exited with %d, want %d", got, want)
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/systest"
+)
+
+// onTerminal runs sc on an 80x24 terminal, types some keys, and returns the screen's bytes.
+func (m machine) onTerminal(keys string, environment []string, args ...string) string {
+	m.Helper()
+	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	systest.Must(m, err)
+	defer master.Close()
+	fd := int(master.Fd())
+	systest.Must(m, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
+	systest.Must(m, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
+	number, err := unix.IoctlGetUint32(fd, unix.TIOCGPTN)
+	systest.Must(m, err)
+	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	systest.Must(m, err)
+	command := m.command(args...)
+	command.Env = append([]string{"TERM=linux", "PAGER=", "PATH=" + os.Getenv("PATH")}, environment...)
+	command.Stdin, command.Stdout, command.Stderr = terminal, terminal, terminal
+	systest.Must(m, command.Start())
+	terminal.Close()
+	_, err = master.WriteString(keys)
+	systest.Must(m, err)
+	screen, _ := io.ReadAll(master) // it ends with EIO when sc has gone
+	_ = command.Wait()              // the screen tells
+	return strings.ReplaceAll(string(screen), "\r\n", "\n")
+}
+
+func TestTerminalGetsColourMasksEscapesAndThePager(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, `printf 'psk=hunter2\ntitle \033]0;owned\007\n' >etc/f`)
+	m.sc("snapshot")
+	for _, c := range []struct {
+		environment, args []string
+		want              string
+	}{
+		{nil, []string{"cat", "2"}, "psk=********\ntitle \\x1b]0;owned\\a\n"},
+		{nil, []string{"show", "2"}, "\x1b[32m+title \\x1b]0;owned\\a\x1b[0m"},
+		{[]string{"NO_COLOR=1"}, []string{"show", "2"}, "\n+psk=********\n"},
+		{[]string{"PAGER=sed s/^/paged:/"}, []string{"log"}, "paged:"},
+		{[]string{"PAGER=no-such-pager"}, []string{"log"}, "first seen"},
+	} {
+		if screen := m.onTerminal("", c.environment, c.args...); !strings.Contains(screen, c.want) || strings.Contains(screen, "hunter2") {
+			t.Errorf("%q %q shows %q", c.environment, c.args, screen)
+		}
+	}
+}
+
+func TestPlanFitsTheScreenAndOnlyYesGoesOn(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "for i in $(seq 40) stab; do echo 1 >etc/f$i; done")
+	m.sc("tag", "good-state")
+	m.sh("for f in etc/*; do echo 2 >$f; done")
+	screen := m.onTerminal("\n", []string{"NO_COLOR=1"}, "restore", "--at", "good-state")
+	if strings.Count(screen, "\n") > 24 || !strings.Contains(screen, "replace  /etc/fstab") || m.sh("cat etc/fstab") != "2\n" {
+		t.Fatalf("declined:\n%s", screen)
+	}
+	if screen = m.onTerminal("Y\n", nil, "restore", "--at", "good-state"); !strings.Contains(screen, "restored 41 paths") {
+		t.Fatalf("accepted:\n%s", screen)
+	}
+	m.sh("echo 3 >etc/fstab")
+	if screen = m.onTerminal("", []string{"NO_COLOR=1"}, "undo", "/etc/fstab"); !strings.Contains(screen, "\n-3\n+1\nrestored /etc/fstab") {
+		t.Errorf("a one-path restore shows:\n%s", screen)
+	}
+}

@@ -1,0 +1,112 @@
+package restore_test
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/systest"
+)
+
+func (f *fixture) mountFlags(dir string) int64 {
+	f.Helper()
+	var st unix.Statfs_t
+	systest.Must(f, unix.Statfs(dir, &st))
+	return st.Flags
+}
+
+// The tests that remount are not parallel: a child process that another test is
+// starting would briefly share their descriptors, and keep the mount busy.
+
+func TestReadOnlyRootIsNamedAndRemountPutsItBack(t *testing.T) {
+	disk := systest.NewDisk(t, "ext4", 32<<20)
+	systest.Tmpfs(t, disk.Dir+"/var", 16<<20)
+	f := newFixtureIn(t, disk.Dir, "echo good >etc/fstab")
+	good := f.newest("/etc/fstab")
+	f.change("echo bad >etc/fstab")
+	f.sh("mount -o remount,ro,nosuid,noatime " + disk.Dir + "; mount -o remount,bind,ro,nodev " + disk.Dir + "/var")
+	flags := []int64{f.mountFlags(disk.Dir), f.mountFlags(disk.Dir + "/var")}
+
+	_, err := f.try(restore.Entry(good), plainly)
+	blocked, ok := errors.AsType[*restore.ReadOnlyError](err)
+	if !ok || len(blocked.Mounts) != 2 ||
+		!slices.Equal(blocked.Mounts[0].Command(), []string{"mount", "-o", "remount,rw", disk.Dir}) ||
+		!slices.Equal(blocked.Mounts[1].Command(), []string{"mount", "-o", "remount,bind,rw", disk.Dir + "/var"}) {
+		t.Fatalf("got %#v", err)
+	}
+	if plan := f.restore(restore.Entry(good), restore.Options{DryRun: true}); len(plan.Steps) != 1 {
+		t.Errorf("dry run: %v", plan.Steps)
+	}
+	f.expectOutput("cat etc/fstab", "bad")
+
+	f.restore(restore.Entry(good), restore.Options{Remount: true})
+	f.expectOutput("cat etc/fstab", "good")
+	if now := []int64{f.mountFlags(disk.Dir), f.mountFlags(disk.Dir + "/var")}; !slices.Equal(now, flags) {
+		t.Errorf("mount flags are %x, were %x", now, flags)
+	}
+}
+
+func (f *fixture) fillDisk() {
+	f.Helper()
+	// A filesystem holds some blocks back from one large write.
+	f.sh("for i in 1 2 3; do cat /dev/zero >>filler || true; sync -f .; done 2>/dev/null")
+	if err := os.WriteFile(f.root+"/more", make([]byte, 64<<10), 0o600); !errors.Is(err, unix.ENOSPC) {
+		f.Fatalf("the disk is not full: %v", err)
+	}
+}
+
+func TestFullDiskIsRestoredByReleasingTheBallast(t *testing.T) {
+	small := systest.Root(t, nil)
+	systest.Tmpfs(t, small, 8<<20)
+	for _, root := range []string{small, systest.NewDisk(t, "ext4", 16<<20).Dir} {
+		f := newFixtureIn(t, root, "seq 10000 >etc/fstab")
+		good := f.newest("/etc/fstab")
+		f.sh("echo bad >etc/fstab")
+		f.fillDisk()
+		outcome := f.restore(restore.Entry(good), plainly)
+		f.expectOutput("wc -l <etc/fstab", "10000")
+		f.restore(f.undoOf(outcome.Set), plainly)
+		f.expectOutput("cat etc/fstab", "bad")
+	}
+}
+
+func TestFullFilesystemWithoutBallastIsRefusedBeforeAnyWrite(t *testing.T) {
+	root := systest.Root(t, nil)
+	systest.Tmpfs(t, root+"/etc", 1<<20)
+	f := newFixtureIn(t, root, "seq 50000 >etc/a; echo 1 >etc/b")
+	point := f.point()
+	f.change("rm etc/a; echo 2 >etc/b; head -c 900000 /dev/zero >etc/filler.tmp")
+	f.refused(restore.At(point, nil), plainly, "no room")
+}
+
+func TestUnwritableStoreStillRestoresAndSaysWhereTheOldFilesWent(t *testing.T) {
+	f := newFixture(t, "echo good >etc/fstab")
+	point := f.point()
+	f.sh("echo bad >etc/fstab; mkdir etc/new; echo mine >etc/new/file")
+	systest.BindReadOnly(t, f.root+"/var", f.root+"/var")
+	outcome := f.restore(restore.At(point, nil), restore.Options{NoRecord: true})
+	if len(outcome.Displaced) != 2 {
+		t.Fatalf("displaced: %v", outcome.Displaced)
+	}
+	f.expectOutput("ls etc; cat etc/fstab ."+outcome.Displaced[0].To+" ."+outcome.Displaced[1].To+"/file", "fstab\ngood\nbad\nmine")
+}
+
+func TestNothingIsRestoredIntoABareMountPoint(t *testing.T) {
+	root := systest.Root(t, nil)
+	systest.Tmpfs(t, root+"/boot", 1<<20)
+	f := newFixtureIn(t, root, "mkdir boot/grub; echo 1 >boot/grub/custom.cfg; echo 1 >etc/f")
+	point, menu := f.point(), f.newest("/boot/grub/custom.cfg")
+	f.change("echo 2 >boot/grub/custom.cfg; echo 2 >etc/f")
+	systest.Must(t, unix.Unmount(root+"/boot", unix.MNT_DETACH))
+	f.refused(restore.Entry(menu), forced, "/boot is not mounted")
+	outcome := f.restore(restore.At(point, nil), plainly, "/boot")
+	if remedy := outcome.Leftovers[0].Remedy(); !strings.HasPrefix(remedy, "mount ") {
+		t.Errorf("remedy: %q", remedy)
+	}
+	f.expectOutput("ls -A boot; cat etc/f", "1")
+}
