@@ -45,7 +45,7 @@ find_tool() {
 	golangci-lint) from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version" ;;
 	shellcheck) from_path shellcheck || from_debian shellcheck || from_conda shellcheck ;;
 	restic) from_path restic || from_conda restic || from_debian restic ;;
-	aide | patch) from_path "$tool" || from_debian "$tool" ;;
+	aide | patch | mmdebstrap) from_path "$tool" || from_debian "$tool" ;;
 	# Never the machine's own etckeeper, which is set up to act on the real /etc.
 	etckeeper) from_debian etckeeper ;;
 	*) from_path "$tool" ;;
