@@ -1,0 +1,92 @@
+// Package check finds configuration that would keep a machine from booting, or
+// its administrators from getting in.
+//
+// The built-in checks read only through package view and run nothing, so they
+// work the same from rescue media, and on a state that exists only as an
+// Overlay. They aim at lockouts and common slips, not at all that each program
+// would reject. What they cannot judge is Unchecked: never fine, and never a
+// Blocker. No message quotes a secret.
+package check
+
+import (
+	"os"
+	"sync"
+
+	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/check/view"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/sysroot"
+)
+
+type (
+	// Overlay supposes some paths to be otherwise than on the disk.
+	Overlay = view.Overlay
+	// File is a state with its content. The zero File is an absent path.
+	File = view.File
+)
+
+// builtIn is one check.
+type builtIn struct {
+	name string
+	run  func(*pass)
+}
+
+// builtIns lists the slowest checks first, so that the cores finish together.
+func builtIns() []builtIn {
+	return []builtIn{
+		{"fstab", checkFstab},
+		{"crypttab", checkCrypttab},
+	}
+}
+
+// Checker checks one machine. It reads each path once and then remembers it, so
+// further runs are cheap and comparable; to see later changes, make a new one.
+// It needs no closing, and is safe for concurrent use.
+type Checker struct {
+	root *sysroot.Root
+	disk *view.Disk
+	live bool // the machine is the running one
+	// attached surveys the host's disks at most once.
+	attached func() *block.Inventory
+	// owner stands for root in a tree that an ordinary user made and checks.
+	owner uint32
+}
+
+// New returns a checker for the machine under root, which must stay open.
+func New(root *sysroot.Root) *Checker {
+	return NewWithDisks(root, func() *block.Inventory { return block.Survey("/") })
+}
+
+// NewWithDisks is New with another source for the host's disks. A nil inventory
+// means that there is no view of them.
+func NewWithDisks(root *sysroot.Root, survey func() *block.Inventory) *Checker {
+	c := &Checker{root: root, disk: view.NewDisk(root), live: root.Live(), attached: sync.OnceValue(survey)}
+	if top, err := root.Stat("/"); err == nil && !root.Live() && int(top.UID) == os.Geteuid() {
+		c.owner = top.UID
+	}
+	return c
+}
+
+// Run runs every built-in check on the disk with overlay, which may be nil, laid over it.
+func (c *Checker) Run(overlay Overlay) *Report {
+	layer := c.disk.With(overlay)
+	known := new(facts)
+	checks := builtIns()
+	passes := make([]*pass, len(checks))
+	for i, check := range checks {
+		passes[i] = &pass{checker: c, facts: known, builtIn: check, View: layer.View()}
+	}
+	_ = parallel.Each(passes, func(p **pass) error { // a check reports its failures as findings
+		(*p).perform()
+		return nil
+	})
+
+	report := &Report{overlay: overlay, traces: map[string]view.Trace{}}
+	for _, p := range passes {
+		report.Findings = append(report.Findings, p.findings...)
+		report.submissions = append(report.submissions, p.submissions...)
+		report.traces[p.name] = p.Close()
+	}
+	report.Findings = settle(report.Findings)
+	return report
+}

@@ -1,0 +1,87 @@
+package check
+
+import (
+	"slices"
+
+	"smartconfig/shared/entry"
+)
+
+// Severity says how bad a finding is. A worse one is greater.
+type Severity uint8
+
+// The severities.
+const (
+	// Unchecked is what could not be judged: it is neither fine nor broken.
+	Unchecked Severity = iota + 1
+	// Warning is a mistake that leaves boot and login working, or only may not.
+	Warning
+	// Blocker stops the machine from booting, or an administrator from getting in.
+	Blocker
+)
+
+func (s Severity) String() string {
+	return [...]string{"none", "unchecked", "warning", "blocker"}[s]
+}
+
+// Finding is one thing that is wrong, or that could not be judged.
+type Finding struct {
+	Path     string
+	Line     int // from 1; zero if it concerns the whole file
+	Severity Severity
+	// Message is one printable line: the cause, then the consequence. It quotes
+	// nothing from a file but names and keywords.
+	Message string
+
+	// Check names the check or validator that found it.
+	Check string
+	// ID is the same in every run that finds the same fault, wherever its line
+	// has moved to. No two findings of one run share it.
+	ID string
+	// Depends lists the other paths whose state is part of the fault: a missing
+	// include, the passwd that lacks a user, a link on the way to either.
+	Depends []string
+	// Fix is a shell command that mends a wrong mode or owner, else empty. Its
+	// paths are the host's, so under a root it can be run as it is.
+	Fix string
+	// Err is the failure to read that left it Unchecked, if any.
+	Err error
+}
+
+// Concerns reports whether the finding is about path, depends on it, or does
+// either for something below it.
+func (f Finding) Concerns(path string) bool {
+	within := func(p string) bool { return entry.Within(p, path) }
+	return within(f.Path) || slices.ContainsFunc(f.Depends, within)
+}
+
+// Findings are ordered worst first, then by path and line.
+type Findings []Finding
+
+// Concerning returns the findings that concern any of paths.
+func (all Findings) Concerning(paths ...string) Findings {
+	return all.keep(func(f Finding) bool { return slices.ContainsFunc(paths, f.Concerns) })
+}
+
+// AtLeast returns the findings of a given severity or worse.
+func (all Findings) AtLeast(severity Severity) Findings {
+	return all.keep(func(f Finding) bool { return f.Severity >= severity })
+}
+
+// Without returns the findings that are not among others: after.Without(before)
+// is what a change introduces, and before.Without(after) what it mends.
+func (all Findings) Without(others Findings) Findings {
+	known := make(map[string]bool, len(others))
+	for _, f := range others {
+		known[f.ID] = true
+	}
+	return all.keep(func(f Finding) bool { return !known[f.ID] })
+}
+
+func (all Findings) keep(wanted func(Finding) bool) (kept Findings) {
+	for _, f := range all {
+		if wanted(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,129 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/check/view"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/sysroot"
+)
+
+// pass is one check's part in one run: what it sees, and what it has found.
+type pass struct {
+	builtIn
+	*view.View
+	checker     *Checker
+	facts       *facts
+	findings    Findings
+	submissions []submission
+}
+
+// perform keeps a bug in one check from taking the others, or a restore, with it.
+func (p *pass) perform() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.add(Unchecked, at("/etc"), "internal error in the %s check: %v", p.name, cause)
+		}
+	}()
+	p.run(p)
+}
+
+// place is where a fault is, with the other paths that are part of it.
+type place struct {
+	path    string
+	line    int
+	depends []string
+}
+
+func at(path string) place { return place{path: path} }
+
+func atLine(path string, line int) place { return place{path: path, line: line} }
+
+func (pl place) with(paths ...string) place {
+	pl.depends = slices.Concat(pl.depends, paths)
+	return pl
+}
+
+// add reports a finding, which the caller may fill in until its next one.
+func (p *pass) add(severity Severity, where place, format string, args ...any) *Finding {
+	var depends []string
+	for _, path := range where.with(where.path).depends {
+		route, _ := p.Follow(path) // on a failure it ends at path itself
+		depends = append(append(depends, path, route.End), route.Links...)
+	}
+	slices.Sort(depends)
+	p.findings = append(p.findings, Finding{
+		Path: where.path, Line: where.line, Severity: severity, Check: p.name,
+		Message: printable.Line(fmt.Sprintf(format, args...)),
+		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
+	})
+	return &p.findings[len(p.findings)-1]
+}
+
+// mend returns the command that runs program on the file that path leads to.
+func (p *pass) mend(path string, program ...string) string {
+	route, _ := p.Follow(path)
+	return printable.Command(append(program, p.checker.root.HostPath(route.End))...)
+}
+
+// ownedByRoot reports whether a file belongs to the machine's root user.
+func (p *pass) ownedByRoot(info sysroot.Info) bool {
+	return info.UID == 0 || info.UID == p.checker.owner
+}
+
+// text returns a file's content. A file that is there but cannot be read is reported.
+func (p *pass) text(path string) (content string, state presence) {
+	content, err := p.Read(path)
+	switch {
+	case err == nil:
+		return content, present
+	case errors.Is(err, fs.ErrNotExist):
+		return "", missing
+	}
+	p.unreadable(path, err)
+	return "", unknown
+}
+
+// glob returns the paths that match pattern, and reports a directory that it cannot list.
+func (p *pass) glob(pattern string) []string {
+	matches, err := p.Glob(pattern)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		p.unreadable(failure.Path, err)
+	}
+	return matches
+}
+
+func (p *pass) unreadable(path string, err error) {
+	p.add(Unchecked, at(path), "cannot be read: %v", cause(err)).Err = err
+}
+
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// settings yields, by number, the trimmed lines that are neither blank nor a # comment.
+func settings(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			line = strings.TrimFunc(line, isBlank)
+			if line != "" && line[0] != '#' && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+// fields splits at ASCII white space only, as C programs do: a pasted no-break space stays in its word.
+func fields(line string) []string { return strings.FieldsFunc(line, isBlank) }
+
+func isBlank(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }

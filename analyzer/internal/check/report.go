@@ -1,0 +1,52 @@
+package check
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"smartconfig/analyzer/internal/check/view"
+)
+
+// Report is the outcome of one run.
+type Report struct {
+	Findings Findings
+
+	overlay     Overlay
+	traces      map[string]view.Trace // by check
+	submissions []submission
+}
+
+// Reads reports whether some check read path, looked for it, or would have read
+// it as a drop-in. Owners and modes are judged all over /etc regardless.
+func (r *Report) Reads(path string) bool {
+	for _, trace := range r.traces {
+		if trace.Covers(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// settle orders findings, drops repeats, and gives each its ID.
+func settle(all Findings) Findings {
+	order := func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Path, b.Path),
+			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(all, order)
+	all = slices.CompactFunc(all, func(a, b Finding) bool { return order(a, b) == 0 })
+
+	// No message holds a line number, so the same fault reads the same after any
+	// other edit. One that occurs again in the same file is counted.
+	seen := map[string]int{}
+	for i, f := range all {
+		fault := fmt.Sprintf("%q %v %q", f.Path, f.Severity, f.Message)
+		seen[fault]++
+		sum := sha256.Sum256(fmt.Append(nil, fault, seen[fault]))
+		all[i].ID = f.Check + "-" + hex.EncodeToString(sum[:6])
+	}
+	return all
+}

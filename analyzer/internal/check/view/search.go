@@ -1,0 +1,80 @@
+package view
+
+import (
+	"path"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
+)
+
+// Glob returns the paths that match an absolute pattern, in order, as glob(3)
+// does: a wildcard does not match a leading dot. The error is the first
+// directory that could not be listed.
+func (v *View) Glob(pattern string) (matches []string, err error) {
+	matches = []string{"/"}
+	for part := range strings.SplitSeq(strings.Trim(path.Clean(pattern), "/"), "/") {
+		var deeper []string
+		for _, dir := range matches {
+			names, listErr := v.matching(dir, part)
+			if err == nil {
+				err = listErr
+			}
+			for _, name := range names {
+				deeper = append(deeper, entry.Join(dir, name))
+			}
+		}
+		matches = deeper
+	}
+	return matches, err
+}
+
+func (v *View) matching(dir, pattern string) (matched []string, err error) {
+	if !strings.ContainsAny(pattern, "*?[") {
+		route, err := v.Follow(entry.Join(dir, pattern))
+		if route.Exists() {
+			matched = []string{pattern}
+		}
+		return matched, err
+	}
+	names, err := v.List(dir)
+	pattern = strings.ReplaceAll(pattern, "[!", "[^")
+	for _, name := range names {
+		if ok, _ := path.Match(pattern, name); ok && (name[0] != '.' || pattern[0] == '.') {
+			matched = append(matched, name)
+		}
+	}
+	return matched, err
+}
+
+// Walk visits everything below a directory that Follow returned, parents first,
+// without following links. A path that cannot be described or listed is visited
+// with the error. It leaves no trace: to pass over a file is not to read it.
+func (v *View) Walk(dir string, visit func(path string, info sysroot.Info, err error)) {
+	names, err := v.list(dir)
+	if err != nil {
+		visit(dir, sysroot.Info{}, err)
+	}
+	for _, name := range names {
+		file := entry.Join(dir, name)
+		info, err := v.lstat(file)
+		visit(file, info, err)
+		if info.Kind == entry.Dir {
+			v.Walk(file, visit)
+		}
+	}
+}
+
+// Trace is what a View was asked about.
+type Trace struct {
+	paths  map[string]bool
+	listed map[string]bool
+}
+
+func newTrace() Trace { return Trace{paths: map[string]bool{}, listed: map[string]bool{}} }
+
+// Covers reports whether the view looked at a path, or for it, or listed its directory.
+func (t Trace) Covers(file string) bool {
+	dir, _ := entry.Split(file)
+	return t.paths[file] || t.listed[dir]
+}
