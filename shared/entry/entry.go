@@ -82,7 +82,7 @@ type Entry struct {
 	Undo bool
 
 	// Dropped says why the content was let go. The store has it again if the
-	// same bytes were seen since. A Purged entry has a stand-in for its hash.
+	// same bytes were seen since.
 	Dropped Cause
 	// Gap marks what is left of a run of the path's entries that were let go:
 	// the first one's ID, Time and Path. It says nothing of the path's state.

@@ -97,7 +97,7 @@ func (d *draft) copyHistory(source *View) error {
 		if err := d.add(source, e); err != nil {
 			return err
 		}
-		d.progress.report("rewriting", int64(e.ID), int64(source.Last()))
+		d.progress.Report("rewriting", int64(e.ID), int64(source.Last()))
 	}
 	if err := d.flush(source); err != nil {
 		return err

@@ -31,7 +31,7 @@ func reclaim(h Home, patience time.Duration, progress Progress) error {
 		}
 		retired := w.packs.Retired()
 		if len(retired) > 0 {
-			progress.report("emptying old packs", done, done+int64(len(retired)))
+			progress.Report("emptying old packs", done, done+int64(len(retired)))
 			err = w.empty(retired[0])
 		}
 		if w.Close(); err != nil {

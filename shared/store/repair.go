@@ -108,7 +108,7 @@ func (r *Repaired) rewrite(v *View, progress Progress) error {
 	defer d.close()
 	d.edit = func(*entry.Entry) bool { return true }
 	d.lose = func(e *entry.Entry) {
-		r.LostContent = append(r.LostContent, Problem{e.ID, e.Path, "its content is lost"})
+		r.LostContent = append(r.LostContent, Problem{e.ID, e.Path, "its content"})
 	}
 	if err := d.copyHistory(v); err != nil {
 		return err

@@ -73,7 +73,7 @@ func (s *salvage) replay(last entry.ID, progress Progress) error {
 		if err != nil {
 			return err
 		}
-		progress.report("replaying packs", int64(c.last), int64(max(c.last, last)))
+		progress.Report("replaying packs", int64(c.last), int64(max(c.last, last)))
 	}
 	reached := s.into.tip
 	end := tip{max(reached.sequence, sure.sequence), max(reached.last, last), objects.Position{Pack: ^objects.PackID(0)}}

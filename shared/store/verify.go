@@ -14,7 +14,8 @@ import (
 // along. It may be nil.
 type Progress func(stage string, done, total int64)
 
-func (p Progress) report(stage string, done, total int64) {
+// Report calls p, unless it is nil.
+func (p Progress) Report(stage string, done, total int64) {
 	if p != nil {
 		p(stage, done, total)
 	}
@@ -116,7 +117,7 @@ func (c *verifier) readPacks() error {
 			return err
 		}
 		reached, read = next.tip(), read+next.extent.Length
-		c.progress.report("reading packs", read, total)
+		c.progress.Report("reading packs", read, total)
 	}
 	if sure.last > max(reached.last, v.tip.last) {
 		sure.sequence, sure.end.Pack = reached.sequence+1, ^objects.PackID(0)
@@ -179,7 +180,7 @@ func (c *verifier) readIndex() error {
 			return fmt.Errorf("its index cannot be read: %s", reason(err))
 		}
 		if read++; read%commitLines == 0 {
-			c.progress.report("reading the index", min(read, total), total)
+			c.progress.Report("reading the index", min(read, total), total)
 		}
 	}
 	for table := range found.sums {
@@ -222,7 +223,7 @@ func (c *verifier) listDamagedContent(indexSound bool) error {
 		if err != nil {
 			c.Problems = append(c.Problems, Problem{e.ID, e.Path, err.Error()})
 		}
-		c.progress.report("finding what is affected", int64(e.ID), int64(v.Last()))
+		c.progress.Report("finding what is affected", int64(e.ID), int64(v.Last()))
 	}
 	return nil
 }

@@ -1,0 +1,77 @@
+package store_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+	"smartconfig/shared/store/storetest"
+	"smartconfig/shared/systest"
+)
+
+func TestDocumentedCommandsGetAFileOutWithoutThisProgram(t *testing.T) {
+	systest.NeedTools(t, "zstd")
+	page, err := os.ReadFile("../../docs/format.md")
+	systest.Must(t, err)
+	_, section, _ := strings.Cut(string(page), "## Getting a file out without sc")
+	script := regexp.MustCompile("(?s)```sh\n(.*?)```").FindStringSubmatch(section)[1]
+
+	h := storetest.Home(t)
+	const want = "UUID=1 / ext4\n\x00 no final newline"
+	storetest.Record(t, h, file("/etc/fstab", "old\n"), file("/etc/other", want))
+	storetest.Record(t, h, file("/etc/fstab", want), file("/etc/fstab.bak", "another"))
+	for _, stage := range []string{"as recorded", "after a prune"} {
+		out := t.TempDir()
+		systest.Shell(t, out, strings.NewReplacer("/var/lib/smartconfig", h.Dir, "/tmp/", out+"/").Replace(script))
+		if got, err := os.ReadFile(out + "/fstab"); err != nil || string(got) != want {
+			t.Errorf("%s: got %q, %v", stage, got, err)
+		}
+		drop(t, h, 1)
+	}
+}
+
+// dump prints all that a store holds.
+func dump(tb testing.TB, h store.Home) string {
+	tb.Helper()
+	v := storetest.Read(tb, h)
+	var text strings.Builder
+	for _, e := range collect(tb, v.Timeline(store.Always, store.OldestFirst)) {
+		fmt.Fprintf(&text, "%s\n", e.AppendLine(nil))
+		if e.Kind == entry.File {
+			content, err := v.Content(e)
+			fmt.Fprintf(&text, "\t%q %v\n", content, err)
+		}
+	}
+	for _, name := range []store.Fact[json.RawMessage]{"rules", "mounts", "bracket"} {
+		value, _, err := name.Get(v)
+		fmt.Fprintf(&text, "%s %s %v\n", name, value, err)
+	}
+	for _, family := range []store.Facts[json.RawMessage]{"epoch", "scan", "clock", "tag", "restore", "cut", "thinned", "loss"} {
+		fmt.Fprintf(&text, "%s %s\n", family, collect(tb, family.All(v, store.OldestFirst)))
+	}
+	return text.String()
+}
+
+// Neither the store nor its listing may ever be regenerated.
+func TestStoreOfFormat1OpensWhole(t *testing.T) {
+	h := storetest.Home(t)
+	systest.Must(t, os.CopyFS(h.Dir, os.DirFS("testdata/format1")))
+	want, err := os.ReadFile("testdata/format1.txt")
+	systest.Must(t, err)
+	storetest.Sound(t, h)
+	expect(t, "as it is", dump(t, h), string(want))
+
+	systest.Shell(t, h.Dir, "rm -r index")
+	expect(t, "lost", repair(t, h), "")
+	expect(t, "from its packs alone", dump(t, h), string(want))
+
+	h = storetest.Home(t)
+	systest.Must(t, os.CopyFS(h.Dir, os.DirFS("testdata/format1")))
+	storetest.Holds(t, h, versions(t, h, "/etc/later", 1))
+	storetest.Sound(t, h)
+}
