@@ -51,12 +51,13 @@ type listing struct {
 }
 
 func listings() []listing {
-	const look, putBack, mark = "Look at history", "Put things back", "Record"
+	const look, putBack, mark, tend = "Look at history", "Put things back", "Record", "Look after the store"
 	return []listing{
 		{"log", look, "List changes, newest first.", &logCommand{}},
 		{"show", look, "Show one change or set, with its diff.", &showCommand{}},
 		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
 		{"cat", look, "Print a stored version.", &catCommand{}},
+		{"check", "Find what is wrong", "Find config that would break boot, login or network.", &checkCommand{}},
 		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},
 		{"restore", putBack, "Make paths as they were in an entry or at a point.", &restoreCommand{}},
 		{"snapshot", mark, "Record now: the whole scope, or any file.", &snapshotCommand{}},
@@ -65,6 +66,9 @@ func listings() []listing {
 		{"begin", mark, "Start a change set that lasts until \"sc end\".", &beginCommand{}},
 		{"end", mark, "End the set that \"sc begin\" started.", &endCommand{}},
 		{"scope", mark, "Say whether and how a path is recorded.", &scopeCommand{}},
+		{"fsck", tend, "Verify the store, or repair it.", &fsckCommand{}},
+		{"prune", tend, "Keep the store within a size or an age.", &pruneCommand{}},
+		{"purge", tend, "Erase a path's old content from the store.", &purgeCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
 	}
 }

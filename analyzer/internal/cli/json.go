@@ -39,6 +39,7 @@ type entryJSON struct {
 	Size         *int64       `json:"size,omitempty"`
 	Flags        string       `json:"flags,omitempty"`
 	Withheld     entry.Reason `json:"withheld,omitempty"`
+	Dropped      entry.Cause  `json:"dropped,omitempty"`
 	Tier         uint8        `json:"tier"`
 	Set          string       `json:"set"`
 	By           authorJSON   `json:"by,omitzero"`
@@ -64,7 +65,7 @@ func newEntryJSON(e entry.Entry) entryJSON {
 	j := entryJSON{
 		ID: e.ID, Time: jsonTime(e.Time), pathJSON: newPathJSON(e.Path), Kind: e.Kind.String(),
 		Target: e.Target, TargetBase64: unlessUTF8(e.Target), What: e.What, Note: e.Note, Origin: e.Origin,
-		Withheld: e.Withheld, Tier: e.Tier, Set: e.Set.String(), By: authorJSON(e.By), Message: e.Message, From: e.From,
+		Withheld: e.Withheld, Dropped: e.Dropped, Tier: e.Tier, Set: e.Set.String(), By: authorJSON(e.By), Message: e.Message, From: e.From,
 	}
 	if e.Kind != entry.Absent {
 		j.Mode, j.UID, j.GID = e.Mode.String(), &e.UID, &e.GID

@@ -63,7 +63,14 @@ func (c *logCommand) Run(s *session) error {
 		return c.follow(s, view, query)
 	}
 	s.page()
-	printed, more, err := c.print(s, view, history.Log(view, query), c.limit())
+	listed := query.Span
+	printed, more, err := c.print(s, view, reaching(history.Log(view, query), &listed.First), c.limit())
+	if !more {
+		listed = query.Span
+	}
+	if err == nil {
+		err = s.remarkOnGaps(view, query.Paths, listed)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -41,8 +41,11 @@ func newSession(args []string) *session {
 
 // open opens the machine, once.
 func (s *session) open() (err error) {
-	if s.machine == nil {
-		s.machine, err = machine.Open(s.Root, s.Home)
+	if s.machine != nil {
+		return nil
+	}
+	if s.machine, err = machine.Open(s.Root, s.Home); err == nil {
+		s.machine.Home.Warn = s.warnOfDamage()
 	}
 	return err
 }

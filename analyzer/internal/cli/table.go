@@ -38,6 +38,9 @@ func remarks(e entry.Entry) string {
 		parts = append(parts, string(e.Origin))
 	}
 	parts = append(parts, string(e.Note), byLine(e.By))
+	if e.Dropped != "" && e.What != entry.Purge {
+		parts = append(parts, "content "+string(e.Dropped))
+	}
 	if e.Message != "" {
 		parts = append(parts, `"`+e.Message+`"`)
 	}

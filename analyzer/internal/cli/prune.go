@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/upkeep"
+	"smartconfig/analyzer/internal/when"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+type pruneCommand struct {
+	Keep    string `placeholder:"D" help:"Also drop what was replaced more than D ago, such as 90d or \"2 years\"."`
+	MaxSize string `placeholder:"N" help:"The size to stay within, such as 200MiB. The default is 1GiB."`
+	upkeepFlags
+}
+
+func (*pruneCommand) Help() string {
+	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag needs, or the entries of tiers 1 and 2. It is safe while the recorder runs.
+
+Examples:
+
+	sc prune --dry-run
+	sc prune --max-size 200MiB --keep 1y --yes`
+}
+
+func (c *pruneCommand) Run(s *session) error {
+	bounds, err := c.bounds(s)
+	if err != nil {
+		return err
+	}
+	view, err := s.viewToRevise(c.upkeepFlags)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	progress, end := s.stages()
+	plan, err := upkeep.PlanPrune(view, bounds, progress)
+	if end(); err != nil {
+		return err
+	}
+	s.printTolls("drop", plan.Tolls, c.DryRun)
+	var originals int64
+	if !plan.Idle() {
+		originals = view.OriginalsSize()
+	}
+	size := plan.Expected
+	apply, err := s.approve(c.upkeepFlags, plan.Tolls, originals)
+	if apply {
+		err = plan.Apply(upkeep.Options{Patience: leasePatience, Progress: progress})
+		if end(); err == nil {
+			size, err = s.storeSize()
+		}
+	}
+	if err != nil {
+		return s.withRemountHint(err)
+	}
+	c.report(s, plan, size, bounds.MaxSize)
+	return nil
+}
+
+func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
+	bounds := upkeep.Bounds{MaxSize: upkeep.DefaultMaxSize, Protect: protectedPoints}
+	if c.MaxSize != "" {
+		size, err := humanize.ParseBytes(c.MaxSize)
+		if err != nil || size == 0 || size > math.MaxInt64 {
+			return bounds, s.usage("--max-size takes a size such as 200MiB, not %q", c.MaxSize)
+		}
+		bounds.MaxSize = int64(size)
+	}
+	if c.Keep != "" {
+		ago, err := when.Parse(c.Keep+" ago", s.now)
+		if err != nil {
+			return bounds, s.usage("--keep takes a length of time such as 90d, not %q", c.Keep)
+		}
+		bounds.Cutoff = ago.Start
+	}
+	return bounds, nil
+}
+
+// protectedPoints returns every point that something has a name for.
+func protectedPoints(v *store.View) ([]entry.ID, error) {
+	tags, err := history.Tags(v)
+	points := make([]entry.ID, len(tags))
+	for i, tag := range tags {
+		points[i] = tag.Point
+	}
+	return points, err
+}
+
+func (s *session) storeSize() (int64, error) {
+	view, err := s.machine.Home.Read()
+	if err != nil {
+		return 0, err
+	}
+	defer view.Close()
+	return view.Size(), nil
+}
+
+func (c *pruneCommand) report(s *session, plan *upkeep.Prune, size, bound int64) {
+	total := upkeep.Total(plan.Tolls)
+	switch from, to := byteSize(plan.Size), byteSize(size); {
+	case s.JSON:
+		printJSON(s.out, struct {
+			Entries    int   `json:"entries"`
+			Contents   int   `json:"contents"`
+			SizeBefore int64 `json:"size_before"`
+			Size       int64 `json:"size"`
+			MaxSize    int64 `json:"max_size"`
+			DryRun     bool  `json:"dry_run,omitempty"`
+		}{total.Entries, total.Contents, plan.Size, size, bound, c.DryRun})
+	case plan.Idle():
+		s.out.line("nothing to prune: the store takes %s, and its bound is %s", to, byteSize(bound))
+	case c.DryRun:
+		s.out.line("would prune %s: the store would go from %s to about %s", describeToll(total), from, to)
+	default:
+		s.out.line("pruned %s: the store went from %s to %s", describeToll(total), from, to)
+	}
+	if s.problems = size > bound; s.problems {
+		s.remark("that is over the bound: newest states, tagged states and the entries of tiers 1 and 2 always stay")
+	}
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"smartconfig/analyzer/internal/upkeep"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+type purgeCommand struct {
+	Path   string `arg:"" help:"The path. A directory stands for everything below it."`
+	Before string `placeholder:"POINT" help:"Only the versions that had been replaced by POINT."`
+	upkeepFlags
+}
+
+func (*purgeCommand) Help() string {
+	return `Erases old versions' content and hashes from every file of the store, under whichever path the same bytes were recorded. Tags do not protect them. The present version stays, unless the path is now fingerprint-only or excluded. Copies of the store elsewhere are not touched.
+
+Example, once the password in it has been changed:
+
+	sc purge /etc/app/db.conf`
+}
+
+func (c *purgeCommand) Run(s *session) error {
+	view, err := s.viewToRevise(c.upkeepFlags)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	paths, err := s.recordedPaths(view, []string{c.Path})
+	if err != nil {
+		return err
+	}
+	var before entry.ID
+	if c.Before != "" {
+		if before, err = s.point(view, c.Before); err != nil {
+			return err
+		}
+	}
+	rule, err := keepOutRule(view, paths[0])
+	if err != nil {
+		return err
+	}
+	progress, end := s.stages()
+	plan, err := upkeep.PlanPurge(s.machine, view, paths[0], before, progress)
+	if end(); err != nil {
+		return err
+	}
+	s.printTolls("erase", plan.Tolls, true)
+	apply, err := s.approve(c.upkeepFlags, plan.Tolls, plan.Originals)
+	if apply {
+		err = plan.Apply(s.author(), upkeep.Options{Patience: leasePatience, Progress: progress})
+	}
+	if end(); err != nil {
+		return s.withRemountHint(err)
+	}
+	c.report(s, plan, paths[0], rule)
+	return nil
+}
+
+// keepOutRule returns the line of the scope override that would keep a path's
+// content out of the store, or nothing if it is kept out already.
+func keepOutRule(v *store.View, path string) (string, error) {
+	_, rules, err := v.Rules()
+	if err != nil || rules.Digest(path) || !rules.Covers(path, false) && !rules.Covers(path, true) {
+		return "", err
+	}
+	return "digest " + globLiteral(path), nil
+}
+
+// globLiteral returns a pattern for a path. What a rule cannot spell matches as any character.
+func globLiteral(path string) string {
+	var pattern strings.Builder
+	for _, r := range path {
+		switch {
+		case r == utf8.RuneError || !strconv.IsPrint(r):
+			r = '?'
+		case strings.ContainsRune(`\*?[]{}`, r):
+			pattern.WriteByte('\\')
+		}
+		pattern.WriteRune(r)
+	}
+	return pattern.String()
+}
+
+func (c *purgeCommand) report(s *session, plan *upkeep.Purge, path, rule string) {
+	total := upkeep.Total(plan.Tolls)
+	s.problems = len(plan.Holders) > 0
+	if s.JSON {
+		for _, holder := range plan.Holders {
+			printJSON(s.out, struct {
+				Action string `json:"action"`
+				pathJSON
+			}{"keep", newPathJSON(holder)})
+		}
+		printJSON(s.out, struct {
+			Entries  int    `json:"entries"`
+			Contents int    `json:"contents"`
+			Rule     string `json:"rule,omitempty"`
+			DryRun   bool   `json:"dry_run,omitempty"`
+		}{total.Entries, total.Contents, rule, c.DryRun})
+		return
+	}
+	switch {
+	case len(plan.Tolls) == 0:
+		s.out.line("nothing to purge: no old content of %s can be erased", printable.Line(path))
+	case c.DryRun:
+		s.out.line("would purge %s", describeToll(total))
+	default:
+		s.out.line("purged %s", describeToll(total))
+	}
+	for _, holder := range plan.Holders {
+		s.remark("not erased: an old version is what %s holds now; change or remove that, then purge again", holder)
+	}
+	if rule != "" {
+		s.remark("to keep its content out from now on, add to %s the line: %s", s.machine.Root.HostPath(scope.OverridePath), rule)
+	}
+}

@@ -1,0 +1,175 @@
+package upkeep
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/store"
+)
+
+// fate is what a purge does with some bytes, under whichever path they are.
+// Where two apply, the later in this list holds.
+type fate uint8
+
+const (
+	unrelated     fate = iota
+	erased             // the content and its hash go
+	fingerprinted      // the content goes; the hash stays, as a secret that is still on the disk
+	spared             // both stay, as a path's present version
+)
+
+// Purge is a plan to erase a path's old content.
+type Purge struct {
+	// Tolls is sorted by path, and includes the other paths that had the same bytes.
+	Tolls []Toll
+	// Holders are other paths that have some of those bytes now, which therefore stay.
+	Holders []string
+	// Originals is the size of the damaged files that repairs set aside. They go too.
+	Originals int64
+
+	view  *store.View
+	path  string
+	fates map[entry.Hash]fate
+	links map[entry.ID]bool // a link's content is its target, so its entry has to go
+
+	entryBytes, contentBytes int64
+}
+
+// PlanPurge works out how to erase the old content of a path, and of all below
+// it. With a point, only the versions that had been replaced by then are old.
+// The view must have the machine's rules in force.
+func PlanPurge(m *machine.Machine, v *store.View, path string, before entry.ID, progress store.Progress) (*Purge, error) {
+	p := &Purge{Originals: v.OriginalsSize(), view: v, path: path, fates: map[entry.Hash]fate{}, links: map[entry.ID]bool{}}
+	for head, err := range v.Heads(path) {
+		if err == nil {
+			err = p.condemn(head, before)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := p.sparePresent(m); err != nil {
+		return nil, err
+	}
+	return p, p.count(progress)
+}
+
+// condemn marks the content of every version of one path, but for those from a point on.
+func (p *Purge) condemn(head store.Head, before entry.ID) error {
+	var targets []string // that the path must keep
+	old := before == 0
+	for id, err := range p.view.KeptVersions(head.Path, store.Always, store.NewestFirst) {
+		var e entry.Entry
+		if err == nil {
+			e, err = p.view.Entry(id)
+		}
+		switch {
+		case err != nil:
+			return err
+		case e.Kind == entry.Link && (!old || id == head.ID):
+			targets = append(targets, e.Target)
+		case e.Kind == entry.Link && !slices.Contains(targets, e.Target):
+			p.links[id] = true
+		case !e.Kind.Regular() || e.Size == 0 || e.Dropped == entry.Purged && e.Hash == standIn(e.ID), e.What == entry.Purge:
+		case old:
+			p.sentence(e.Hash, erased)
+		default:
+			p.sentence(e.Hash, spared)
+		}
+		old = old || id <= before
+	}
+	return nil
+}
+
+func (p *Purge) sentence(hash entry.Hash, f fate) { p.fates[hash] = max(p.fates[hash], f) }
+
+// standIn replaces an erased hash. It differs for each entry, so that no two of
+// them are taken to have had the same content.
+func standIn(id entry.ID) entry.Hash { return entry.Sum([]byte("purged " + id.String())) }
+
+// edit reports what it did to an entry as a toll.
+func (p *Purge) edit(e *entry.Entry) (toll Toll) {
+	switch f := p.fates[e.Hash]; {
+	case p.links[e.ID]:
+		toll.Entries++
+	case f == erased:
+		e.Hash, e.Dropped = standIn(e.ID), entry.Purged
+		toll.Contents++
+	case f == fingerprinted && e.Kind == entry.File:
+		e.Kind, e.Withheld, e.Dropped = entry.Fingerprint, entry.Secret, entry.Purged
+		toll.Contents++
+	}
+	return toll
+}
+
+func (p *Purge) count(progress store.Progress) error {
+	inventory, err := p.view.Inventory()
+	if err != nil {
+		return err
+	}
+	tolls, counted := map[string]Toll{}, make([]bool, inventory.Len())
+	for e, err := range p.view.Entries(store.Always, store.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		if toll := p.edit(&e); toll != (Toll{}) {
+			toll = Total([]Toll{toll, tolls[e.Path]})
+			toll.Path = strings.Clone(e.Path)
+			tolls[toll.Path] = toll
+		}
+		p.entryBytes += store.Footprint(&e)
+		if object, stored := inventory.Find(e.State); stored && !counted[object] {
+			counted[object], p.contentBytes = true, p.contentBytes+inventory.Size(object)
+		}
+		progress.Report("planning", int64(e.ID), int64(p.view.Last()))
+	}
+	for _, path := range slices.Sorted(maps.Keys(tolls)) {
+		p.Tolls = append(p.Tolls, tolls[path])
+	}
+	return nil
+}
+
+// Apply carries the plan out, and closes its view. Each path that loses anything
+// gets an entry that says so. Even without tolls every file is written anew, since
+// a crash can leave content in a pack that no entry knows of.
+func (p *Purge) Apply(by entry.Author, options Options) error {
+	planned := p.view.Last()
+	return options.apply(p.view, store.Revision{
+		Cause: entry.Purged, EntryBytes: p.entryBytes, ContentBytes: p.contentBytes,
+		Edit: func(e *entry.Entry) bool { return p.edit(e).Entries == 0 },
+		Conclude: func(now *store.View) ([]entry.Entry, error) {
+			for e, err := range now.Entries(store.Span{First: planned + 1, Last: now.Last()}, store.OldestFirst) {
+				if err != nil {
+					return nil, err
+				} else if p.edit(&e) != (Toll{}) {
+					return nil, store.ErrOvertaken // the bytes have come back
+				}
+			}
+			return p.notices(now, by)
+		},
+	})
+}
+
+// notices repeat each path's newest state, so they change nothing.
+func (p *Purge) notices(now *store.View, by entry.Author) (notices []entry.Entry, err error) {
+	for _, toll := range p.Tolls {
+		e, err := now.At(toll.Path, now.Last())
+		if errors.Is(err, store.ErrNotKept) {
+			continue // it has no known state to repeat
+		} else if err != nil {
+			return nil, err
+		}
+		p.edit(&e)
+		message := fmt.Sprintf("erased %d of its versions", toll.Entries+toll.Contents)
+		notices = append(notices, entry.Entry{
+			Path: e.Path, State: e.State, Dropped: e.Dropped, Tier: e.Tier,
+			What: entry.Purge, Origin: entry.Manual, By: by, Message: message,
+		})
+	}
+	return notices, nil
+}

@@ -1,0 +1,55 @@
+// Package upkeep decides what a prune or a purge lets go of. A plan only reads;
+// applying it hands the store one revision, which takes effect whole or not at all.
+package upkeep
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Options say how a plan is applied.
+type Options struct {
+	// Patience is how long to wait for the store's lease.
+	Patience time.Duration
+	Progress store.Progress
+}
+
+// Toll is what a plan takes from one path.
+type Toll struct {
+	Path string
+	// Entries go whole. Contents counts the entries that stay without their content.
+	Entries, Contents int
+}
+
+// Total adds tolls up.
+func Total(tolls []Toll) (total Toll) {
+	for _, toll := range tolls {
+		total.Entries += toll.Entries
+		total.Contents += toll.Contents
+	}
+	return total
+}
+
+// ErrInterrupted says that a restore has yet to be recovered, and its journal
+// needs versions that a plan knows nothing of.
+var ErrInterrupted = errors.New("an interrupted restore is in the way")
+
+// apply completes a revision and carries it out, closing the view.
+func (o Options) apply(v *store.View, revision store.Revision) error {
+	conclude := revision.Conclude
+	revision.Patience, revision.Progress = o.Patience, o.Progress
+	revision.Conclude = func(now *store.View) ([]entry.Entry, error) {
+		if set, err := restore.Interrupted(now); err != nil {
+			return nil, err
+		} else if set != 0 {
+			return nil, fmt.Errorf("%w: %v", ErrInterrupted, set)
+		}
+		return conclude(now)
+	}
+	return store.Rewrite(v, revision)
+}
