@@ -79,6 +79,9 @@ func (s *Survey) read(rules *scope.Scope, items []item) []entry.Reading {
 		for i := range run {
 			r := &run[i]
 			r.reading, _, r.err = cursor.Read(r.path, s.scanner.ContentLimit(rules, r.path))
+			if r.reading.Kind == entry.Dir {
+				r.reading.Stamp = entry.Stamp{} // see stampDirectories
+			}
 			// A path can turn into a kind that the scope leaves out.
 			if kind := r.reading.Kind; !r.named && !rules.Covers(r.path, kind == entry.Dir) {
 				if kind != entry.Absent && !rules.Covers(r.path, kind != entry.Dir) {

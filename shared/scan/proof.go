@@ -40,7 +40,7 @@ func Baseline(v *store.View) (point entry.ID, ok bool, err error) {
 // coverageUpdate returns what the commit that ends a scan of the whole scope,
 // with the entry through, must carry.
 func (s *Survey) coverageUpdate(last coverage, rules store.Rules, through entry.ID) []store.FactUpdate {
-	now := coverage{Through: through, Default: scope.DefaultID, Rules: rules, Mounts: s.currentMounts(), Unseen: s.unseen}
+	now := coverage{Through: through, Default: scope.DefaultID, Rules: rules, Mounts: s.currentMounts(), Unseen: slices.Clone(s.unseen)}
 	alike := last.Default == now.Default && last.Rules.Equal(rules) && slices.Equal(last.Mounts, now.Mounts)
 	if alike {
 		// What the last scan accounted for stays accounted for.

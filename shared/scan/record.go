@@ -52,8 +52,10 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 	survey.secretsFirst(compiled)
 	result := Result{Survey: survey, Set: recording.Set}
 	for {
-		if err := result.recordBatch(w, recording, rules); err != nil || survey.Len() == 0 {
+		if err := result.recordBatch(w, recording, rules); err != nil {
 			return result, err
+		} else if survey.Len() == 0 {
+			return result, survey.stampDirectories(w)
 		}
 		if err := w.GiveWay(); err != nil {
 			return result, err
@@ -77,7 +79,7 @@ func (s *Survey) secretsFirst(rules *scope.Scope) {
 			rest = append(rest, it)
 		}
 	}
-	s.items = append(first, rest...)
+	s.items = slices.Concat(first, rest)
 }
 
 // recordBatch is given the rules under which the survey was made.
@@ -135,6 +137,8 @@ func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording)
 			admitted = append(admitted, *d)
 		} else if d.Before.ID == 0 {
 			s.unseen = append(s.unseen, d.Path())
+		} else {
+			s.turnedAway = append(s.turnedAway, d.Path())
 		}
 	}
 	return admitted, nil

@@ -160,13 +160,35 @@ func TestTrustedStampsStillShowAnEditThatKeepsSizeAndTime(t *testing.T) {
 		}
 		return paths
 	}
-	systest.Eventually(t, "every stamp is cached", func() bool {
-		f.baseline()
-		return len(pending()) == 0
-	})
+	settle := func() {
+		systest.Eventually(t, "every stamp is cached", func() bool {
+			f.baseline()
+			return len(pending()) == 0
+		})
+	}
+	settle()
 	systest.Shell(t, f.root, "touch -r etc/a ref; echo AAA >etc/a; touch -r ref etc/a")
 	if got := pending(); !slices.Equal(got, []string{"/etc/a"}) {
 		t.Errorf("read %q, want only the edited file", got)
+	}
+	for script, want := range map[string]string{
+		"mkdir -p etc/d/e; : >etc/d/e/new": "/etc/d/e/new", "rm etc/b": "/etc/b", "mkdir -p boot/grub": "/boot/grub",
+	} {
+		settle()
+		if systest.Shell(t, f.root, script); !slices.Contains(pending(), want) {
+			t.Errorf("after %q, read only %q", script, pending())
+		}
+	}
+
+	// A directory's stamp vouches for nothing that was turned away, or that other rules left out.
+	f.record("mkdir etc/smartconfig; echo 'exclude /etc/d/hidden' >etc/smartconfig/scope; : >etc/d/hidden", scan.Recording{})
+	settle()
+	f.record(": >etc/smartconfig/scope", scan.Recording{Targets: []scan.Target{{Path: "/etc/a"}}})
+	for range 5 {
+		if got := pending(); !slices.Contains(got, "/etc/d/hidden") {
+			t.Fatalf("read only %q", got)
+		}
+		f.record("sleep 0.01", scan.Recording{Admit: func(d *store.Delta) bool { return d.Path() != "/etc/d/hidden" }})
 	}
 }
 

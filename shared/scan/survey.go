@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scope"
@@ -15,7 +16,7 @@ import (
 
 // Survey is the list of paths that a scan has to read.
 type Survey struct {
-	// Files, Links and Dirs count what is on the disk, read or not.
+	// Files, Links and Dirs count what the walk met on the disk, read or not.
 	Files, Links, Dirs int
 	// Troubles grows as the paths are read.
 	Troubles []Trouble
@@ -29,6 +30,11 @@ type Survey struct {
 	items   []item
 	mounts  mountState
 	unseen  []string // trees in which a path may exist that has no entry
+
+	began      time.Time
+	stamper    stamper
+	listed     []sighting // the directories of a whole survey
+	turnedAway []string   // paths with history whose change was not recorded
 }
 
 // item is a path to read.
@@ -42,13 +48,19 @@ func (s *Survey) Len() int { return len(s.items) }
 
 // Survey lists what a request covers, under the view's rules.
 func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
-	_, rules, err := v.Rules()
+	asked, rules, err := v.Rules()
 	if err != nil {
 		return nil, err
 	}
-	survey := &Survey{scanner: s, whole: len(request.Targets) == 0}
-	if survey.whole {
-		request.Targets = []Target{{Path: "/", Tree: true}}
+	survey := &Survey{scanner: s, began: time.Now(), stamper: newStamper(asked)}
+	switch {
+	case len(request.Targets) > 0:
+	case request.TrustStamps:
+		if request.Targets, err = survey.suspects(v, rules, request.ChangedAfter); err != nil {
+			return nil, err
+		}
+	default:
+		survey.whole, request.Targets = true, []Target{{Path: "/", Tree: true}}
 	}
 	if survey.mounts, err = s.knownMounts(v, rules, request.Targets); err != nil {
 		return nil, err
@@ -139,8 +151,8 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 					continue
 				}
 			}
-			s.tally(found.kind)
-			if !request.TrustStamps || head.Stamp != found.stamp || wanted(head) {
+			s.tally(found)
+			if !request.TrustStamps || head.Stamp != s.stamper.cached(found.kind, found.stamp) || wanted(head) {
 				s.items = append(s.items, item{found, named.holds(found.path)})
 			}
 		}
@@ -163,12 +175,14 @@ func covers(rules *scope.Scope, head store.Head) bool {
 	return rules.Covers(head.Path, head.Kind == entry.Dir) || head.Kind == entry.Absent && rules.Covers(head.Path, true)
 }
 
-func (s *Survey) tally(kind entry.Kind) {
-	switch kind {
+func (s *Survey) tally(found sighting) {
+	switch found.kind {
 	case entry.Link:
 		s.Links++
 	case entry.Dir:
-		s.Dirs++
+		if s.Dirs++; s.whole {
+			s.listed = append(s.listed, found)
+		}
 	default:
 		s.Files++
 	}

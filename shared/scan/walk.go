@@ -159,7 +159,7 @@ func (w *walker) list(dir *sysroot.Dir) {
 	if w.scanner.Enter != nil {
 		w.scanner.Enter(dir)
 	}
-	names, err := w.names(dir)
+	names, err := w.scanner.names(w.rules, dir)
 	if err != nil {
 		w.trouble(dir.Path(), err)
 		return
@@ -192,14 +192,14 @@ func (w *walker) list(dir *sysroot.Dir) {
 
 // names lists a directory. In a user's, which may be full of anything, only the
 // names that could be recorded count toward the scan's limit.
-func (w *walker) names(dir *sysroot.Dir) ([]string, error) {
-	if root, _ := w.rules.RootOf(dir.Path()); !root.User {
+func (s *Scanner) names(rules *scope.Scope, dir *sysroot.Dir) ([]string, error) {
+	if root, _ := rules.RootOf(dir.Path()); !root.User {
 		return dir.List()
 	}
-	names, err := dir.ListAtMost(w.scanner.Limits.UserNames)
+	names, err := dir.ListAtMost(s.Limits.UserNames)
 	return slices.DeleteFunc(names, func(name string) bool {
 		path := entry.Join(dir.Path(), name)
-		return !w.rules.Admits(path, false) && !w.rules.Admits(path, true)
+		return !rules.Admits(path, false) && !rules.Admits(path, true)
 	}), err
 }
 

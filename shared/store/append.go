@@ -64,11 +64,7 @@ func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
 		}
 		return c.entries, nil
 	}
-	// The caller may go on to announce an entry of the tail, which is not yet durable.
-	if len(restamped)+len(w.tail) == 0 || w.home.ensureRoom(int64(256*len(restamped)), w.options.UseReserve) != nil {
-		return nil, nil
-	}
-	return nil, w.breakOn(w.write(c, nil, restamped))
+	return nil, w.restamp(restamped)
 }
 
 func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) error {

@@ -39,7 +39,7 @@ func (c *Cursor) Read(path string, limit int64) (entry.Reading, Info, error) {
 		switch {
 		case err != nil && (!replaced || attempt == readAttempts):
 			return entry.Reading{}, info, pathError("read", path, err)
-		case steady && settled(info.Stamp, began):
+		case steady && Settled(info.Stamp, began):
 			reading.Stamp = info.Stamp
 		case !steady && attempt < readAttempts:
 			continue
@@ -49,10 +49,10 @@ func (c *Cursor) Read(path string, limit int64) (entry.Reading, Info, error) {
 	}
 }
 
-// settled reports whether any write after began is sure to move the stamp.
+// Settled reports whether any write after began is sure to move the stamp.
 // File times come from a clock that ticks every 10 ms at the slowest, and some
 // filesystems keep only seconds or, like FAT, pairs of them.
-func settled(stamp entry.Stamp, began time.Time) bool {
+func Settled(stamp entry.Stamp, began time.Time) bool {
 	tick := 20 * time.Millisecond
 	if stamp.Changed%int64(10*time.Millisecond) == 0 {
 		tick += 2 * time.Second

@@ -1,0 +1,127 @@
+package scan
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"time"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// A file's cached stamp vouches for its state. A directory's vouches for more:
+// that every name in it which the rules admit has a head. So it is cached only
+// at the end of a whole recording, with the rules mixed in, and while it holds
+// the directory need not be listed.
+
+// stamper turns a stamp from the disk into the one that a head would have.
+type stamper struct{ rulesMark int64 }
+
+func newStamper(rules store.Rules) stamper {
+	mark := fnv.New32a()
+	fmt.Fprintf(mark, "%s %q", scope.DefaultID, rules)
+	return stamper{int64(mark.Sum32())}
+}
+
+func (s stamper) cached(kind entry.Kind, stamp entry.Stamp) entry.Stamp {
+	if kind == entry.Dir {
+		stamp.Size = s.rulesMark // a directory's size says nothing that its times do not
+	}
+	return stamp
+}
+
+// stampDirectories ends a recording of the whole scope.
+func (s *Survey) stampDirectories(w *store.Writer) error {
+	incomplete := newPathSet(s.turnedAway)
+	for _, path := range s.unseen {
+		dir, _ := entry.Split(path)
+		incomplete[path], incomplete[dir] = true, true
+	}
+	var (
+		paths  []string
+		stamps []entry.Stamp
+	)
+	for _, dir := range s.listed {
+		// Filesystems with coarse times, such as FAT, do not keep them for every directory.
+		fine := dir.stamp.Changed%int64(10*time.Millisecond) != 0
+		if fine && sysroot.Settled(dir.stamp, s.began) && !incomplete[dir.path] {
+			paths, stamps = append(paths, dir.path), append(stamps, s.stamper.cached(entry.Dir, dir.stamp))
+		}
+	}
+	return w.Restamp(paths, stamps)
+}
+
+// suspects narrows a request for the whole scope that trusts stamps down to the
+// roots and the paths whose stamps do not hold, at the cost of one stat a path.
+func (s *Survey) suspects(v *store.View, rules *scope.Scope, changedAfter entry.ID) ([]Target, error) {
+	const runLength = 512
+	runs, spent := make(chan []store.Head, 8), make(chan []store.Head, 16)
+	found := make([][]Target, parallel.Workers())
+	var workers parallel.Group
+	for i := range found {
+		workers.GoThen(func() {
+			cursor := Cursor(s.scanner.Machine.Root, rules)
+			defer cursor.Close()
+			for run := range runs {
+				for _, head := range run {
+					found[i] = s.appendSuspects(found[i], cursor, rules, head, changedAfter)
+				}
+				spent <- run[:0]
+			}
+		}, func() {
+			for range runs { //nolint:revive // after a panic, let the sender finish
+			}
+		})
+	}
+	var (
+		run     []store.Head
+		failure error
+	)
+	for head, err := range v.Heads("/") {
+		if failure = err; err != nil {
+			break
+		}
+		if run = append(run, head); len(run) == runLength {
+			runs <- run
+			select {
+			case run = <-spent:
+			default:
+				run = make([]store.Head, 0, runLength)
+			}
+		}
+	}
+	runs <- run
+	close(runs)
+	workers.Wait()
+	targets := slices.Concat(found...)
+	for _, root := range rules.Roots() {
+		targets = append(targets, Target{Path: root.Path})
+	}
+	return targets, failure
+}
+
+func (s *Survey) appendSuspects(targets []Target, cursor *sysroot.Cursor, rules *scope.Scope, head store.Head, changedAfter entry.ID) []Target {
+	_, info, err := cursor.Stat(head.Path)
+	holds := err == nil && s.stamper.cached(info.Kind, info.Stamp) == head.Stamp && (info.Kind == entry.Absent) == (head.Kind == entry.Absent)
+	if holds && (changedAfter == 0 || head.ID <= changedAfter) {
+		return targets
+	}
+	targets = append(targets, Target{Path: head.Path})
+	if holds || info.Kind != entry.Dir || !rules.Covers(head.Path, true) {
+		return targets
+	}
+	var names []string
+	dir, err := cursor.Dir(head.Path)
+	if err == nil {
+		names, err = s.scanner.names(rules, dir)
+	}
+	targets[len(targets)-1].Tree = err != nil // the walk will say what is wrong
+	for _, name := range names {
+		targets = append(targets, Target{Path: entry.Join(head.Path, name)})
+	}
+	return targets
+}

@@ -1,0 +1,29 @@
+package store
+
+import "smartconfig/shared/entry"
+
+// Restamp caches a stamp with the head of each path, for a caller that knows
+// the path to have been in its newest state while it had that stamp.
+func (w *Writer) Restamp(paths []string, stamps []entry.Stamp) error {
+	heads, err := w.HeadsOf(paths)
+	if err != nil || w.broken != nil {
+		return err
+	}
+	var restamped []Head
+	for i, head := range heads {
+		if head.ID != 0 && head.Stamp != stamps[i] {
+			head.Stamp = stamps[i]
+			restamped = append(restamped, head)
+		}
+	}
+	return w.restamp(restamped)
+}
+
+// restamp also makes the tail durable, since the caller may go on to announce an
+// entry of it. Stamps are only a cache, so a full disk goes without.
+func (w *Writer) restamp(heads []Head) error {
+	if len(heads)+len(w.tail) == 0 || w.home.ensureRoom(int64(256*len(heads)), w.options.UseReserve) != nil {
+		return nil
+	}
+	return w.breakOn(w.write(nil, nil, heads))
+}
