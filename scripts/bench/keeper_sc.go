@@ -83,4 +83,12 @@ func (k sc) newestContent(path string) ([]byte, error) {
 
 func (k sc) mark() error { return execute(k.command("tag", "whole")) }
 
-func (k sc) restore() error { return execute(k.command("restore", "--at", "whole", "--yes")) }
+// restore lets exit 3 pass: it lists generated files, such as ld.so.cache, that
+// the inputs never had. The row checks every file that they do have.
+func (k sc) restore() error {
+	err := execute(k.command("restore", "--at", "whole", "--yes"))
+	if exitCode(err) == 3 {
+		return nil
+	}
+	return err
+}
