@@ -33,6 +33,7 @@ var rows = []row{
 	{"restore", restoreTree},
 	{"long-log", longLog},
 	{"log-growth", logGrowth},
+	{"store-growth", storeGrowth},
 	{"latency", saveLatency},
 	{"burst", burst},
 	{"text-diff", textDiff},
