@@ -122,7 +122,7 @@ func (s State) SameContent(other State) bool {
 
 // Same reports whether s and other look alike on a disk.
 func (s State) Same(other State) bool {
-	return s.SameContent(other) && s.Metadata.Equal(other.Metadata)
+	return s.SameContent(other) && s.Equal(other.Metadata)
 }
 
 // Stamp identifies one version of an inode without reading it. The kernel moves

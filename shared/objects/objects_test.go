@@ -62,8 +62,8 @@ func holding(tb testing.TB, data []byte) vfs.FS {
 func sound(tb testing.TB, packs *objects.Packs) (records []objects.Record) {
 	tb.Helper()
 	end := int64(0)
-	for record := range packs.Scan(objects.Position{}) {
-		if record.Offset != end || record.Length <= 0 {
+	for record, err := range packs.Scan(objects.Position{}) {
+		if record.Offset != end || record.Length <= 0 || err != nil && record.Type != objects.Unreadable {
 			tb.Fatalf("%+v follows byte %d", record.Location, end)
 		}
 		end = record.End().Offset

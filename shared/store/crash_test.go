@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestNoFaultAtAnyStepLosesWhatWasAcknowledged(t *testing.T) {
 			var acknowledged []entry.Entry
 			atEveryStep(t, start, 1+earlier/8, func(disk *storetest.Disk) error {
 				written, err := storetest.TryRecord(disk.Home(), store.Batch{}, file("/etc/b", noise(9000)), file("/etc/c", "small"))
-				acknowledged = append(written, history...)
+				acknowledged = slices.Concat(history, written)
 				return err
 			}, func(t *testing.T, disk *storetest.Disk, _ error) {
 				t.Helper()

@@ -112,11 +112,12 @@ func (d *draft) thin(set entry.SetID) {
 }
 
 func (d *draft) add(source *View, e entry.Entry) error {
-	if e.Gap == "" {
+	switch {
+	case e.Gap == "":
 		delete(d.inGap, e.Path)
-	} else if d.inGap[e.Path] {
+	case d.inGap[e.Path]:
 		return nil
-	} else {
+	default:
 		d.inGap[strings.Clone(e.Path)] = true // or the map would hold on to the whole line
 	}
 	if entry.ID(e.Set) == e.ID {

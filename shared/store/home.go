@@ -75,11 +75,12 @@ func (h Home) Check() error {
 		}
 		text, err = h.readSmallFile(formatFile) // the store may have been made just now
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return h.damaged(errors.New("its format file is missing"))
-	} else if unreadable(err) {
+	case unreadable(err):
 		return h.damaged(err)
-	} else if err != nil {
+	case err != nil:
 		return h.failed("read", err)
 	}
 	digits, ok := strings.CutPrefix(strings.TrimSpace(text), formatPrefix)
@@ -148,7 +149,7 @@ func (h Home) create() error {
 		return err
 	}
 	// Any of the directories above may be new as well.
-	for dir := h.Dir; dir != filepath.Dir(dir); {
+	for dir := h.path(objectsDir); dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		if err := objects.SyncDir(filesystem, dir); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errNoSync) {
 			return err

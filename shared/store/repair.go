@@ -75,11 +75,17 @@ func (r *Repaired) rebuild(h Home, progress Progress) error {
 		return err
 	}
 	r.LostEntries, r.LostFacts = s.lost, s.lostFacts
-	if err := r.setAside(v, next); err != nil {
-		return err
+	// A failing disk need not fail the same way twice.
+	if len(s.lost) > 0 || s.lostFacts {
+		for _, id := range v.packs.IDs() {
+			r.spoiled[id] = true
+		}
 	}
 	if r.packsDamaged || s.patched {
 		return r.rewrite(v, progress)
+	}
+	if err := r.setAside(v, next); err != nil {
+		return err
 	}
 	v.replay.close()
 	if err := v.replay.disk.explain(h.fs().Rename(scratch, h.path(next.of(indexDir)))); err != nil {
@@ -109,8 +115,14 @@ func (r *Repaired) rewrite(v *View, progress Progress) error {
 	d.edit = func(*entry.Entry) bool { return true }
 	d.lose = func(e *entry.Entry) {
 		r.LostContent = append(r.LostContent, Problem{e.ID, e.Path, "its content"})
+		if object, found := d.inventory.Find(e.State); found {
+			r.spoiled[d.inventory.location(object).Pack] = true
+		}
 	}
 	if err := d.copyHistory(v); err != nil {
+		return err
+	}
+	if err := r.setAside(v, d.generation); err != nil {
 		return err
 	}
 	return d.finish(v, last, nil)

@@ -134,7 +134,7 @@ func TestWhatIsRecordedDuringARewriteIsKept(t *testing.T) {
 	h := storetest.Home(t)
 	stamped := file("/etc/stamped", "x")
 	stamped.Stamp = entry.Stamp{Inode: 1, Changed: 2}
-	written := append(versions(t, h, "/etc/a", 2)[1:], storetest.Record(t, h, stamped)...)
+	written := slices.Concat(versions(t, h, "/etc/a", 2)[1:], storetest.Record(t, h, stamped))
 	revision := dropping(1)
 	revision.Progress = func(_ string, done, _ int64) {
 		if done == 2 { // the lease is free, and the writer finds the doomed content already stored
@@ -172,7 +172,7 @@ func TestRewriteIsAllOrNothingAtEveryStep(t *testing.T) {
 			written := versions(t, start.Home(), "/etc/a", 3)
 			revision := dropping(1, 2)
 			revision.ContentBytes = 100 << 20
-			atEveryStep(t, start, 3, func(disk *storetest.Disk) error {
+			atEveryStep(t, start, 7, func(disk *storetest.Disk) error {
 				disk.SetRoom(room)
 				return revise(disk.Home(), revision)
 			}, func(t *testing.T, disk *storetest.Disk, failure error) {

@@ -5,8 +5,11 @@ import "smartconfig/shared/entry"
 // Restamp caches a stamp with the head of each path, for a caller that knows
 // the path to have been in its newest state while it had that stamp.
 func (w *Writer) Restamp(paths []string, stamps []entry.Stamp) error {
+	if w.broken != nil {
+		return w.broken
+	}
 	heads, err := w.HeadsOf(paths)
-	if err != nil || w.broken != nil {
+	if err != nil {
 		return err
 	}
 	var restamped []Head

@@ -31,11 +31,13 @@ func (v *View) marksInto(path string, span Span, order Order) iter.Seq2[mark, er
 		opening, _, err := first(v.marks(path, Span{1, span.First}, NewestFirst))
 		if err != nil {
 			yield(mark{}, err)
-		} else if opening.gap != "" {
-			v.marks(path, Span{opening.id, span.Last}, order)(yield)
-		} else {
-			v.marks(path, span, order)(yield)
+			return
 		}
+		from := span.First
+		if opening.gap != "" {
+			from = opening.id
+		}
+		v.marks(path, Span{from, span.Last}, order)(yield)
 	}
 }
 
