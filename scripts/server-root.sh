@@ -5,9 +5,11 @@ set -eu
 
 packages=systemd,systemd-sysv,udev,dbus,libpam-systemd,openssh-server,sudo,nginx-light,cron
 packages=$packages,apparmor,nftables,grub-pc-bin,grub2-common,linux-image-amd64,lvm2,cryptsetup-bin
+packages=$packages,vim,attr,acl,man-db,bash-completion
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/smartconfig
-root=$cache/server-root
+# Named for what it holds, so that a change to the list is never served a stale root.
+root=$cache/server-root-$(echo "$packages" | sha256sum | cut -c1-8)
 
 build() {
 	mmdebstrap=$("$(dirname "$0")/tools/ensure.sh" mmdebstrap)
