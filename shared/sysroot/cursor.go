@@ -15,6 +15,7 @@ type Cursor struct {
 	guarded func(path string) bool
 	open    []*Dir // each is the parent of the next; the first is the root's own
 	strict  bool
+	missing string // the last directory that Stat did not find
 }
 
 // Cursor returns a cursor that enters no link and no network mount at a guarded
@@ -37,6 +38,7 @@ func (c *Cursor) Close() {
 	for len(c.open) > 1 {
 		c.pop().Close()
 	}
+	c.missing = ""
 }
 
 func (c *Cursor) last() *Dir { return c.open[len(c.open)-1] }
@@ -101,8 +103,12 @@ func (c *Cursor) descend(name string) (*Dir, error) {
 // no error; if its directory is missing too, that is nil.
 func (c *Cursor) Stat(path string) (*Dir, Info, error) {
 	parent, name := entry.Split(path)
+	if parent == c.missing && entry.Within(parent, c.last().path) {
+		return nil, Info{}, nil
+	}
 	dir, err := c.Dir(parent)
 	if Missing(err) {
+		c.missing = parent
 		return nil, Info{}, nil
 	}
 	if err != nil {

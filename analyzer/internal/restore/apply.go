@@ -145,8 +145,8 @@ func (w *work) setFlags(phase Phase, of func(*Step) entry.Flags, to func(entry.F
 	})
 }
 
-// stage leaves directories private until they are full, so that nobody else can
-// reach into them and nothing inherits from them.
+// stage gives directories their metadata last, so that nothing inherits from
+// them, and the outermost last of all, so that nobody can reach in before.
 func (w *work) stage() error {
 	dirs := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind == entry.Dir })
 	files := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind != entry.Dir })
@@ -160,8 +160,11 @@ func (w *work) stage() error {
 	if err == nil {
 		err = w.atOnce(files, Staged, w.stagedPath, w.stageFile)
 	}
-	if slices.Reverse(dirs); err == nil {
-		err = w.inOrder(dirs, Synced, w.stagedPath, w.setMetadata)
+	for _, outermost := range []bool{false, true} {
+		if err == nil {
+			layer := slices.DeleteFunc(slices.Clone(dirs), func(s *Step) bool { return (w.carrier(s.Path) == nil) != outermost })
+			err = w.atOnce(layer, Synced, w.stagedPath, w.setMetadata)
+		}
 	}
 	return err
 }

@@ -15,6 +15,7 @@ package restore
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"smartconfig/shared/entry"
@@ -134,7 +135,8 @@ func (p *Plan) Unlocks() bool { return len(p.locked) > 0 }
 
 // step returns the step for a path, or nil.
 func (p *Plan) step(path string) *Step {
-	i, ok := slices.BinarySearchFunc(p.Steps, path, func(s Step, path string) int { return strings.Compare(s.Path, path) })
+	// By index, since a Step is too large to copy at each comparison.
+	i, ok := sort.Find(len(p.Steps), func(i int) int { return strings.Compare(path, p.Steps[i].Path) })
 	if !ok {
 		return nil
 	}
