@@ -18,6 +18,7 @@ import (
 	"smartconfig/recorder/internal/record"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/store"
 	"smartconfig/shared/version"
 )
 
@@ -27,7 +28,7 @@ Record every change to this machine's configuration, until stopped.
 
   --root DIR   the machine's files are under DIR (default /)
   --home DIR   keep history in DIR (default $SC_HOME, or ` + machine.DefaultHome + ` under the root)
-  --version    print the version
+  --version    print the version and the store format
 
 SIGHUP rescans. SIGTERM and SIGINT record what is pending, then exit.
 `
@@ -58,7 +59,7 @@ func main() {
 		fmt.Fprintf(os.Stderr, "scd-recorder: %s\nhint: scd-recorder --help\n", printable.Line(err.Error()))
 		os.Exit(exitUsage)
 	case *showVersion:
-		fmt.Println("scd-recorder", version.Version)
+		fmt.Printf("scd-recorder %s, store format %d\n", version.Version, store.Format)
 	default:
 		os.Exit(serve(*root, *home))
 	}

@@ -54,7 +54,7 @@ func expectExit(s *recordtest.Site, cmd *exec.Cmd, code int, pattern string) {
 
 func TestCommandLine(t *testing.T) {
 	s := newSite(t)
-	expectExit(s, command(s, "--version"), 0, `^scd-recorder \S+\n$`)
+	expectExit(s, command(s, "--version"), 0, `^scd-recorder \S+, store format \d+\n$`)
 	expectExit(s, command(s, "--help"), 0, `^Usage: scd-recorder `)
 	expectExit(s, command(s, "--nonsense"), 2, `^scd-recorder: .*nonsense\nhint: .*\n$`)
 	expectExit(s, command(s, "start"), 2, `^scd-recorder: unexpected argument "start"\n`)

@@ -19,12 +19,15 @@ const (
 	// idleGrowth is how many bytes of garbage may build up in an idle recorder,
 	// from events and mounts that turn out not to matter.
 	idleGrowth = 2 << 20
+	// releaseTries bounds the collections spent on giving the heap back.
+	releaseTries = 4
 )
 
 // economise trades a little speed for memory. The runtime keeps caches for each
 // core that it may use, so it is given no more than a scan can.
 func economise() {
 	debug.SetGCPercent(busyGrowth)
+	runtime.MemProfileRate = 0 // on only because Pebble links the profiler
 	runtime.GOMAXPROCS(parallel.Workers())
 	_ = unix.Prctl(unix.PR_SET_THP_DISABLE, 1, 0, 0, 0) // one huge page is half the idle heap
 }
@@ -36,10 +39,13 @@ func hibernate() (resume func()) {
 	program := cleanMappings(string(smaps))
 
 	runtime.GC() // a sync.Pool, such as that of the zstd coders, lets go only at the second
-	debug.FreeOSMemory()
-	held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(held)
-	limit := debug.SetMemoryLimit(int64(held[0].Value.Uint64()-held[1].Value.Uint64()) + idleGrowth)
+	for range releaseTries {
+		// It passes over what the runtime is busy with in the background.
+		if debug.FreeOSMemory(); memoryClass("heap/free") < idleGrowth/8 {
+			break
+		}
+	}
+	limit := debug.SetMemoryLimit(memoryClass("total") - memoryClass("heap/released") + idleGrowth)
 	percent := debug.SetGCPercent(-1)
 
 	// Most of the program ran once, to start Pebble's dependencies, or was only
@@ -51,6 +57,13 @@ func hibernate() (resume func()) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	}
+}
+
+// memoryClass returns the bytes in one of the runtime's classes of memory.
+func memoryClass(name string) int64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/" + name + ":bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }
 
 type mapping struct{ start, end uintptr }

@@ -1,6 +1,5 @@
-// Package inotify is a thin layer over inotify(7). Waiting and reading are
-// separate calls, so that a caller can serialise reads and empty the kernel's
-// queue from any goroutine.
+// Package inotify is a thin layer over inotify(7). No call blocks, so that any
+// goroutine can empty the kernel's queue; waiting is left to the caller.
 package inotify
 
 import (
@@ -9,7 +8,6 @@ import (
 	"errors"
 	"iter"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -34,10 +32,7 @@ type Event struct {
 var ErrLimit = errors.New("out of inotify watches (fs.inotify.max_user_watches)")
 
 // Instance is one queue of events. It is safe for concurrent use.
-type Instance struct {
-	file *os.File
-	conn syscall.RawConn
-}
+type Instance struct{ fd int }
 
 // Open returns a new instance.
 func Open() (*Instance, error) {
@@ -47,20 +42,19 @@ func Open() (*Instance, error) {
 	} else if err != nil {
 		return nil, os.NewSyscallError("inotify_init1", err)
 	}
-	file := os.NewFile(uintptr(fd), "inotify")
-	conn, err := file.SyscallConn()
-	return &Instance{file, conn}, err
+	return &Instance{fd}, nil
 }
 
-// Close drops every watch, and ends a Wait with an error.
-func (in *Instance) Close() { in.file.Close() }
+// Close drops every watch. No other call may be under way.
+func (in *Instance) Close() { unix.Close(in.fd) }
+
+// Fd returns the descriptor that is readable while there are events.
+func (in *Instance) Fd() int { return in.fd }
 
 // Add watches a directory for the events in mask, besides any it is watched for
 // already. Two paths to one inode get the same Watch.
 func (in *Instance) Add(dir string, mask Mask) (Watch, error) {
-	wd, err := in.call(func(fd int) (int, error) {
-		return unix.InotifyAddWatch(fd, dir, uint32(mask)|unix.IN_ONLYDIR|unix.IN_MASK_ADD)
-	})
+	wd, err := unix.InotifyAddWatch(in.fd, dir, uint32(mask)|unix.IN_ONLYDIR|unix.IN_MASK_ADD)
 	if errors.Is(err, unix.ENOSPC) {
 		return 0, ErrLimit
 	}
@@ -68,27 +62,20 @@ func (in *Instance) Add(dir string, mask Mask) (Watch, error) {
 }
 
 // Remove drops a watch, unless the kernel has done so already.
-func (in *Instance) Remove(watch Watch) {
-	_, _ = in.call(func(fd int) (int, error) { return unix.InotifyRmWatch(fd, uint32(watch)) })
-}
-
-// Wait returns once there are events to read.
-func (in *Instance) Wait() error {
-	return in.conn.Read(func(uintptr) bool { return in.Queued() > 0 })
-}
+func (in *Instance) Remove(watch Watch) { _, _ = unix.InotifyRmWatch(in.fd, uint32(watch)) }
 
 // Queued returns the number of bytes that the waiting events take.
 func (in *Instance) Queued() int {
 	// TIOCINQ is Linux's other name for FIONREAD.
-	size, _ := in.call(func(fd int) (int, error) { return unix.IoctlGetInt(fd, unix.TIOCINQ) })
+	size, _ := unix.IoctlGetInt(in.fd, unix.TIOCINQ)
 	return size
 }
 
 // Read takes as many waiting events as fit in buffer, without blocking, and
 // returns their size too. The buffer must have room for one with the longest name.
 func (in *Instance) Read(buffer []byte) (events iter.Seq[Event], size int) {
-	// Given such a buffer, a read fails only if the queue is empty or closed.
-	size, _ = in.call(func(fd int) (int, error) { return unix.Read(fd, buffer) })
+	// Given such a buffer, a read fails only if the queue is empty.
+	size, _ = unix.Read(in.fd, buffer)
 	size = max(size, 0)
 	return func(yield func(Event) bool) {
 		for rest := buffer[:size]; len(rest) > 0; {
@@ -103,12 +90,4 @@ func (in *Instance) Read(buffer []byte) (events iter.Seq[Event], size int) {
 			}
 		}
 	}, size
-}
-
-// call keeps the descriptor from being closed, and its number reused, during do.
-func (in *Instance) call(do func(fd int) (int, error)) (n int, err error) {
-	if closed := in.conn.Control(func(fd uintptr) { n, err = do(int(fd)) }); closed != nil {
-		return 0, closed
-	}
-	return n, err
 }

@@ -47,13 +47,16 @@ type Config struct {
 
 // DefaultConfig returns the values that the recorder ships with.
 func DefaultConfig() Config {
+	// Smaller batches than a command's keep the heap small, and with it what the runtime never gives back.
+	limits := scan.DefaultLimits
+	limits.BatchPaths, limits.BatchBytes = 1024, 2<<20
 	return Config{
 		Settle: settle.Config{
 			Quick: 50 * time.Millisecond, Slow: 500 * time.Millisecond, Longest: 5 * time.Second,
 			UserSpacing: time.Second, Backlog: 10_000,
 		},
 		Watch:   watch.Config{Rest: 25 * time.Millisecond, RestFactor: 30, ReadSize: 64 << 10},
-		Scan:    scan.DefaultLimits,
+		Scan:    limits,
 		Journal: journal.Config{Burst: 200, Interval: 100 * time.Millisecond, Buffer: 1 << 20, Patience: time.Second},
 
 		SystemRation: ration.Limit{Burst: 20, Interval: 5 * time.Minute, DailyBytes: 32 << 20},

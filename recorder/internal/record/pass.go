@@ -75,7 +75,10 @@ func (p *pass) admit(d *store.Delta) bool {
 	case !p.stopping && !p.rationAllows(item.Subject, now):
 		return false
 	}
-	if d.Note = item.Note; (d.Unsteady() || item.Restless) && d.Note != entry.RateLimited {
+	switch d.Note = item.Note; {
+	case d.Note == entry.RateLimited || p.ledger.Holds(d.Path()):
+		d.Note = entry.RateLimited
+	case d.Unsteady() || item.Restless:
 		d.Note = entry.StillChanging
 	}
 	return true

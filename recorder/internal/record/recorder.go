@@ -84,7 +84,9 @@ func Run(ctx context.Context, options Options) error {
 		findings:  newFindings(),
 	}
 	defer func() { r.unclaim() }()
-	r.watcher = watch.Start(r.scanner, r.queue, r.Config.Watch)
+	if r.watcher, err = watch.Start(r.scanner, r.queue, r.Config.Watch); err != nil {
+		return err
+	}
 	defer r.watcher.Close()
 	defer r.closeStore()
 

@@ -51,8 +51,9 @@ func run(path string, events []event) (times []int, items []settle.Item) {
 	return times, items
 }
 
-func every(step, until int, subject settle.Subject, op settle.Op) (events []event) {
-	for ms := 0; ms < until; ms += step {
+// repeat returns an event every 100 ms.
+func repeat(until int, subject settle.Subject, op settle.Op) (events []event) {
+	for ms := 0; ms < until; ms += 100 {
 		events = append(events, event{ms, subject, op})
 	}
 	return events
@@ -73,11 +74,11 @@ func TestWhenAPathIsRead(t *testing.T) {
 		"removed and written again": {[]event{{0, file, settle.Removed}, {100, file, settle.Created}, {100, file, settle.Closed}}, []int{150}},
 		"new":                       {[]event{{0, file, settle.Created}, {10, file, settle.Closed}}, []int{510}},
 		"directory moved in":        {[]event{{0, tree, settle.Arrived}, {10, file, settle.Retouched}}, []int{510}},
-		"written without end":       {every(100, 6000, file, settle.Written), []int{5000, 6400}},
+		"written without end":       {repeat(6000, file, settle.Written), []int{5000, 6400}},
 		"behind a gate":             {[]event{{0, file, settle.Closed}, {10, gate, settle.Written}, {300, gate, settle.Closed}}, []int{350}},
 		"behind a gate left open":   {[]event{{0, gate, settle.Created}, {10, file, settle.Closed}, {3000, gate, settle.Closed}}, []int{3500}},
-		"behind a restless gate":    {append(every(100, 11_000, gate, settle.Written), event{5050, file, settle.Closed}), []int{10_050}},
-		"beside a user's":           {append(every(100, 2000, users, settle.Closed), event{500, file, settle.Closed}), []int{550}},
+		"behind a restless gate":    {append(repeat(11_000, gate, settle.Written), event{5050, file, settle.Closed}), []int{10_050}},
+		"beside a user's":           {append(repeat(2000, users, settle.Closed), event{500, file, settle.Closed}), []int{550}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, _ := run(file.Path, c.events); !slices.Equal(got, c.want) {
@@ -88,13 +89,13 @@ func TestWhenAPathIsRead(t *testing.T) {
 }
 
 func TestUsersPathsAreTakenAtASpacing(t *testing.T) {
-	if got, _ := run(users.Path, every(100, 2000, users, settle.Closed)); !slices.Equal(got, []int{50, 1050, 2050}) {
+	if got, _ := run(users.Path, repeat(2000, users, settle.Closed)); !slices.Equal(got, []int{50, 1050, 2050}) {
 		t.Errorf("taken at %v ms", got)
 	}
 }
 
 func TestOnlyAPathTakenAtItsBoundIsRestless(t *testing.T) {
-	_, items := run(file.Path, every(100, 6000, file, settle.Written))
+	_, items := run(file.Path, repeat(6000, file, settle.Written))
 	if forced := items[0]; !forced.Restless || !forced.Final || forced.Calm {
 		t.Errorf("at the bound: %+v", forced)
 	}

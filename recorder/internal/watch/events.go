@@ -22,7 +22,7 @@ const (
 )
 
 func (w *Watcher) follow(l *lane) {
-	for l.instance.Wait() == nil {
+	for w.closing.await(l.instance.Fd(), unix.POLLIN) {
 		began := time.Now()
 		if w.read(l); l.user && !w.rest(time.Since(began)) {
 			return

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -11,11 +10,10 @@ import (
 	"smartconfig/shared/sysroot"
 )
 
-// mountTable waits for changes to the kernel's table of mounts. It uses bare
-// descriptors: the runtime's poller would consume the table's one event.
+// mountTable follows the kernel's table of mounts.
 type mountTable struct {
-	table, stop int
-	known       map[mount]bool
+	fd    int // has POLLPRI after each change
+	known map[mount]bool
 }
 
 type mount struct {
@@ -25,35 +23,13 @@ type mount struct {
 
 // openMountTable returns nil if there is no table, and so no telling of mounts.
 func openMountTable() *mountTable {
-	table, err := unix.Open(sysroot.MountTable, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Open(sysroot.MountTable, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
-	stop, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
-	if err != nil {
-		unix.Close(table)
-		return nil
-	}
-	t := &mountTable{table: table, stop: stop}
+	t := &mountTable{fd: fd}
 	t.changes()
 	return t
-}
-
-// wait reports false once interrupt was called.
-func (t *mountTable) wait() bool {
-	fds := []unix.PollFd{{Fd: int32(t.table), Events: unix.POLLPRI}, {Fd: int32(t.stop), Events: unix.POLLIN}}
-	for {
-		if _, err := unix.Poll(fds, -1); !errors.Is(err, unix.EINTR) {
-			return fds[1].Revents == 0
-		}
-	}
-}
-
-func (t *mountTable) interrupt() { _, _ = unix.Write(t.stop, []byte{1, 0, 0, 0, 0, 0, 0, 1}) }
-
-func (t *mountTable) close() {
-	unix.Close(t.table)
-	unix.Close(t.stop)
 }
 
 // changes returns the host paths at which something was mounted or unmounted since the last call.
@@ -79,7 +55,7 @@ func (t *mountTable) changes() (points []string) {
 }
 
 func (w *Watcher) followMounts() {
-	for w.mounts.wait() {
+	for w.closing.await(w.mounts.fd, unix.POLLPRI) {
 		began := time.Now()
 		if points := w.mounts.changes(); w.plan.Load() != nil {
 			w.remounted(w.plan.Load(), points)

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/recorder/internal/settle"
 	"smartconfig/shared/parallel"
 	"smartconfig/shared/scan"
@@ -62,7 +64,7 @@ type Watcher struct {
 	generation    atomic.Uint64 // see Renew
 
 	news    chan struct{}
-	closing chan struct{}
+	closing latch
 	running parallel.Group
 
 	mu   sync.Mutex
@@ -71,12 +73,16 @@ type Watcher struct {
 
 // Start returns a watcher that feeds queue, and makes scanner put a watch on each
 // directory that it enters. Nothing is watched until SetRules and Renew.
-func Start(scanner *scan.Scanner, queue *settle.Queue, config Config) *Watcher {
+func Start(scanner *scan.Scanner, queue *settle.Queue, config Config) (*Watcher, error) {
+	closing, err := newLatch()
+	if err != nil {
+		return nil, err
+	}
 	w := &Watcher{
 		config: config, scanner: scanner, queue: queue,
 		system: newLane(false, config.ReadSize), users: newLane(true, config.ReadSize),
 		mounts: openMountTable(),
-		news:   make(chan struct{}, 1), closing: make(chan struct{}),
+		news:   make(chan struct{}, 1), closing: closing,
 	}
 	scanner.Enter = w.enter
 	for _, l := range w.lanes() {
@@ -87,7 +93,7 @@ func Start(scanner *scan.Scanner, queue *settle.Queue, config Config) *Watcher {
 	if w.mounts != nil {
 		w.spawn(w.followMounts)
 	}
-	return w
+	return w, nil
 }
 
 // spawn runs a loop that lasts until Close. If it panics, so does Gaps.
@@ -97,17 +103,17 @@ func (w *Watcher) lanes() []*lane { return []*lane{w.system, w.users} }
 
 // Close drops every watch.
 func (w *Watcher) Close() {
-	close(w.closing)
+	w.closing.trip()
+	w.running.Wait()
+	w.closing.close()
 	for _, l := range w.lanes() {
 		if l.instance != nil {
 			l.instance.Close()
 		}
 	}
 	if w.mounts != nil {
-		w.mounts.interrupt()
-		defer w.mounts.close()
+		unix.Close(w.mounts.fd)
 	}
-	w.running.Wait()
 }
 
 // News receives after a path was queued, a gap was found or a watch was refused.
@@ -141,12 +147,7 @@ func (w *Watcher) report(gap Gap) {
 
 // rest reports false if the watcher was closed meanwhile.
 func (w *Watcher) rest(worked time.Duration) bool {
-	select {
-	case <-time.After(w.config.Rest + time.Duration(w.config.RestFactor)*worked):
-		return true
-	case <-w.closing:
-		return false
-	}
+	return w.closing.sleep(w.config.Rest + time.Duration(w.config.RestFactor)*worked)
 }
 
 func (w *Watcher) enter(dir *sysroot.Dir) {
