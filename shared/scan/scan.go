@@ -67,7 +67,7 @@ type Target struct {
 	// is a tree anyway.
 	Tree bool
 	// Named marks a path that a person asked for, which counts even if the scope
-	// leaves it out, as does whatever history has below it.
+	// leaves it out. If it is such a directory, so does what history has below it.
 	Named bool
 }
 
@@ -89,6 +89,17 @@ type Request struct {
 	// ChangedAfter, unless zero, also lists each path whose head is newer, even
 	// if it is deleted or its stamp holds.
 	ChangedAfter entry.ID
+}
+
+// Exactly returns the request for some paths themselves, whether or not they
+// exist or are in scope.
+func Exactly(paths ...string) Request {
+	// A deletion is never the store's first entry, so this lists every deleted path.
+	request := Request{ChangedAfter: 1, Targets: make([]Target, len(paths))}
+	for i, path := range paths {
+		request.Targets[i] = Target{Path: path, Named: true}
+	}
+	return request
 }
 
 // Trouble is a path that was left out of a scan, with everything below it.

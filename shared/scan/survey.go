@@ -130,12 +130,7 @@ func (w *walker) start(v *store.View, targets []Target) (map[string]store.Head, 
 
 // merge makes the items: what the walk found, then what only history has.
 func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads map[string]store.Head) {
-	named := pathSet{}
-	for _, target := range request.Targets {
-		if target.Named {
-			named[target.Path] = true
-		}
-	}
+	named := namedBy(rules, request.Targets)
 	wanted := func(head store.Head) bool { return request.ChangedAfter != 0 && head.ID > request.ChangedAfter }
 	roots := map[string]entry.Kind{}
 	for _, root := range rules.Roots() {
@@ -153,14 +148,14 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 			}
 			s.tally(found)
 			if !request.TrustStamps || head.Stamp != s.stamper.cached(found.kind, found.stamp) || wanted(head) {
-				s.items = append(s.items, item{found, named.holds(found.path)})
+				s.items = append(s.items, item{found, named(found.path)})
 			}
 		}
 	}
 	blind := newPathSet(s.unseen)
 	for path, head := range heads {
-		if (head.Kind != entry.Absent || wanted(head)) && !blind.holds(path) && (named.holds(path) || covers(rules, head)) {
-			s.items = append(s.items, item{sighting{path: path}, named.holds(path)})
+		if (head.Kind != entry.Absent || wanted(head)) && !blind.holds(path) && (named(path) || covers(rules, head)) {
+			s.items = append(s.items, item{sighting{path: path}, named(path)})
 		}
 	}
 	slices.SortFunc(s.items, func(a, b item) int { return strings.Compare(a.path, b.path) })
@@ -168,6 +163,23 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 	if s.whole {
 		s.noteSkippedRoots(rules, roots)
 	}
+}
+
+// namedBy returns the test for paths that count although the scope leaves them
+// out. Naming a directory in scope does not name what is excluded from it.
+func namedBy(rules *scope.Scope, targets []Target) func(path string) bool {
+	exact, trees, roots := pathSet{}, pathSet{}, rules.Roots()
+	for _, target := range targets {
+		if !target.Named {
+			continue
+		}
+		exact[target.Path] = true
+		if target.Tree && !rules.Covers(target.Path, true) &&
+			!slices.ContainsFunc(roots, func(root scope.Root) bool { return entry.Within(root.Path, target.Path) }) {
+			trees[target.Path] = true
+		}
+	}
+	return func(path string) bool { return exact[path] || trees.holds(path) }
 }
 
 // covers gives a deleted path, whose kind is not at hand, the benefit of the doubt.

@@ -46,7 +46,7 @@ var errSetOpen = errors.New("a set is already open")
 
 // begin opens a bracket, having first recorded whatever came before it.
 func (s *session) begin(bracket *store.Bracket) error {
-	writer, err := s.write()
+	writer, err := s.write(true)
 	if err != nil {
 		return err
 	}

@@ -72,6 +72,9 @@ func (c *catCommand) entry(s *session, v *store.View) (entry.Entry, error) {
 	if err != nil {
 		return entry.Entry{}, err
 	}
+	if newest, err := v.At(paths[0], point); c.At == "" && (newest.ID != 0 || err != nil) {
+		return newest, err
+	}
 	then, err := history.PastAt(v, point).Path(paths[0])
 	if err == nil && !then.Known {
 		err = hinted{fmt.Errorf("%s has no recorded state from that time", paths[0]), s.command("log", paths[0])}

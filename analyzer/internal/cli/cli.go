@@ -125,10 +125,15 @@ func newParser(flags *globals, args []string) *kong.Kong {
 // JSON, which would spoil a name that is not UTF-8.
 func decodeBytes(ctx *kong.DecodeContext, target reflect.Value) error {
 	token, err := ctx.Scan.PopValue("string")
-	if err == nil {
-		target.SetString(token.String())
+	if err != nil {
+		return err
 	}
-	return err
+	// An unset shell variable must not turn --root "$MNT" into the running machine.
+	if flag := ctx.Value.Flag; token.String() == "" && flag != nil && flag.Name != "message" && len(flag.Envs) == 0 {
+		return errors.New("cannot be empty")
+	}
+	target.SetString(token.String())
+	return nil
 }
 
 // wanted leaves out the commands that no argument names, if any is named: kong

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/textdiff"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -54,6 +55,9 @@ func (c *diffCommand) Run(s *session) error {
 	}
 	defer view.Close()
 	c.differ = differ{s, view, c.Reveal}
+	if set, _ := restore.Interrupted(view); set != 0 {
+		s.remark("restore %v has not ended; if it was interrupted: %s", set, s.command("recover"))
+	}
 	s.page()
 	if len(ids) > 0 {
 		err = c.entries(ids)
@@ -82,8 +86,7 @@ func (c *diffCommand) entries(ids []entry.ID) error {
 		return c.report(sides[1].Path, sides[0], sides[1])
 	}
 	path := sides[0].Path
-	request := scan.Request{Targets: []scan.Target{{Path: path, Named: true}}, ChangedAfter: 1}
-	err := c.scan(request, func(d *store.Delta) error {
+	err := c.scan(scan.Exactly(path), func(d *store.Delta) error {
 		if d.Path() != path {
 			return nil
 		}
@@ -125,7 +128,7 @@ func (c *diffCommand) pointAgainstDisk() error {
 		}
 		return c.report(d.Path(), version{Entry: then.Entry}, onDisk(d))
 	})
-	if err == nil && c.found == 0 && c.At == "" && !c.JSON {
+	if err == nil && c.found == 0 && c.At == "" && !c.JSON && !c.problems {
 		err = c.pointToLastChange(paths)
 	}
 	return err
@@ -145,7 +148,15 @@ func (c *diffCommand) scan(request scan.Request, each func(*store.Delta) error) 
 	if err != nil {
 		return err
 	}
-	return c.reportGaps(survey, "compared")
+	for _, trouble := range survey.Troubles {
+		if errors.Is(trouble.Err, fs.ErrPermission) {
+			return trouble.Err
+		}
+	}
+	// An unmounted EFI partition is usual, unless it is what was asked about.
+	c.problems = c.problems || len(survey.Away) > 0 && (c.ExitCode || len(request.Targets) > 0)
+	c.reportGaps(survey, "compared")
+	return nil
 }
 
 func (c *diffCommand) report(path string, before, after version) error {

@@ -134,14 +134,14 @@ func (s *session) leftoverHint(left restore.Leftover) string {
 		return s.again("--force") + "  # undoes the later change too"
 	case restore.Special:
 		return s.again("--force")
-	case restore.TooLarge:
+	case restore.TooLarge, restore.Protected:
 		host := s.machine.Root.HostPath(left.Path)
-		return printable.Command("mv", host, host+".bak") + "  # then try again"
+		return printable.Command("mv", "-i", host, host+".bak") + "  # if it is to go; then try again"
 	case restore.Unproven, restore.NotKept, restore.Damaged:
 		return s.command("log", left.Path)
 	case restore.NoDirectory:
 		return s.command("log", left.Path[:max(strings.LastIndexByte(left.Path, '/'), 1)])
-	case restore.NeverStored, restore.Protected:
+	case restore.NeverStored:
 		if info, _ := s.machine.Root.Stat(left.Path); info.Exists() && !slices.Contains(s.args, "--metadata-only") {
 			return s.again("--metadata-only") + "  # repairs its mode and owner"
 		}

@@ -78,7 +78,7 @@ func (s *session) printNothingToDo(plan *restore.Plan) {
 	case len(plan.Leftovers)+len(plan.Kept) > 0:
 		s.out.line("nothing was changed")
 	case source.ID == 0:
-		s.out.line("nothing to do: everything is already as it was")
+		s.out.line("nothing to do: what was asked for is already as it was")
 	case source.Kind == entry.Absent:
 		s.out.line("nothing to do: %s is already absent, as in %v", printable.Line(source.Path), source.ID)
 	default:

@@ -54,8 +54,20 @@ func (s *session) paths(v *store.View, args []string) ([]string, error) {
 		if err = history.CheckRecorded(v, paths[i:i+1]); errors.Is(err, history.ErrNoHistory) {
 			paths[i], err = s.withoutLinks(rules, paths[i])
 		}
+		s.remarkOnLink(v, paths[i])
 	}
 	return paths, err
+}
+
+// remarkOnLink speaks up when a path is a link to a recorded one: an edit made
+// through the link is in the other's history.
+func (s *session) remarkOnLink(v *store.View, path string) {
+	if head, _ := v.Head(path); head.Kind != entry.Link || s.JSON {
+		return
+	}
+	if target, err := s.machine.Root.Resolve(path); err == nil && target != path && history.CheckRecorded(v, []string{target}) == nil {
+		s.remark("%s is a link; for edits to what it points to: %s", path, s.command("log", target))
+	}
 }
 
 func (s *session) withoutLinks(rules *scope.Scope, path string) (string, error) {

@@ -8,7 +8,6 @@ import (
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/scope"
 )
 
 const (
@@ -69,8 +68,7 @@ func (s *session) printPlan(plan *restore.Plan, whole bool) {
 func (s *session) printSteps(steps []restore.Step, whole bool) {
 	hidden := 0
 	if !whole && len(steps) > planLines {
-		rules, _ := scope.New(scope.Inputs{}) // only an override can fail
-		steps = slices.SortedStableFunc(slices.Values(steps), func(a, b restore.Step) int { return cmp.Compare(rules.Tier(a.Path), rules.Tier(b.Path)) })
+		steps = slices.SortedStableFunc(slices.Values(steps), func(a, b restore.Step) int { return cmp.Compare(a.Tier, b.Tier) })
 		steps, hidden = steps[:planLines-1], len(steps)-planLines+1
 	}
 	for i := range steps {

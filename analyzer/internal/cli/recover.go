@@ -29,7 +29,7 @@ func (c *recoverCommand) Run(s *session) error {
 	}
 	engine, recovered := s.engine(), false
 	engine.Recovered = func(recovery restore.Recovery) {
-		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0
+		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0 || recovery.Side == ""
 		if !s.JSON {
 			for _, line := range s.recoveryLines(recovery) {
 				s.out.line("%s", line)
@@ -84,7 +84,7 @@ func (s *session) recoveryLines(recovery restore.Recovery) []string {
 	case restore.Old:
 		line = "took back the interrupted restore " + set + ": " + paths + ", all old"
 	default:
-		line = "left the interrupted restore " + set + " alone: it was begun on another machine"
+		line = "left the interrupted restore " + set + " alone: it was begun on another machine; to forget it: " + s.command("recover", "--abandon")
 	}
 	return append([]string{line}, s.leftoverLines("left", recovery.Leftovers)...)
 }

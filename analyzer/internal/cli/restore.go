@@ -114,7 +114,7 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 		switch phase {
 		case restore.Beginning:
 			holdOn()
-		case restore.Staged:
+		case restore.Staged, restore.Placed:
 			progress.add(1, -1)
 		}
 	}
@@ -131,6 +131,6 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 	return err
 }
 
-// holdOn lets the writes, which are brief, finish even if the connection drops
-// or Ctrl-C is pressed. They may be what mends the connection.
-func holdOn() { signal.Ignore(syscall.SIGHUP, syscall.SIGINT) }
+// holdOn lets the writes, which are brief, finish even if the connection drops,
+// Ctrl-C is pressed or the machine is shut down. They may be what mends it.
+func holdOn() { signal.Ignore(syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM) }

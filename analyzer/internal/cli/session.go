@@ -69,13 +69,13 @@ func (s *session) read() (*store.View, error) {
 
 // write takes the lease in order to record. That is refused while the scope
 // override has a mistake, since the mistake may be in a rule that keeps something out.
-func (s *session) write() (*store.Writer, error) {
+func (s *session) write(wholeScope bool) (*store.Writer, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
 	if errors.Is(s.machine.Home.Check(), store.ErrNoStore) {
-		if _, mistake := s.machine.Rules(store.Rules{}); mistake != nil {
-			return nil, mistake
+		if err := s.checkNewMachine(wholeScope); err != nil {
+			return nil, err
 		}
 	}
 	writer, err := s.engine().Lease(false)
@@ -87,6 +87,21 @@ func (s *session) write() (*store.Writer, error) {
 		return nil, errors.Join(mistake, err)
 	}
 	return writer, nil
+}
+
+// checkNewMachine keeps a store from being made where --root has missed the machine.
+func (s *session) checkNewMachine(wholeScope bool) error {
+	asked, mistake := s.machine.Rules(store.Rules{})
+	rules, err := asked.Compile()
+	if err = errors.Join(mistake, err); err != nil || !wholeScope {
+		return err
+	}
+	for _, root := range rules.Roots() {
+		if info, _ := s.machine.Root.Stat(root.Path); info.Exists() {
+			return nil
+		}
+	}
+	return hinted{fmt.Errorf("%s has no /etc, nor anything else to record", s.machine.Root.HostPath("/")), "give --root the directory that holds etc"}
 }
 
 // engine returns the restore engine of the machine, which must be open.

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
@@ -49,7 +48,7 @@ func (c *snapshotCommand) Run(s *session) error {
 	if err := c.checkBeforeFirstStore(s); err != nil {
 		return err
 	}
-	writer, err := s.write()
+	writer, err := s.write(len(c.Paths) == 0)
 	if err != nil {
 		return err
 	}
@@ -127,27 +126,24 @@ func (s *session) record(writer *store.Writer, recording scan.Recording) (scan.R
 	recording.Origin = entry.Manual
 	recording.Announce = func(written []entry.Entry) { progress.add(len(written), -1) }
 	result, err := scan.New(s.machine).Record(writer, recording)
-	if progress.end(); err != nil {
-		return result, err
+	if progress.end(); err == nil {
+		s.reportGaps(result.Survey, "recorded")
 	}
-	return result, s.reportGaps(result.Survey, "recorded")
+	return result, err
 }
 
 // reportGaps says what a scan did not get to see. A foreign mount is never
 // looked into, so it is no gap.
-func (s *session) reportGaps(survey *scan.Survey, done string) error {
+func (s *session) reportGaps(survey *scan.Survey, done string) {
 	for _, point := range survey.Away {
 		s.remark("not %s: %s is not mounted", done, point)
 	}
 	for _, trouble := range survey.Troubles {
-		if errors.Is(trouble.Err, fs.ErrPermission) && done == "compared" {
-			return trouble.Err
-		} else if !errors.Is(trouble.Err, sysroot.ErrForeign) {
+		if !errors.Is(trouble.Err, sysroot.ErrForeign) {
 			s.remark("not %s: %v", done, trouble.Err)
 			s.problems = true
 		}
 	}
-	return nil
 }
 
 func (c *snapshotCommand) printIDs(s *session, v *store.View, paths []string) error {

@@ -34,7 +34,7 @@ func (c *tagCommand) Run(s *session) error {
 	if err := history.CheckTagName(c.Name); err != nil {
 		return err
 	}
-	writer, err := s.write()
+	writer, err := s.write(true)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
 
@@ -46,7 +45,11 @@ func (c *undoCommand) Run(s *session) error {
 func (c *undoCommand) selector(s *session, v *store.View) (restore.Selector, error) {
 	if id, ok := history.ParseID(c.What); ok {
 		e, err := v.Entry(id)
-		return restore.UndoEntries([]entry.Entry{e}), err
+		if err != nil {
+			return nil, err
+		}
+		entries, err := history.WithContents(v, e)
+		return restore.UndoEntries(entries), err
 	}
 	if set, ok := history.ParseSet(c.What); ok {
 		members, err := history.Set(v, set)

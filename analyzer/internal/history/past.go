@@ -2,6 +2,7 @@ package history
 
 import (
 	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
 
@@ -10,6 +11,8 @@ type Past struct {
 	view  *store.View
 	point entry.ID
 	dirs  map[string]Version // each ancestor asked about so far
+
+	lapses *scan.Lapses // nil until needed
 }
 
 // Version is what a path was at a point.
@@ -64,8 +67,18 @@ func (p *Past) own(path string) (Version, error) {
 }
 
 // inItsDirectory makes a path absent if later word says that its directory was
-// not one. A point can fall between the entries of a directory and of its files.
+// not one, as when a point falls between the entries of a directory and of its
+// files. It also forgets what was known of a path before it left the scope.
 func (p *Past) inItsDirectory(path string, own Version) (Version, error) {
+	if p.lapses == nil {
+		var err error
+		if p.lapses, err = scan.LapsesAt(p.view, p.point); err != nil {
+			return Version{}, err
+		}
+	}
+	if p.lapses.Outdate(own.Entry) {
+		own = Version{Entry: entry.Entry{Path: path}}
+	}
 	parent, _ := entry.Split(path)
 	if parent == "/" || own.Known && own.Kind == entry.Absent {
 		return own, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
 
@@ -56,6 +57,11 @@ func Changes(v *store.View, entries []entry.Entry) ([]Change, error) {
 // undo has taken back, so that each undo goes further back than the last. For a
 // directory that is the part of a set which lies below it.
 func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
+	_, rules, err := v.Rules()
+	if err != nil {
+		return nil, err
+	}
+	inScope := !Excluded(rules, path)
 	var found []entry.Entry
 	undoneTo := map[string]entry.ID{}
 	alone := true // the path has had nothing below it
@@ -73,7 +79,7 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 			break
 		}
 		switch limit, undone := undoneTo[e.Path]; {
-		case undone && e.ID > limit:
+		case undone && e.ID > limit, inScope && Excluded(rules, e.Path):
 		case e.Undo && len(found) == 0:
 			undoneTo[e.Path] = e.From
 		case len(found) == 0 && IsChange(e), len(found) > 0 && e.Set == found[0].Set:
@@ -85,6 +91,28 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 	}
 	slices.Reverse(found)
 	return found, nil
+}
+
+// Excluded reports whether the scope leaves out a path below one of its roots.
+// What is there now is no business of a command that does not name it.
+func Excluded(rules *scope.Scope, path string) bool {
+	_, inside := rules.RootOf(path)
+	return inside && !rules.Covers(path, false) && !rules.Covers(path, true)
+}
+
+// WithContents returns an entry and, if it created or deleted a directory, the
+// entries of its set for what the directory held.
+func WithContents(v *store.View, e entry.Entry) ([]entry.Entry, error) {
+	before, err := Previous(v, e)
+	if notKept(err) || err == nil && (before.Kind == entry.Dir) == (e.Kind == entry.Dir) {
+		return []entry.Entry{e}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	members, err := Set(v, e.Set)
+	return slices.DeleteFunc(members, func(other entry.Entry) bool {
+		return other.ID != e.ID && (other.Path == e.Path || !entry.Within(other.Path, e.Path))
+	}), err
 }
 
 // LaterChange returns the first entry after e that changed its path again, or the zero Entry.

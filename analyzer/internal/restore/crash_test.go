@@ -223,9 +223,24 @@ func TestJournalActsOnNoOtherMachine(t *testing.T) {
 	if len(c.recoveries) != 1 || c.recoveries[0].Side != "" {
 		t.Errorf("recoveries: %+v", c.recoveries)
 	}
-	c.sh("echo aaaa >etc/machine-id")
+	// A missing id is no other machine's.
+	c.sh("rm etc/machine-id")
+	delete(c.restored, "/etc/machine-id")
 	c.recover()
 	c.expect(c.restored)
+}
+
+func TestAbandonedRestoreIsLeftAsItIs(t *testing.T) {
+	c := newCrashes(t, systest.Root(t, nil), 1)
+	c.kill(c.good, slices.Index(c.phases, restore.Placed))
+	before := c.picture()
+	c.withEngine(func(e *restore.Engine) {
+		if sets, err := e.Abandon(); len(sets) != 1 || err != nil {
+			t.Errorf("abandoned %v, %v", sets, err)
+		}
+	})
+	c.recover()
+	c.expect(before)
 }
 
 func TestFailureHalfwayTakesEverythingBack(t *testing.T) {

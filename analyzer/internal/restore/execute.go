@@ -48,7 +48,7 @@ func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
 // begin records what each path is now, and with the last of that the journal.
 func (x *execution) begin(plan *Plan) error {
 	saved := 0
-	err := x.eachBatch(exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
+	err := x.eachBatch(scan.Exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
 		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
 		for i := range deltas {
 			step, now := plan.step(deltas[i].Path()), deltas[i].After()

@@ -3,6 +3,7 @@ package restore
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"smartconfig/shared/entry"
@@ -13,6 +14,21 @@ import (
 
 // keptContent bounds the verified content that a plan holds on to, so as not to read it twice.
 const keptContent = 96 << 20
+
+// checkKeyPairs keeps a public key with a private one that cannot go back.
+func (p *planner) checkKeyPairs() error {
+	stays := map[string]bool{}
+	for _, left := range p.Leftovers {
+		stays[left.Path] = stays[left.Path] || left.Reason == Protected
+	}
+	return p.drop(func(step *Step) (Reason, string, error) {
+		private, isPublic := strings.CutSuffix(step.Path, ".pub")
+		if isPublic && stays[strings.TrimSuffix(private, "-cert")] && step.Have.Kind == entry.File && step.Action() != Adjust {
+			return PublicHalf, "", nil
+		}
+		return "", "", nil
+	})
+}
 
 // checkInodes finds what a state does not tell: special files, mounts and hard links.
 func (p *planner) checkInodes() error {
@@ -147,7 +163,7 @@ func (p *planner) reviveDirectory(dir string) (step *Step, blocked string, err e
 	for point := p.view.Last(); ; {
 		e, err := p.view.At(dir, point)
 		if e.Kind == entry.Dir {
-			return &Step{Path: dir, Want: e.State, From: e.ID}, "", nil
+			return &Step{Path: dir, Tier: p.rules.Tier(dir), Want: e.State, From: e.ID}, "", nil
 		} else if e.ID == 0 {
 			if errors.Is(err, store.ErrNotKept) {
 				err = nil

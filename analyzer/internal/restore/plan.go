@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
 
@@ -35,6 +36,7 @@ const (
 // Step is the change to one path.
 type Step struct {
 	Path       string
+	Tier       scope.Tier
 	Have, Want entry.State
 	// From is the entry that Want comes from. It is zero where the path is known
 	// to have been absent without one.
@@ -71,6 +73,7 @@ type Reason string
 const (
 	Credential Reason = "holds credentials, and keeps its present content unless named"
 	Pinned     Reason = "mirrors state outside the file, and keeps its content unless named"
+	Excluded   Reason = "is now excluded from the scope"
 	Unproven   Reason = "has no recorded state from that time, and may have existed"
 )
 
@@ -78,6 +81,7 @@ const (
 const (
 	NeverStored  Reason = "is fingerprint-only, so its content was never stored"
 	Protected    Reason = "is fingerprint-only, so nothing overwrites or deletes it"
+	PublicHalf   Reason = "is the public half of a key that stays"
 	TooLarge     Reason = "is too large or unreadable, so history could not keep it"
 	OnlyNarrowed Reason = "is fingerprint-only and has other content now, so access was only narrowed"
 	NotKept      Reason = "is no longer kept in that version"

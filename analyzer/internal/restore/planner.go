@@ -33,11 +33,11 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo}, selection: sel, rules: rules, decided: map[string]bool{}}
+	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo, Kept: sel.kept}, selection: sel, rules: rules, decided: map[string]bool{}}
 	p.cursor = scan.Cursor(c.Machine.Root, rules)
 	defer p.cursor.Close()
 	for _, pass := range []func() error{
-		p.gatherWishes, p.gatherStrays, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+		p.gatherWishes, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
 	} {
 		if err := pass(); err != nil {
 			return nil, err
@@ -50,7 +50,7 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 			}
 		}
 	}
-	if p.source != 0 {
+	if p.source != 0 && (len(p.Steps) > 0 || !c.options.MetadataOnly) {
 		if p.Source, err = c.view.Entry(p.source); err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func (p *planner) grant(path string, have entry.State, w wish) {
 		p.leave(path, w.denied.Reason, w.denied.Detail)
 		return
 	}
-	want := w.state
+	have, want := p.asStored(path, have), p.asStored(path, w.state)
 	if w.keepContent != "" && (!w.wanted || !have.SameContent(want)) && !p.options.MetadataOnly {
 		p.Kept = append(p.Kept, Leftover{Path: path, Reason: w.keepContent})
 	}
@@ -163,7 +163,7 @@ func (p *planner) grant(path string, have entry.State, w wish) {
 		}
 	}
 	if !have.Same(want) {
-		p.Steps = append(p.Steps, Step{Path: path, Have: have, Want: want, From: w.from, amended: want.Kind != w.state.Kind || !want.Same(w.state)})
+		p.Steps = append(p.Steps, Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from, amended: want.Kind != w.state.Kind || !want.Same(w.state)})
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
 
@@ -83,7 +85,7 @@ func (e *Engine) recoverAll(writer *store.Writer) error {
 	}
 	for _, j := range open {
 		recovery := Recovery{Set: j.Set, Paths: len(j.Steps)}
-		if j.Machine == "" || j.Machine == e.Machine.Identity().Machine {
+		if e.Machine.Identity().SameMachine(machine.Identity{Machine: j.Machine}) {
 			x := &execution{inquiry: &inquiry{Engine: e, view: &writer.View}, writer: writer, journal: &j}
 			if recovery, err = x.recover(New); err != nil {
 				return fmt.Errorf("%w %v: %w", ErrStuck, j.Set, err)
@@ -147,7 +149,7 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	}
 	sides := make([]Side, len(whole.Steps))
 	byPath := map[string]Side{}
-	survey, err := x.eachDelta(exactly(whole.paths()...), func(d *store.Delta) error {
+	survey, err := x.eachDelta(scan.Exactly(whole.paths()...), func(d *store.Delta) error {
 		if step := whole.step(d.Path()); step != nil {
 			byPath[d.Path()] = step.sideOf(d.After())
 		}
@@ -209,7 +211,7 @@ func (s *Step) sideOf(now entry.State) Side {
 func toSide(whole *Plan, side Side) Selector {
 	byHand := func(*store.Delta) (wish, error) { return deny(FixedByHand, ""), nil }
 	return func(*inquiry) (*selection, error) {
-		return &selection{request: exactly(whole.paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(whole.paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
 			step := whole.step(d.Path())
 			switch {
 			case step == nil:
@@ -226,7 +228,7 @@ func toSide(whole *Plan, side Side) Selector {
 
 // recordRecovery records where each path has ended up, and drops the journal.
 func (x *execution) recordRecovery(whole *Plan, side Side) error {
-	request := exactly(whole.paths()...)
+	request := scan.Exactly(whole.paths()...)
 	err := x.eachBatch(request, func(deltas []store.Delta, _ bool) error {
 		var restored []store.Delta
 		for _, d := range deltas {

@@ -36,12 +36,9 @@ func UndoPath(path string) Selector {
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == 0 {
-			entries, err := history.LatestChange(c.view, path)
-			if err != nil {
-				return nil, err
-			}
-			return c.reverse(entries)
+		// What is not recorded may be an earlier undo that could not be, and must not be reversed in turn.
+		if len(found) == 0 || c.options.NoRecord && c.alreadyUndone(path) {
+			return undoRecorded(path)(c)
 		}
 		sel := &selection{request: request, undo: true, wish: func(d *store.Delta) (wish, error) {
 			if !unrecorded(d) {
@@ -56,26 +53,52 @@ func UndoPath(path string) Selector {
 	}
 }
 
+func undoRecorded(path string) Selector {
+	return func(c *inquiry) (*selection, error) {
+		entries, err := history.LatestChange(c.view, path)
+		if err != nil {
+			return nil, err
+		}
+		return c.reverse(entries)
+	}
+}
+
+func (c *inquiry) alreadyUndone(path string) bool {
+	plan, err := c.plan(undoRecorded(path))
+	return err == nil && len(plan.Steps) == 0
+}
+
 func (c *inquiry) reverse(entries []entry.Entry) (*selection, error) {
 	changes, err := history.Changes(c.view, entries)
 	if err != nil {
 		return nil, err
 	}
+	_, rules, err := c.view.Rules()
+	if err != nil {
+		return nil, err
+	}
+	var excluded []Leftover
 	byPath := make(map[string]*history.Change, len(changes))
 	var paths []string
 	for i := range changes {
-		if change := &changes[i]; change.Lost || change.Before.Known && !change.Before.Same(change.After.State) {
+		switch change := &changes[i]; {
+		case !change.Lost && (!change.Before.Known || change.Before.Same(change.After.State)):
+		case len(changes) > 1 && history.Excluded(rules, change.After.Path):
+			excluded = append(excluded, Leftover{Path: change.After.Path, Reason: Excluded})
+		default:
 			byPath[change.After.Path], paths = change, append(paths, change.After.Path)
 		}
 	}
-	if len(paths) == 0 {
+	if len(paths) == 0 && len(excluded) > 0 {
+		return nil, excluded[0]
+	} else if len(paths) == 0 {
 		last := entries[len(entries)-1]
 		if last.What == entry.FirstSeen {
 			return nil, fmt.Errorf("%w: history has nothing before %s was first seen, in %v", history.ErrNothingEarlier, last.Path, last.ID)
 		}
 		return nil, fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
 	}
-	sel := &selection{request: exactly(paths...), undo: true}
+	sel := &selection{request: scan.Exactly(paths...), undo: true, kept: excluded}
 	if len(paths) == 1 {
 		sel.only = paths[0]
 	}

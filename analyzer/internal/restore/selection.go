@@ -31,6 +31,8 @@ type selection struct {
 	// only is the one path asked for, if so. The restore is refused if it fails.
 	only string
 	undo bool
+	// kept are left out from the start.
+	kept []Leftover
 }
 
 // wish is what a selection wants of one path. The zero wish wants nothing.
@@ -50,17 +52,6 @@ func wishFor(e entry.Entry) wish { return wish{wanted: true, state: e.State, fro
 
 func deny(reason Reason, detail string) wish {
 	return wish{denied: Leftover{Reason: reason, Detail: detail}}
-}
-
-// exactly returns the request for some paths themselves, whether or not they
-// exist or are in scope.
-func exactly(paths ...string) scan.Request {
-	// No path's first entry is its deletion, so every deleted path is newer than 1.
-	request := scan.Request{ChangedAfter: 1, Targets: make([]scan.Target, len(paths))}
-	for i, path := range paths {
-		request.Targets[i] = scan.Target{Path: path, Named: true}
-	}
-	return request
 }
 
 func (c *inquiry) survey(request scan.Request) (*scan.Survey, error) {
@@ -92,16 +83,37 @@ func (c *inquiry) eachBatch(request scan.Request, each func(deltas []store.Delta
 	return err
 }
 
+// public reports whether a file, although its content counts as secret, was
+// open to everyone and is in the store. A sweeping chmod does that to every
+// binary file, /etc/localtime among them. Restoring one reveals nothing.
+func (c *inquiry) public(path string, s entry.State) bool {
+	const othersRead = 0o004
+	if _, rules, err := c.view.Rules(); err != nil || !s.Kind.Regular() || s.Mode&othersRead == 0 || rules.Digest(path) {
+		return false
+	}
+	stored, err := c.view.Objects([]entry.Hash{s.Hash})
+	return err == nil && stored[0].Kept()
+}
+
+// asStored returns a public fingerprint as the file that it is.
+func (c *inquiry) asStored(path string, s entry.State) entry.State {
+	if s.Withheld == entry.Secret && c.public(path, s) {
+		s.Kind, s.Withheld = entry.File, ""
+	}
+	return s
+}
+
 // Entry selects one path, to be as an entry has it.
 func Entry(e entry.Entry) Selector {
 	return func(c *inquiry) (*selection, error) {
-		return &selection{request: exactly(e.Path), only: e.Path, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(e.Path), only: e.Path, wish: func(d *store.Delta) (wish, error) {
 			if d.Path() != e.Path {
 				return wish{}, nil
 			}
 			have := d.After()
 			secret, err := c.view.Secret(e.Path, e.State)
-			if (secret && have.Kind != entry.Dir && have.Kind != entry.Link || e.Kind == entry.Fingerprint) && !c.options.MetadataOnly {
+			secret = secret && have.Kind != entry.Dir && have.Kind != entry.Link || e.Kind == entry.Fingerprint
+			if secret && !c.options.MetadataOnly && !c.public(e.Path, e.State) {
 				return deny(NeverStored, ""), err
 			}
 			w := wishFor(e)

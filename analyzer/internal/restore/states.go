@@ -18,10 +18,10 @@ func reachable(have, want entry.State, metadataOnly, digest bool) (entry.State, 
 		return withMetadata(have, want.Metadata), ""
 	case metadataOnly && !alike:
 		return have, OtherKind
-	case unstored:
-		obstacle = NeverStored
 	case have.Withheld == entry.Secret:
 		obstacle = Protected
+	case unstored:
+		obstacle = NeverStored
 	case have.Kind == entry.Fingerprint:
 		obstacle = TooLarge
 	case metadataOnly:
