@@ -18,6 +18,7 @@ const (
 	loneScalar            // after "name:", unless a mapping follows
 	elementText           // after "<name>"
 	delimited             // after `name = """`, or a quote left open
+	accounts              // after cloud-init's "chpasswd:", where a line may be user:password
 	privateKey            // after "-----BEGIN PRIVATE KEY-----"
 )
 
@@ -72,6 +73,15 @@ func (s *scanner) continueBlock() bool {
 	case delimited:
 		s.maskDelimited(start)
 		return true
+	case accounts:
+		if start <= s.block.indent && !s.comment {
+			break
+		}
+		user, password, _ := strings.Cut(s.line[s.first:], ":")
+		if password == "" || is(password[0], blank) || contains(user, blank) || password == "RANDOM" {
+			return false
+		}
+		start, inside = len(s.line)-len(password), true
 	case yamlScalar:
 		inside = start > s.block.indent && (s.comment || !s.block.comment)
 	case loneScalar:

@@ -109,6 +109,15 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 	return false
 }
 
+func containsAny(s string, parts ...string) bool {
+	for _, p := range parts {
+		if strings.Contains(s, p) {
+			return true
+		}
+	}
+	return false
+}
+
 func equalsAnyFold(s string, words ...string) bool {
 	for _, w := range words {
 		if len(s) == len(w) && strings.EqualFold(s, w) {

@@ -9,10 +9,12 @@ import (
 // A format is what a file's name and first line say about how to read it.
 type format struct {
 	syntax syntax
-	// record, if set, returns the extent of the secret in a line of fixed
-	// columns, which may be empty. Where ok, nothing else in the line is secret.
-	record func(line string) (start, end int, ok bool)
+	record record // if set, is tried first on each line
 }
+
+// A record returns the extent of the secret in a line of fixed columns, which
+// may be empty. Where ok, nothing else in the line is secret.
+type record func(line string) (start, end int, ok bool)
 
 // A syntax decides what an unquoted value means.
 type syntax int
@@ -32,9 +34,15 @@ func formatOf(file, content string) format {
 	switch {
 	case strings.HasPrefix(content, "#!"), strings.HasPrefix(content, "<?php"), isScriptName(name):
 		return format{syntax: script}
+	case holdsRules(dir):
+		return format{}
+	case stem == "netrc", strings.HasSuffix(dir, "/apt/auth.conf.d/"), strings.HasSuffix(dir, "/apt/") && stem == "auth":
+		return format{record: netrcRecord}
+	case strings.HasSuffix(dir, "/dovecot/") && (stem == "users" || strings.HasSuffix(name, "-users")):
+		return format{record: passwordFileRecord}
 	case stem == "opasswd", stem == "smbpasswd", stem == "htdigest", strings.Contains(name, "htpasswd"):
 		return format{record: afterColons(1)}
-	case name == "passwd.client":
+	case strings.HasPrefix(name, "passwd.client"):
 		return format{record: afterColons(2)}
 	case stem == "pgpass":
 		return format{record: afterColons(4)}
@@ -42,17 +50,18 @@ func formatOf(file, content string) format {
 		if strings.HasSuffix(dir, "/etc/") || dir == "etc/" || stem != "passwd" {
 			return format{record: accountRecord}
 		}
+		if !strings.Contains(content, ":") && !strings.HasSuffix(dir, "/default/") {
+			return format{record: secretValue}
+		}
 		return format{record: passwordFileRecord}
-	case strings.HasPrefix(name, "pap-secrets"), strings.HasPrefix(name, "chap-secrets"):
+	case strings.HasPrefix(name, "pap-secrets"), strings.HasPrefix(name, "chap-secrets"), strings.HasSuffix(name, "eap_user"):
 		return format{record: afterWords(2)}
-	case strings.HasPrefix(name, "sasl_passwd"), name == "userlist.txt":
+	case strings.HasPrefix(name, "sasl_passwd"), strings.HasPrefix(name, "userlist.txt"), name == "pam_radius_auth.conf", name == "pam_radius.conf":
 		return format{record: afterWords(1)}
 	case strings.HasSuffix(dir, "/grub.d/"), name == "grub.cfg":
 		return format{syntax: script}
-	case holdsOneSecret(name) && !strings.HasSuffix(dir, "/pam.d/") && !strings.Contains(strings.TrimSpace(content), "\n"):
-		return format{record: loneValue}
 	}
-	return format{}
+	return format{record: secretFileRecord(dir, name, content)}
 }
 
 func isScriptName(name string) bool {
@@ -63,14 +72,19 @@ func isScriptName(name string) bool {
 	return name == "profile" || name == "bashrc"
 }
 
-// holdsOneSecret reports whether a file is named like ldap.secret or api-token.
-func holdsOneSecret(name string) bool {
-	return classify(strings.TrimSuffix(name, ".txt")) >= secretName
-}
-
-// loneValue is the only line of a file, unless that is a setting or a comment.
-func loneValue(line string) (start, end int, ok bool) {
-	return 0, len(line), !strings.Contains(strings.TrimRight(line, "="), "=") && !isProse(line)
+// netrcRecord is a line of a .netrc, whose words come in any order and may be
+// broken over lines anywhere.
+func netrcRecord(line string) (start, end int, ok bool) {
+	first, _ := skipLeader(line)
+	if isProse(line) {
+		return 0, 0, false
+	}
+	for i := first; i < len(line); i = skipWords(line, i, 1) {
+		if equalsAnyFold(line[i:until(line, i, blank)], "password", "passwd", "account") {
+			return skipWords(line, i, 1), len(line), true
+		}
+	}
+	return first, len(line), !contains(line[first:], blank) && !equalsAnyFold(line[first:], "machine", "default", "login")
 }
 
 // isProse tells a comment from a record without blanks that is commented out.
@@ -103,7 +117,7 @@ func passwordFileRecord(line string) (start, end int, ok bool) {
 }
 
 // afterColons describes lines whose secret is all that follows n fields.
-func afterColons(n int) func(string) (start, end int, ok bool) {
+func afterColons(n int) record {
 	return func(line string) (start, end int, ok bool) {
 		if isProse(line) {
 			return 0, 0, false
@@ -120,7 +134,7 @@ func afterColons(n int) func(string) (start, end int, ok bool) {
 }
 
 // afterWords describes lines whose secret is all that follows n words.
-func afterWords(n int) func(string) (start, end int, ok bool) {
+func afterWords(n int) record {
 	return func(line string) (start, end int, ok bool) {
 		return skipWords(line, 0, n), len(line), !strings.HasPrefix(line, "# ")
 	}

@@ -21,10 +21,14 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 		return false
 	case v.quote == "" && equalsAnyFold(text, "{", "[", "(", "\\", "#"):
 		return false
+	case strings.HasPrefix(s.line[v.start:], "A challenge password"): // OpenSSL's prompt for one
+		return false
+	case set.kind == keyName && equalsAnyFold(string(word), "auth", "_auth") && isBase64(text) && !isWord(text):
+		return true // Docker's and npm's user:password, however short
 	case set.kind == keyName:
-		return looksRandom(text) || word.equals("pin") && len(text) >= 4 && all(text, digit)
+		return looksRandom(text) || isEncodedKey(text) || word.equals("pin") && len(text) >= 4 && all(text, digit)
 	case word.equals("token"), word.equals("pass"): // corosync's timeout, fsck's order
-		return len(text) > 5 || !all(text, digit)
+		return len(text) > 5 || !all(text, digit) || s.equalsAt(set.end)
 	case word.equals("passwd"): // nsswitch.conf, sudoers
 		return !equalsAnyFold(text, "files", "compat", "db", "nis", "nisplus", "ldap", "sss", "systemd", "winbind", "altfiles", "cache", "all")
 	}
@@ -65,7 +69,7 @@ func (s *scanner) readsAsSetting(set setting, sep separator, v value) bool {
 	case leads:
 		return quoted || v.last || !isEnglish(word) || odd && at(v.text, 0) != '[' // not PAM's [control]
 	}
-	return quoted || afterUser || odd && v.last && !strings.Contains(v.text, `\`) // not a pattern for log lines
+	return quoted || afterUser || isEncodedKey(strings.TrimSuffix(v.text, ";")) || odd && v.last && !strings.Contains(v.text, `\`) // not a pattern for log lines
 }
 
 // inFlowMapping reports whether a name is a key in YAML's {a: b, c: d}.

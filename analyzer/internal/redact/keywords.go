@@ -45,6 +45,12 @@ func (s *scanner) scanKeyword(start, end int) int {
 			return next
 		}
 	}
+	if s.equalsAt(end) && equalsAnyFold(word, "user", "username") {
+		return s.scanMountUser(end + 1)
+	}
+	if word == "chpasswd" && start == s.first && s.line[end:] == ":" && !s.comment {
+		s.block = block{kind: accounts, indent: s.first}
+	}
 	if !is(at(s.line, end), blank) {
 		return 0
 	}
@@ -58,6 +64,15 @@ func (s *scanner) scanKeyword(start, end int) int {
 		return s.scanDirective(word, end)
 	}
 	return 0
+}
+
+// scanMountUser masks the password in CIFS's user=name%password.
+func (s *scanner) scanMountUser(i int) int {
+	end := span(s.line[:min(i+maxJudged, len(s.line))], i, nameByte|encoding)
+	if end == i || at(s.line, end) != '%' || !hasAnyPrefix(s.line, "//", "#//", "# //") {
+		return 0
+	}
+	return s.mask(end+1, s.wordEnd(end+1))
 }
 
 func (s *scanner) scanFlag(start, end int) int {
@@ -105,47 +120,4 @@ func (s *scanner) scanCredentials(start, end int) int {
 		return 0
 	}
 	return s.mask(from, from+len(token))
-}
-
-// scanDirective handles a line's first word, where a column holds the secret.
-func (s *scanner) scanDirective(word string, end int) int {
-	column := func(n int) int { return skipWords(s.line, end, n) }
-	switch {
-	case equalsAnyFold(word, "rocommunity", "rwcommunity", "rocommunity6", "rwcommunity6", "trapcommunity"):
-		return s.maskArgument(column(0), 0)
-	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity"):
-		return s.maskArgument(column(1), 0)
-	case equalsAnyFold(word, "com2sec", "com2sec6"):
-		if strings.HasPrefix(s.line[column(0):], "-Cn") {
-			return s.maskArgument(column(4), 0)
-		}
-		return s.maskArgument(column(2), 0)
-	case equalsAnyFold(word, "createUser"):
-		if hash := s.line[column(1):]; !s.comment || hasAnyPrefix(hash, "SHA", "MD5") {
-			return s.mask(column(2), len(s.line))
-		}
-	case word == "stats" && strings.HasPrefix(s.line[column(0):], "auth "): // HAProxy
-		return s.maskArgument(column(1), ':')
-	case word == "user" && strings.Contains(s.line, " >") && s.syntax == config: // a Redis ACL
-		return s.maskArgument(strings.Index(s.line, " >")+2, 0)
-	case word == "password" && !s.comment && column(1) < len(s.line) && column(2) == len(s.line):
-		return s.scanTwoWordPassword(column(0), column(1))
-	}
-	return 0
-}
-
-// scanTwoWordPassword handles "password A B", which is a rule to PAM, a user and
-// a password to GRUB, and a password with a blank in it to most others.
-func (s *scanner) scanTwoWordPassword(first, second int) int {
-	word := s.line[first:until(s.line, first, blank)]
-	switch {
-	case !all(word, nameByte), strings.ContainsAny(s.line[second:second+1], "=#"):
-		return 0
-	case equalsAnyFold(word, "required", "requisite", "sufficient", "optional", "include", "substack"),
-		strings.HasPrefix(s.line[second:], "pam_"): // with its control misspelt
-		return 0
-	case s.syntax == script:
-		return s.maskArgument(second, 0)
-	}
-	return s.mask(first, len(s.line))
 }

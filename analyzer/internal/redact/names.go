@@ -25,10 +25,18 @@ func classify(word string) nameKind {
 	case 'a':
 		return secretIf(n.endsIn("clientkeydata", "secretdata"))
 	case 'd':
+		if n.equals("shared") {
+			return keyName
+		}
 		return secretIf(n.endsIn("password", "passwd", "pwd", "secretid") && !n.endsIn("nopasswd", "htpasswd") &&
 			!equalsAnyFold(word, "chpasswd", "gpasswd", "kpasswd", "mkpasswd", "smbpasswd"))
 	case 'e':
+		if n.equals("private") {
+			return keyName
+		}
 		return secretIf(n.endsIn("passphrase", "passcode", "secretkeybase"))
+	case 'g':
+		return secretIf(n.equals("keystring"))
 	case 'h':
 		if n.endsIn("passwordhash", "passwdhash", "masterauth") {
 			return secretName
@@ -39,7 +47,7 @@ func classify(word string) nameKind {
 	case 'l':
 		return keyIf(n.endsIn("credential"))
 	case 'n':
-		if n.endsIn("token") || n.endsInPart("pin") && !n.equals("pin") {
+		if n.endsIn("token", "passwordin") || n.endsInPart("pin") && !n.equals("pin") {
 			return secretName
 		}
 		return keyIf(n.endsIn("authorization", "pin"))
@@ -52,7 +60,7 @@ func classify(word string) nameKind {
 		if n.endsIn("secret") {
 			return secretName
 		}
-		return keyIf(n.endsIn("salt"))
+		return keyIf(n.endsIn("salt") || n.equals("encrypt"))
 	case 'w':
 		return secretIf(n.endsInPart("pw") || n.endsIn("bindpw", "rootpw", "adminpw", "userpw"))
 	case 'y':
@@ -60,7 +68,7 @@ func classify(word string) nameKind {
 			return secretIf(n.endsIn("community"))
 		}
 		if n.endsIn("apikey", "privatekey", "privkey", "sharedkey", "secretkey", "accesskey", "authkey", "wepkey",
-			"wirelesskey", "encryptionkey", "licensekey", "accountkey", "masterkey") {
+			"wirelesskey", "encryptionkey", "licensekey", "accountkey", "masterkey", "authenticationkey") {
 			return secretName
 		}
 		return keyIf(!n.endsIn("publickey", "pubkey", "gpgkey", "hostkey", "sshkey", "signingkey"))

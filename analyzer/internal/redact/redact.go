@@ -2,9 +2,9 @@
 // display.
 //
 // A secret is known by its place in a file of fixed columns, by the name of the
-// setting that holds it, or by its own shape. Each becomes [Placeholder], which
-// tells nothing of the value or its length. Every other byte is kept, line ends
-// included, so line n of the result is always line n of the input. Time is
+// file or setting that holds it, or by its own shape. Each becomes [Placeholder],
+// which tells nothing of the value or its length. Every other byte is kept, line
+// ends included, so line n of the result is always line n of the input. Time is
 // linear in the input.
 //
 // This is recognition, not proof: a secret under an innocent name stays visible.

@@ -121,8 +121,11 @@ func samples() map[string][]string {
 	}
 }
 
-func TestMask(t *testing.T) {
-	for path, texts := range samples() {
+func TestMask(t *testing.T) { checkSamples(t, samples()) }
+
+func checkSamples(t *testing.T, byPath map[string][]string) {
+	t.Helper()
+	for path, texts := range byPath {
 		for _, text := range texts {
 			for _, marked := range []string{text, text + "\n", strings.ReplaceAll(text+"\n", "\n", "\r\n")} {
 				input, want := expand(marked)
@@ -158,9 +161,11 @@ func TestCleanContentIsNotCopied(t *testing.T) {
 }
 
 func FuzzMaskKeepsLines(f *testing.F) {
-	for path, texts := range samples() {
-		input, _ := expand(strings.Join(texts, "\n"))
-		f.Add(path, []byte(input))
+	for _, byPath := range []map[string][]string{samples(), secretFileSamples(), serviceSamples()} {
+		for path, texts := range byPath {
+			input, _ := expand(strings.Join(texts, "\n"))
+			f.Add(path, []byte(input))
+		}
 	}
 	f.Fuzz(func(t *testing.T, path string, content []byte) {
 		original := string(content)

@@ -14,7 +14,9 @@ func (s *scanner) scanHash(i int) int {
 		end++
 	}
 	const shortest = 20
-	if end-i < shortest {
+	if strings.HasPrefix(rest, "{PLAIN}") { // not encoded, so any length and any byte
+		end = until(s.line, end, blank|quote)
+	} else if end-i < shortest {
 		return 0
 	}
 	return s.mask(i, end)

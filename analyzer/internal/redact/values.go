@@ -74,3 +74,13 @@ func looksRandom(value string) bool {
 	}
 	return changes >= min(len(value)/4, minRun) && strings.Count(value, " ") <= len(value)/minLength
 }
+
+func isBase64(value string) bool {
+	return len(value) >= 8 && len(value)%4 == 0 && all(value, alphanumeric|encoding) && !strings.ContainsAny(strings.TrimRight(value, "="), "=$")
+}
+
+// isEncodedKey reports whether a value is 128 bits or more in padded base64,
+// which tells a key even where chance has left it without a digit.
+func isEncodedKey(value string) bool {
+	return len(value) >= 24 && strings.HasSuffix(value, "=") && isBase64(value)
+}
