@@ -34,8 +34,6 @@ func formatOf(file, content string) format {
 	switch {
 	case strings.HasPrefix(content, "#!"), strings.HasPrefix(content, "<?php"), isScriptName(name):
 		return format{syntax: script}
-	case holdsRules(dir):
-		return format{}
 	case stem == "netrc", strings.HasSuffix(dir, "/apt/auth.conf.d/"), strings.HasSuffix(dir, "/apt/") && stem == "auth":
 		return format{record: netrcRecord}
 	case strings.HasSuffix(dir, "/dovecot/") && (stem == "users" || strings.HasSuffix(name, "-users")):
@@ -46,6 +44,8 @@ func formatOf(file, content string) format {
 		return format{record: afterColons(2)}
 	case stem == "pgpass":
 		return format{record: afterColons(4)}
+	case holdsRules(dir):
+		return format{}
 	case stem == "shadow", stem == "gshadow", stem == "passwd", stem == "group":
 		if strings.HasSuffix(dir, "/etc/") || dir == "etc/" || stem != "passwd" {
 			return format{record: accountRecord}

@@ -38,6 +38,8 @@ func secretFileSamples() map[string][]string {
 		"/etc/ssh/authorized_keys":              {sshKey},
 		"/etc/bind/bind.keys":                   {"trust-anchors {\n. initial-key 257 3 8 \"AwEAAaz\";\n};"},
 		"/etc/pam.d/password-auth":              {"auth required pam_env.so"},
+		"/etc/sites-enabled/.htpasswd":          {"bob:«abc»"},
+		"/etc/pam.d/passwd":                     {"@include common-password"},
 		"/etc/credstore/db":                     {"«abc»"},
 		"/etc/default/passwd":                   {"CRYPT=sha512"},
 		"/etc/dovecot/auth-passwdfile.conf.ext": {"passdb {\n  driver = passwd-file\n}"},
