@@ -34,6 +34,20 @@ type builtIn struct {
 // builtIns lists the slowest checks first, so that the cores finish together.
 func builtIns() []builtIn {
 	return []builtIn{
+		{"permissions", checkPermissions},
+		{"units", checkUnits},
+		{"pam", checkPAM},
+		{"boot-loader", checkBootLoaders},
+		{"boot-target", checkBootTarget},
+		{"grub-defaults", checkGRUBDefaults},
+		{"profiles", checkProfiles},
+		{"netplan", checkNetplan},
+		{"firewall", checkFirewall},
+		{"sshd", checkSSH},
+		{"sudoers", checkSudoers},
+		{"accounts", checkAccounts},
+		{"nsswitch", checkNsswitch},
+		{"login", checkLogin},
 		{"fstab", checkFstab},
 		{"crypttab", checkCrypttab},
 	}

@@ -8,10 +8,11 @@ import (
 
 // facts are what several checks need, worked out once a run by whichever asks first.
 type facts struct {
-	mounts  lazy[[]mount]
-	blind   lazy[[]string]
-	volumes lazy[[]cryptVolume]
-	disks   lazy[*block.Inventory]
+	mounts   lazy[[]mount]
+	accounts lazy[*accountBook]
+	blind    lazy[[]string]
+	volumes  lazy[[]cryptVolume]
+	disks    lazy[*block.Inventory]
 }
 
 type lazy[T any] struct {

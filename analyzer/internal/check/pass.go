@@ -127,3 +127,14 @@ func settings(text string) iter.Seq2[int, string] {
 func fields(line string) []string { return strings.FieldsFunc(line, isBlank) }
 
 func isBlank(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+// maxIncludeDepth stops a loop of includes that reaches a file by ever new names.
+const maxIncludeDepth = 16
+
+// isLeftover reports whether a name is that of a backup, or of an editor's or a package's spare copy.
+func isLeftover(name string) bool {
+	const endings words = " bak backup old orig save swp tmp disabled rpmnew rpmsave rpmorig pacnew pacsave pam-old "
+	ending := name[strings.LastIndexByte(name, '.')+1:]
+	return name[0] == '.' || strings.HasSuffix(name, "~") ||
+		ending != name && (endings.has(ending) || strings.HasPrefix(ending, "dpkg-") || strings.HasPrefix(ending, "ucf-"))
+}

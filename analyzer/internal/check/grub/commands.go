@@ -1,0 +1,154 @@
+package grub
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// lookup gives a variable that was never set as empty, unless GRUB itself sets it.
+func (r run) lookup(name string) string {
+	if value, ok := r.variables[name]; ok {
+		return value
+	}
+	switch name {
+	case "prefix", "config_directory":
+		return "$prefix"
+	case "root", "cmdpath", "grub_platform", "grub_cpu", "chosen", "lockdown":
+		return Unknown
+	}
+	if strings.HasPrefix(name, "feature_") {
+		return "y"
+	}
+	return ""
+}
+
+func (r run) expand(words []string) []string {
+	args := make([]string, len(words))
+	for i, word := range words {
+		args[i] = expand(word, r.lookup)
+	}
+	return args
+}
+
+// truth returns "y", "" or Unknown. It knows the tests that choose a default entry.
+func (r run) truth(condition []statement) string {
+	args := r.expand(condition[0].words)
+	if len(condition) > 1 || args[0] != "[" || args[len(args)-1] != "]" || strings.Contains(strings.Join(args, ""), Unknown) {
+		return Unknown
+	}
+	holds := false
+	switch test := args[1 : len(args)-1]; {
+	case len(test) == 1, len(test) == 2 && test[0] == "-n":
+		holds = test[len(test)-1] != ""
+	case len(test) == 2 && test[0] == "-z":
+		holds = test[1] == ""
+	case len(test) == 2 && (test[0] == "-s" || test[0] == "-f") && strings.HasSuffix(test[1], "/grubenv"):
+		holds = len(r.saved) > 0
+	case len(test) == 3 && (test[1] == "=" || test[1] == "==" || test[1] == "!="):
+		holds = (test[0] == test[2]) == (test[1] != "!=")
+	default:
+		return Unknown
+	}
+	if holds {
+		return "y"
+	}
+	return ""
+}
+
+func (r run) command(s statement) {
+	args := r.expand(s.words)
+	c := &Command{File: r.file, Line: s.line, Args: args[1:], Uncertain: r.uncertain}
+	switch args[0] {
+	case "set":
+		for _, assignment := range c.Args {
+			r.assign(assignment, c)
+		}
+	case "load_env":
+		maps.Copy(r.variables, r.saved)
+	case "menuentry", "submenu":
+		r.define(args[0] == "submenu", c, s.body)
+	case "source", ".":
+		r.include(c)
+	case "blscfg":
+		r.menu.LoaderEntries = true
+	case "search", "search.fs_uuid", "search.fs_label", "search.file", "probe", "regexp":
+		r.search(args[0], c)
+	case "linux", "linux16", "linuxefi", "multiboot", "multiboot2", "initrd", "initrd16", "initrdefi", "configfile", "chainloader":
+		r.load(args[0], c)
+	default:
+		r.assign(args[0], c)
+	}
+}
+
+func (r run) assign(assignment string, c *Command) {
+	if name, value, ok := strings.Cut(assignment, "="); ok {
+		if r.variables[name] = value; name == "default" && r.entry == nil {
+			r.menu.DefaultAt = *c
+		}
+	}
+}
+
+func (r run) define(submenu bool, c *Command, body []statement) {
+	e := &Entry{Command: *c}
+	if len(c.Args) > 0 {
+		e.Title = c.Args[0]
+	}
+	for i, arg := range c.Args {
+		if id, ok := strings.CutPrefix(arg, "--id="); ok {
+			e.ID = id
+		} else if arg == "--id" && i+1 < len(c.Args) {
+			e.ID = c.Args[i+1]
+		}
+	}
+	*r.entries = append(*r.entries, e)
+	inner := r.fork()
+	if inner.entry, inner.uncertain = e, false; submenu {
+		inner.entries = &e.Submenu
+	}
+	inner.all(body)
+}
+
+func (r run) include(c *Command) {
+	if len(c.Args) == 0 {
+		return
+	}
+	file, script, ok := r.source(c.Args[0])
+	if _, seen := r.menu.Mistakes[file]; ok && !seen {
+		r.script(file, script)
+	} else if !ok && !r.uncertain {
+		r.menu.HandsOver = true
+	}
+}
+
+// search notes a search for the root, and forgets any variable that the command sets.
+func (r run) search(name string, c *Command) {
+	for i, arg := range c.Args {
+		if variable, ok := strings.CutPrefix(arg, "--set="); ok {
+			r.variables[variable] = Unknown
+		} else if (arg == "--set" || arg == "-s") && i+1 < len(c.Args) {
+			r.variables[c.Args[i+1]] = Unknown
+		}
+	}
+	if name != "search" || !slices.Contains(c.Args, "--set=root") {
+		return
+	}
+	if r.menu.Search == nil {
+		r.menu.Search = c
+	}
+	if r.entry != nil {
+		r.entry.Search = c
+	}
+}
+
+func (r run) load(name string, c *Command) {
+	switch {
+	case r.entry == nil:
+		// After a mistake, a dropped entry's commands end up here, and boot nothing.
+		r.menu.HandsOver = r.menu.HandsOver || len(r.menu.Mistakes[r.file]) == 0
+	case strings.HasPrefix(name, "initrd"):
+		r.entry.Initrds = append(r.entry.Initrds, c)
+	case name != "configfile" && name != "chainloader":
+		r.entry.Kernel = c
+	}
+}

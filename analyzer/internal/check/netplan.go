@@ -1,0 +1,156 @@
+package check
+
+import (
+	"fmt"
+	"iter"
+	"net/netip"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The keys of netplan's YAML reference.
+const (
+	netplanDeviceKinds words = " ethernets wifis bridges bonds vlans tunnels modems vrfs nm-devices dummy-devices virtual-ethernets "
+	netplanTopKeys           = netplanDeviceKinds + "version renderer openvswitch "
+	netplanFlags       words = " dhcp4 dhcp6 optional critical wakeonlan ipv6-privacy ignore-carrier emit-lldp "
+	netplanDeviceKeys        = netplanFlags + "addresses gateway4 gateway6 nameservers routes routing-policy match set-name mtu " +
+		"macaddress renderer accept-ra link-local dhcp-identifier dhcp4-overrides dhcp6-overrides activation-mode " +
+		"optional-addresses ipv6-mtu ipv6-address-generation ipv6-address-token ra-overrides interfaces parameters id link " +
+		"access-points auth networkmanager openvswitch mode local remote key keys peer peers port mark ttl table apn pin "
+)
+
+// checkNetplan looks for what makes netplan reject its files, all of them at once.
+func checkNetplan(p *pass) {
+	for _, file := range p.glob("/etc/netplan/*.yml") {
+		p.add(Warning, at(file), "does not end in .yaml: netplan does not read it")
+	}
+	for _, file := range p.glob("/etc/netplan/*.yaml") {
+		if text, state := p.text(file); state == present {
+			netplanFile{p, file}.check(text)
+		}
+	}
+}
+
+type netplanFile struct {
+	*pass
+	file string
+}
+
+func (f netplanFile) reject(line int, format string, args ...any) {
+	f.add(Blocker, atLine(f.file, line), format+": netplan configures no network at boot", args...)
+}
+
+func (f netplanFile) check(text string) {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		line := 0
+		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line) // the rest may quote the file, and not all have a line
+		f.reject(line, "invalid YAML, often a tab or wrong indentation")
+		return
+	}
+	if len(document.Content) == 0 {
+		return
+	}
+	for key, network := range f.mapping(document.Content[0], "the file") {
+		if key.Value != "network" {
+			f.reject(key.Line, "%s stands outside \"network\"", quote(key.Value))
+			continue
+		}
+		for key, value := range f.mapping(network, "network") {
+			f.checkSection(key, value)
+		}
+	}
+}
+
+// mapping yields a mapping's keys and values, and rejects any other node but an empty one.
+func (f netplanFile) mapping(node *yaml.Node, name string) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		if node.Kind != yaml.MappingNode {
+			if node.Tag != "!!null" {
+				f.reject(node.Line, "%s must hold keys with values", name)
+			}
+			return
+		}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if !yield(node.Content[i], unaliased(node.Content[i+1])) {
+				return
+			}
+		}
+	}
+}
+
+func unaliased(node *yaml.Node) *yaml.Node {
+	if node.Alias != nil {
+		return node.Alias
+	}
+	return node
+}
+
+func (f netplanFile) checkSection(key, value *yaml.Node) {
+	switch name := key.Value; {
+	case !netplanTopKeys.has(name):
+		f.reject(key.Line, "unknown key %s%s under \"network\"", quote(name), netplanTopKeys.suggestion(name))
+	case name == "version" && value.Value != "2":
+		f.reject(key.Line, "version must be 2")
+	case name == "renderer" && !words(" networkd NetworkManager sriov ").has(value.Value):
+		f.reject(key.Line, "renderer must be networkd or NetworkManager")
+	case netplanDeviceKinds.has(name):
+		for id, device := range f.mapping(value, name) {
+			if id.Value == "renderer" {
+				continue
+			}
+			for key, value := range f.mapping(device, "the device "+quote(id.Value)) {
+				f.checkSetting(key, value)
+			}
+		}
+	}
+}
+
+func (f netplanFile) checkSetting(key, value *yaml.Node) {
+	switch name := key.Value; {
+	case netplanFlags.has(name):
+		if !words(" true false yes no on off y n ").has(strings.ToLower(value.Value)) {
+			f.reject(key.Line, "%s must be true or false", name)
+		}
+	case name == "addresses":
+		for _, address := range f.scalars(key, value) {
+			if _, err := netip.ParsePrefix(address.Value); err != nil {
+				f.reject(address.Line, "an address is malformed, or lacks its /length")
+			}
+		}
+	case name == "gateway4" || name == "gateway6":
+		if address, err := netip.ParseAddr(value.Value); err != nil || address.Is4() != (name == "gateway4") {
+			f.reject(key.Line, "%s is no plain address", name)
+		}
+	case name == "routes" || name == "interfaces":
+		f.scalars(key, value)
+	case name == "nameservers":
+		for key, value := range f.mapping(value, name) {
+			if key.Value != "addresses" && key.Value != "search" {
+				f.reject(key.Line, "unknown key %s under \"nameservers\"", quote(key.Value))
+			} else {
+				f.scalars(key, value)
+			}
+		}
+	case netplanDeviceKeys.has(name):
+	case netplanDeviceKeys.suggestion(name) != "", words(" to via search netmask dns name ").has(name), netplanDeviceKinds.has(name):
+		f.reject(key.Line, "unknown key %s%s for a device", quote(name), netplanDeviceKeys.suggestion(name))
+	}
+}
+
+// scalars returns the plain items of a value that must be a list.
+func (f netplanFile) scalars(key, value *yaml.Node) (items []*yaml.Node) {
+	if value.Kind != yaml.SequenceNode {
+		if value.Tag != "!!null" {
+			f.reject(key.Line, "%s must be a list", key.Value)
+		}
+		return nil
+	}
+	for _, item := range value.Content {
+		if item = unaliased(item); item.Kind == yaml.ScalarNode {
+			items = append(items, item)
+		}
+	}
+	return items
+}

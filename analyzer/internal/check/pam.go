@@ -1,0 +1,163 @@
+package check
+
+import (
+	"path"
+	"slices"
+
+	"smartconfig/analyzer/internal/check/pam"
+)
+
+const pamDir = "/etc/pam.d"
+
+// loginServices are the ways in and up. A fault that touches none of them locks nobody out.
+const loginServices words = " sshd login sudo sudo-i su su-l gdm-password lightdm sddm "
+
+// pamFault is a rule that cannot work.
+type pamFault struct {
+	where place
+	what  string
+	// fatal marks one that fails the service whatever the rest of its stack does.
+	fatal bool
+}
+
+// pamStep is a step of a stack, with what is wrong with it if anything is.
+type pamStep struct {
+	pam.Step
+	where    place
+	fault    *pamFault
+	substack []pamStep
+}
+
+// pamVerdict is the worst that a fault does to any service.
+type pamVerdict struct {
+	pamFault
+	severity Severity
+	outcome  string
+}
+
+type pamTree struct {
+	*pass
+	moduleDirs []string
+	files      map[string][]pam.Rule
+	modules    map[string]presence
+	verdicts   []*pamVerdict
+}
+
+// checkPAM plays through each service's stacks, to see whether any user could get to the end.
+func checkPAM(p *pass) {
+	services := slices.DeleteFunc(p.glob(pamDir+"/*"), func(file string) bool { return isLeftover(path.Base(file)) })
+	t := pamTree{pass: p, files: map[string][]pam.Rule{}, modules: map[string]presence{}}
+	for _, pattern := range [...]string{"/lib/*-linux-*/security", "/usr/lib/*-linux-*/security", "/lib*/security", "/usr/lib*/security"} {
+		dirs, _ := p.Glob(pattern) // checkModule says so if there is none
+		t.moduleDirs = append(t.moduleDirs, dirs...)
+	}
+	if _, err := p.List(pamDir); err == nil && len(services) == 0 && t.findModule("pam_unix.so") == present && !t.configuredElsewhere() {
+		p.add(Blocker, at(pamDir), "is empty or missing: every login and sudo fails")
+	}
+	for _, file := range services {
+		for _, kind := range pam.Types() {
+			t.judge(file, kind)
+		}
+	}
+	for _, v := range t.verdicts {
+		p.add(v.severity, v.where, "%s: %s", v.what, v.outcome)
+	}
+}
+
+func (t *pamTree) configuredElsewhere() bool {
+	text, _ := t.Read("/etc/pam.conf")
+	return len(pam.Parse(text)) > 0 || t.exists("/usr/lib/pam.d/other")
+}
+
+func (t *pamTree) judge(service, kind string) {
+	stack := t.stack(service, kind, nil)
+	name := path.Base(service)
+	login := loginServices.has(name)
+	if len(stack) == 0 && login && t.exists(pamDir+"/other") {
+		stack = t.stack(pamDir+"/other", kind, []string{service})
+	}
+	faults := faultsIn(stack)
+	fails := func(broken ...*pamFault) bool {
+		return slices.ContainsFunc(broken, func(f *pamFault) bool { return f.fatal }) || !pam.CanSucceed(steps(stack, broken))
+	}
+	// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
+	if fails() && (len(stack) > 0 || kind == "auth" && t.exists(pamDir+"/other")) && len(faults) == 0 {
+		if kind != "password" && words(" sshd login sudo ").has(name) && (kind != "auth" || name != "sshd") {
+			t.rule(&pamFault{where: t.deadEnd(service, stack), what: "no way through the " + kind + " rules succeeds"}, Blocker, "logins or sudo fail")
+		}
+		return
+	}
+	culprits := slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) })
+	if len(culprits) == 0 && len(faults) > 0 && fails(faults...) {
+		culprits = faults
+	}
+	for _, f := range faults {
+		switch guilty := slices.Contains(culprits, f); {
+		case guilty && login && (kind != "password" || f.fatal):
+			t.rule(f, Blocker, "logins or sudo fail")
+		case guilty && kind == "password":
+			t.rule(f, Warning, "passwords cannot be changed")
+		case guilty:
+			t.rule(f, Warning, "a service that uses it refuses everyone")
+		case login:
+			t.rule(f, Warning, "PAM goes on without it")
+		}
+	}
+}
+
+// deadEnd returns the place to blame for a stack of sound rules that cannot succeed.
+func (t *pamTree) deadEnd(service string, stack []pamStep) place {
+	where := at(service)
+	if i := slices.IndexFunc(stack, func(s pamStep) bool { return s.Behaviour == pam.Denies }); i >= 0 {
+		where = stack[i].where
+	}
+	for _, s := range stack {
+		where = where.with(s.where.path)
+	}
+	for _, r := range t.files[service] {
+		if r.Include {
+			where = where.with(t.includePath(r.Module))
+		}
+	}
+	return where
+}
+
+// rule keeps one verdict for a fault that many services share.
+func (t *pamTree) rule(f *pamFault, severity Severity, outcome string) {
+	for _, v := range t.verdicts {
+		if v.where.path == f.where.path && v.where.line == f.where.line && v.what == f.what {
+			if severity > v.severity {
+				*v = pamVerdict{*f, severity, outcome}
+			} else if severity == v.severity {
+				v.where = v.where.with(f.where.depends...)
+			}
+			return
+		}
+	}
+	t.verdicts = append(t.verdicts, &pamVerdict{*f, severity, outcome})
+}
+
+func faultsIn(stack []pamStep) (faults []*pamFault) {
+	for _, s := range stack {
+		if faults = append(faults, faultsIn(s.substack)...); s.fault != nil {
+			faults = append(faults, s.fault)
+		}
+	}
+	return faults
+}
+
+// steps returns a stack as it would be with only the given faults, and the others mended.
+func steps(stack []pamStep, broken []*pamFault) []pam.Step {
+	all := make([]pam.Step, len(stack))
+	for i, s := range stack {
+		switch all[i] = s.Step; {
+		case s.fault != nil && !slices.Contains(broken, s.fault):
+			if all[i].Behaviour = pam.Varies; s.Behaviour == pam.Denies {
+				all[i] = pam.Required(pam.Varies)
+			}
+		case s.substack != nil && !pam.CanSucceed(append(steps(s.substack, broken), pam.Required(pam.Permits))):
+			all[i].Behaviour = pam.Denies
+		}
+	}
+	return all
+}

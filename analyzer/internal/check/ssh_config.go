@@ -1,0 +1,196 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/check/sshd"
+)
+
+const (
+	sshdConfigPath = "/etc/ssh/sshd_config"
+	sshdProgram    = "/usr/sbin/sshd"
+)
+
+// sshSetting is a directive in its place.
+type sshSetting struct {
+	sshd.Directive
+	where place
+}
+
+// sshBlock is the settings that apply under some conditions, by keyword.
+type sshBlock struct {
+	criteria []sshd.Criterion
+	settings map[string][]sshSetting
+}
+
+// sshConfig is sshd_config with all that it includes.
+type sshConfig struct {
+	*pass
+	files   []string
+	global  *sshBlock
+	matches []*sshBlock
+	// partial is set if some setting may not have been seen.
+	partial bool
+}
+
+// readSSHConfig reports mistakes as it goes. It returns nil if there is no sshd_config.
+func (p *pass) readSSHConfig() *sshConfig {
+	c := &sshConfig{pass: p, global: &sshBlock{settings: map[string][]sshSetting{}}}
+	for _, file := range [...]string{sshdConfigPath, "/usr/etc/ssh/sshd_config"} {
+		if c.read(file, c.global, nil) {
+			return c
+		}
+	}
+	return nil
+}
+
+// read takes in one file, and reports whether it exists. A Match block ends with its file.
+func (c *sshConfig) read(file string, outer *sshBlock, includers []string) bool {
+	text, state := c.text(file)
+	if state == missing {
+		return false
+	}
+	c.files = append(c.files, file)
+	c.partial = c.partial || state == unknown
+	if state == present && outer == c.global {
+		c.submit(validator{
+			command: []string{"sshd", "-t", "-f"}, severity: Blocker, outcome: "sshd will not start",
+			// The first is made when the service starts; host keys are judged here, and only root can read them.
+			excuses: []string{"Missing privilege separation directory", "no hostkeys available"},
+		}, file, len(includers) > 0)
+	}
+	block := outer
+	for _, d := range sshd.Parse(text) {
+		s := sshSetting{d, atLine(file, d.Line).with(includers...)}
+		switch {
+		case !c.accepts(s, block):
+			c.partial = true
+		case d.Keyword == "match":
+			criteria, _ := d.Criteria()
+			if block = outer; len(criteria) > 0 {
+				block = &sshBlock{slices.Concat(outer.criteria, criteria), map[string][]sshSetting{}}
+				c.matches = append(c.matches, block)
+			}
+		case d.Keyword == "include":
+			c.include(s, block, append(slices.Clone(includers), file))
+		case len(d.Args) > 0:
+			block.settings[d.Keyword] = append(block.settings[d.Keyword], s)
+		}
+	}
+	return true
+}
+
+func (c *sshConfig) include(s sshSetting, block *sshBlock, includers []string) {
+	for _, pattern := range s.Args {
+		if !path.IsAbs(pattern) {
+			pattern = "/etc/ssh/" + pattern
+		}
+		files, err := c.Glob(pattern)
+		if dir := path.Dir(pattern); err != nil {
+			c.partial = true
+			c.unreadable(dir, err)
+		} else if len(files) == 0 && c.need(s.where, "its includes exist", dir) == unknown {
+			c.partial = true
+		}
+		for _, file := range files {
+			if slices.Contains(includers, file) || len(includers) > maxIncludeDepth {
+				c.refuse(s, "%s includes itself", file)
+			} else {
+				c.read(file, block, includers)
+			}
+		}
+	}
+}
+
+func (c *sshConfig) refuse(s sshSetting, format string, args ...any) bool {
+	c.add(Blocker, s.where, format+": sshd will not start", args...)
+	return false
+}
+
+func (c *sshConfig) accepts(s sshSetting, block *sshBlock) bool {
+	const keywords = words(sshd.Keywords)
+	if !s.Known() {
+		// A keyword newer than these tables is long, and no slip for an old one.
+		if _, slip := keywords.nearest(s.Keyword); !slip && len(s.Keyword) >= 12 && c.programHas("\x00"+s.Keyword) == present {
+			return true
+		}
+		if _, slip := keywords.nearest(s.Keyword); !slip && strings.ContainsFunc(s.Keyword, func(r rune) bool { return r < 'a' || r > 'z' }) {
+			return c.refuse(s, "the line does not start with a keyword") // it may be a pasted secret
+		}
+		return c.refuse(s, "unknown keyword %s%s", quote(s.Spelling), keywords.suggestion(s.Keyword))
+	}
+	if s.Global() && block != c.global {
+		return c.refuse(s, "%s cannot stand after a Match line", s.Spelling)
+	}
+	fault := s.Check()
+	if fault.Reason == "" {
+		return true
+	}
+	if fault.Name == "" {
+		return c.refuse(s, "%s %s", s.Spelling, fault.Reason)
+	}
+	if fault.Recent && c.programHas(fault.Name) != missing || len(fault.Name) >= 16 && c.programHas("\x00"+fault.Name) == present {
+		return true
+	}
+	if fault.Name == s.Keyword {
+		return c.refuse(s, "%s %s", s.Spelling, fault.Reason)
+	}
+	return c.refuse(s, "%s %s, %s", s.Spelling, fault.Reason, quote(fault.Name))
+}
+
+// programHas looks for a string with a given ending in the machine's sshd, which
+// tells what that build knows without running it.
+func (c *sshConfig) programHas(ending string) presence {
+	program, _ := c.Read(sshdProgram)
+	switch {
+	case !isELF(program):
+		return unknown
+	case strings.Contains(program, ending+"\x00"):
+		return present
+	}
+	return missing
+}
+
+// lookup returns the lines in force for a keyword when a block applies. Of most keywords only the first counts.
+func (c *sshConfig) lookup(block *sshBlock, keyword string) []sshSetting {
+	if settings := block.settings[keyword]; len(settings) > 0 {
+		return settings
+	}
+	return c.global.settings[keyword]
+}
+
+// value returns a keyword's first argument in lower case, or else its default.
+func (c *sshConfig) value(block *sshBlock, keyword string) string {
+	if settings := c.lookup(block, keyword); len(settings) > 0 {
+		return strings.ToLower(settings[0].Args[0])
+	}
+	switch keyword {
+	case "passwordauthentication", "pubkeyauthentication", "kbdinteractiveauthentication", "strictmodes":
+		return "yes"
+	case "permitrootlogin":
+		return "prohibit-password"
+	}
+	return ""
+}
+
+// ports returns where sshd listens, as far as its own configuration says.
+func (c *sshConfig) ports() (ports []int) {
+	addresses := c.global.settings["listenaddress"]
+	plain := len(addresses) == 0
+	for _, s := range addresses {
+		port, _ := sshd.ListenPort(s.Args[0])
+		ports, plain = append(ports, port), plain || port == 0
+	}
+	if plain {
+		for _, s := range c.global.settings["port"] {
+			port, _ := sshd.Port(s.Args[0])
+			ports = append(ports, port)
+		}
+		if len(c.global.settings["port"]) == 0 {
+			ports = append(ports, 22)
+		}
+	}
+	return slices.DeleteFunc(ports, func(port int) bool { return port == 0 })
+}
