@@ -46,35 +46,43 @@ func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
 }
 
 // begin records what each path is now, and with the last of that the journal.
+// Should a file be edited from here on, the sweep finds that.
 func (x *execution) begin(plan *Plan) error {
-	saved := 0
-	err := x.eachBatch(scan.Exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
-		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
-		for i := range deltas {
-			step, now := plan.step(deltas[i].Path()), deltas[i].After()
-			// Content that is about to be replaced may as well be newer than was planned.
-			if now.Kind == step.Have.Kind && step.Action() != Adjust && !now.SameContent(step.Want) && now.Flags == step.Have.Flags {
-				step.Have = now
-			}
-			if !now.Same(step.Have) {
-				return errMoved
-			}
+	seen := make([]store.Delta, 0, len(plan.Steps))
+	for i := range plan.Steps {
+		if plan.Steps[i].seen == nil {
+			return x.readAndSave(plan)
 		}
-		if saved += len(deltas); last && saved != len(plan.Steps) {
+		seen = append(seen, *plan.Steps[i].seen)
+	}
+	return x.save(plan, seen, true)
+}
+
+// readAndSave is for a plan too large to have kept what it read.
+func (x *execution) readAndSave(plan *Plan) error {
+	saved := 0
+	return x.eachBatch(scan.Exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
+		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
+		moved := slices.ContainsFunc(deltas, func(d store.Delta) bool { return !d.After().Same(plan.step(d.Path()).Have) })
+		if saved += len(deltas); moved || last && saved != len(plan.Steps) {
 			return errMoved
 		}
-		return x.append(store.Batch{Deltas: deltas, Always: true, Origin: entry.PreRestore}, func(written []entry.Entry) []store.FactUpdate {
-			for _, e := range written {
-				plan.step(e.Path).Saved = e.ID
-			}
-			if !last {
-				return nil
-			}
-			x.journal.fill(plan)
-			return []store.FactUpdate{x.journal.fact().Put(*x.journal)}
-		})
+		return x.save(plan, deltas, last)
 	})
-	return err
+}
+
+// save writes pre-restore entries and, if they complete the plan's, the journal.
+func (x *execution) save(plan *Plan, deltas []store.Delta, complete bool) error {
+	return x.append(store.Batch{Deltas: deltas, Always: true, Origin: entry.PreRestore}, func(written []entry.Entry) []store.FactUpdate {
+		for i := range written {
+			plan.step(written[i].Path).Saved = written[i].ID
+		}
+		if !complete {
+			return nil
+		}
+		x.journal.fill(plan)
+		return []store.FactUpdate{x.journal.fact().Put(*x.journal)}
+	})
 }
 
 // append writes a batch in the restore's set. facts may be nil.
@@ -97,7 +105,7 @@ func (x *execution) append(batch store.Batch, facts func([]entry.Entry) []store.
 // edit made since then is the recorder's to find.
 func (x *execution) finish(plan *Plan) error {
 	done := 0
-	for steps := range slices.Chunk(plan.Steps, 4*scan.DefaultLimits.BatchPaths) {
+	for steps := range slices.Chunk(plan.Steps, 16*scan.DefaultLimits.BatchPaths) {
 		readings := make([]entry.Reading, len(steps))
 		for i := range steps {
 			readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}

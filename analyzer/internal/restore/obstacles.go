@@ -4,16 +4,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
-
-// keptContent bounds the verified content that a plan holds on to, so as not to read it twice.
-const keptContent = 96 << 20
 
 // checkKeyPairs keeps a public key with a private one that cannot go back.
 func (p *planner) checkKeyPairs() error {
@@ -73,10 +69,9 @@ func (p *planner) checkContent() error {
 	for i := range checks {
 		checks[i].step.object = objects[i]
 	}
-	var kept atomic.Int64
 	_ = parallel.Each(checks, func(c *check) error {
 		var content []byte
-		if content, c.err = c.step.object.Read(); kept.Add(int64(len(content))) <= keptContent {
+		if content, c.err = c.step.object.Read(); p.hasRoomFor(content) {
 			c.step.content = content
 		}
 		return nil

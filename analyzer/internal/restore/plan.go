@@ -44,8 +44,9 @@ type Step struct {
 	// Saved is the pre-restore entry, once that has been written.
 	Saved entry.ID
 
-	amended bool   // Want is not just From's state
-	inode   uint64 // of what is to be given metadata
+	amended bool         // Want is not just From's state
+	inode   uint64       // of what is to be given metadata
+	seen    *store.Delta // the reading that Have comes from, if the plan had room to keep it
 	object  store.Object
 	content []byte // Want's, if the plan had room to keep it
 }

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
+	"sort"
+	"sync/atomic"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
@@ -21,7 +22,8 @@ type planner struct {
 	rules     *scope.Scope
 	cursor    *sysroot.Cursor
 	decided   map[string]bool
-	source    entry.ID // of the only path
+	held      atomic.Int64 // bytes of content in the steps
+	source    entry.ID     // of the only path
 }
 
 func (c *inquiry) plan(selector Selector) (*Plan, error) {
@@ -93,7 +95,7 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, err
 		}
 		w, err := ask(d)
 		if err == nil {
-			p.grant(d.Path(), d.After(), w)
+			p.grant(d, w)
 		}
 		return err
 	})
@@ -114,7 +116,7 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, err
 }
 
 func (p *planner) sortSteps() {
-	slices.SortFunc(p.Steps, func(a, b Step) int { return strings.Compare(a.Path, b.Path) })
+	sort.Slice(p.Steps, func(i, j int) bool { return p.Steps[i].Path < p.Steps[j].Path })
 }
 
 func (p *planner) noteUnseen(tree Leftover) (err error) {
@@ -134,7 +136,8 @@ func (p *planner) noteUnseen(tree Leftover) (err error) {
 }
 
 // grant adds the step, if any, that comes as near to a wish as is safe.
-func (p *planner) grant(path string, have entry.State, w wish) {
+func (p *planner) grant(d *store.Delta, w wish) {
+	path := d.Path()
 	if w.wanted || w.keepContent != "" || w.denied.Reason != "" {
 		p.decided[path] = true
 	}
@@ -145,7 +148,7 @@ func (p *planner) grant(path string, have entry.State, w wish) {
 		p.leave(path, w.denied.Reason, w.denied.Detail)
 		return
 	}
-	have, want := p.asStored(path, have), p.asStored(path, w.state)
+	have, want := p.asStored(path, d.After()), p.asStored(path, w.state)
 	if w.keepContent != "" && (!w.wanted || !have.SameContent(want)) && !p.options.MetadataOnly {
 		p.Kept = append(p.Kept, Leftover{Path: path, Reason: w.keepContent})
 	}
@@ -162,9 +165,22 @@ func (p *planner) grant(path string, have entry.State, w wish) {
 			want.Flags |= w.keepFlags
 		}
 	}
-	if !have.Same(want) {
-		p.Steps = append(p.Steps, Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from, amended: want.Kind != w.state.Kind || !want.Same(w.state)})
+	if have.Same(want) {
+		return
 	}
+	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from}
+	step.amended = want.Kind != w.state.Kind || !want.Same(w.state)
+	if p.hasRoomFor(d.Content()) {
+		seen := *d // or it would keep its whole batch alive
+		step.seen = &seen
+	}
+	p.Steps = append(p.Steps, step)
+}
+
+// hasRoomFor reports whether a step may hold on to content, so as not to read it twice.
+func (p *planner) hasRoomFor(content []byte) bool {
+	const most = 96 << 20
+	return p.held.Add(int64(len(content))) <= most
 }
 
 func (p *planner) leave(path string, reason Reason, detail string) {

@@ -90,12 +90,6 @@ func (x *execution) saveLate(plan *Plan, late []entry.Reading) (unkeepable bool,
 	if err != nil || slices.ContainsFunc(deltas, func(d store.Delta) bool { return d.After().Kind == entry.Fingerprint }) {
 		return true, err
 	}
-	return false, x.append(store.Batch{Deltas: deltas, Origin: entry.PreRestore}, func(written []entry.Entry) []store.FactUpdate {
-		for _, e := range written {
-			plan.step(e.Path).Saved = e.ID
-		}
-		// If the restore is yet taken back, it is to this.
-		x.journal.fill(plan)
-		return []store.FactUpdate{x.journal.fact().Put(*x.journal)}
-	})
+	// The journal is written again: if the restore is yet taken back, it is to this.
+	return false, x.save(plan, deltas, true)
 }
