@@ -69,6 +69,7 @@ func listings() []listing {
 		{"fsck", tend, "Verify the store, or repair it.", &fsckCommand{}},
 		{"prune", tend, "Keep the store within a size or an age.", &pruneCommand{}},
 		{"purge", tend, "Erase a path's old content from the store.", &purgeCommand{}},
+		{"boot", "", "List the boots, or record one.", &bootCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
 	}
 }

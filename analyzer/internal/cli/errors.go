@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/upkeep"
@@ -101,6 +102,8 @@ func (s *session) hint(err error) string {
 		return "start scd-recorder, or record now with: " + s.command("snapshot")
 	case errors.Is(err, store.ErrNoEntry), errors.Is(err, history.ErrBeforeHistory):
 		return s.command("log")
+	case errors.Is(err, boots.ErrNoGood):
+		return s.command("status") + "  # finds the cause without one"
 	case errors.Is(err, history.ErrUnknownPoint):
 		return `write a time as "2027-01-01 14:30" or "2h"; ` + s.command("tag") + " lists the tags"
 	}

@@ -44,7 +44,7 @@ Examples:
 	sc log -S PermitRootLogin`
 }
 
-const pointHelp = `A POINT is an entry's id, a set, a tag, or a local time such as "2027-01-01 14:30", "14:30", "yesterday" or "2h".`
+const pointHelp = `A POINT is an entry's id, a set, a tag, "boot" (the start of this boot), "good" (that of the last boot that worked), or a local time such as "2027-01-01 14:30", "14:30", "yesterday" or "2h".`
 
 func (c *logCommand) Run(s *session) error {
 	if c.Tier > 4 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/analyzer/internal/when"
@@ -19,7 +20,7 @@ type pruneCommand struct {
 }
 
 func (*pruneCommand) Help() string {
-	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag needs, or the entries of tiers 1 and 2. It is safe while the recorder runs.
+	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs.
 
 Examples:
 
@@ -83,10 +84,13 @@ func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
 
 // protectedPoints returns every point that something has a name for.
 func protectedPoints(v *store.View) ([]entry.ID, error) {
+	points, err := boots.Protected(v)
+	if err != nil {
+		return nil, err
+	}
 	tags, err := history.Tags(v)
-	points := make([]entry.ID, len(tags))
-	for i, tag := range tags {
-		points[i] = tag.Point
+	for _, tag := range tags {
+		points = append(points, tag.Point)
 	}
 	return points, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/when"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -62,6 +63,9 @@ func Resolve(v *store.View, text string, edge Edge, now time.Time) (entry.ID, er
 			return 0, err
 		}
 		return members[len(members)-1].ID, nil
+	}
+	if point, named, err := boots.Point(v, text); named {
+		return point, err
 	}
 	if tag, ok, err := tags.Keyed(text).Get(v); ok || err != nil {
 		return tag.Point, err

@@ -1,0 +1,66 @@
+package boots
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/store"
+)
+
+// Outcome is how far a boot got.
+type Outcome struct {
+	// Reached is set if the default target is active.
+	Reached bool
+	// Failed are all the failed units.
+	Failed []string
+}
+
+// Judged returns the boot with the verdict that an outcome earns it. A failure is
+// new unless the last good boot had it too. Until there is one, the boot before
+// stands in, or a unit that always fails would keep every boot from being good.
+func (b Boot) Judged(v *store.View, outcome Outcome) (Boot, error) {
+	reference, err := newest(v, func(other Boot) bool { return other.Number < b.Number && other.Verdict == Good })
+	if err == nil && reference.Number == 0 {
+		reference, err = newest(v, func(other Boot) bool { return other.Number < b.Number && other.Verdict != "" })
+	}
+	b.Verdict, b.Reason, b.Failed = Good, "", nil
+	var fresh []string
+	for _, unit := range slices.Sorted(slices.Values(outcome.Failed)) {
+		if !matters(unit) {
+			continue
+		}
+		if b.Failed = append(b.Failed, unit); !slices.Contains(reference.Failed, unit) {
+			fresh = append(fresh, unit)
+		}
+	}
+	switch {
+	case len(fresh) > 0:
+		b.Verdict, b.Reason = Bad, strings.Join(fresh, ", ")+" failed"
+	case !outcome.Reached:
+		b.Verdict, b.Reason = Bad, "the default target was not reached"
+	}
+	return b, err
+}
+
+// vital are the units that boot, login or the way to it depend on. Other mounts
+// are not among them: one that the boot needs keeps the target from being reached.
+const vital = `
+	-.mount usr.mount var.mount home.mount boot.mount boot-efi.mount efi.mount
+	systemd-remount-fs.service systemd-fsck-root.service systemd-cryptsetup@*.service
+	systemd-udevd.service systemd-journald.service systemd-tmpfiles-setup.service
+	dbus.service dbus.socket dbus-broker.service polkit.service
+	systemd-logind.service systemd-user-sessions.service systemd-homed.service
+	getty@*.service serial-getty@*.service
+	display-manager.service gdm.service gdm3.service sddm.service lightdm.service
+	ssh.service ssh.socket sshd.service sshd.socket dropbear.service
+	sssd.service nslcd.service winbind.service
+	networking.service network.service NetworkManager.service systemd-networkd.service
+	systemd-resolved.service wicked.service dhcpcd.service`
+
+func matters(unit string) bool {
+	return slices.ContainsFunc(strings.Fields(vital), func(pattern string) bool {
+		matched, _ := path.Match(pattern, unit)
+		return matched
+	})
+}
