@@ -1,13 +1,18 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X smartconfig/shared/version.Version=$(VERSION)
 
+BIN := bin
+PACKAGES := bin/packages
+ARCHES := amd64 arm64
+FORMATS := deb rpm tar
+
 # The binaries must run from rescue media with no libc, so everything is built and tested static.
 export CGO_ENABLED := 0
 
-.PHONY: build generate test race lint demo bench
+.PHONY: build generate test race torture fuzz lint demo bench package install uninstall accept
 
 build:
-	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./analyzer/cmd/sc ./recorder/cmd/scd-recorder
+	go build -trimpath -ldflags '$(LDFLAGS)' -o '$(BIN)/' ./analyzer/cmd/sc ./recorder/cmd/scd-recorder
 
 generate:
 	go generate ./...
@@ -19,6 +24,16 @@ test:
 race:
 	CGO_ENABLED=1 go test -race ./...
 
+# The full counts of crashes, kills, power cuts and corruptions. It needs root, for loop devices.
+# For another draw: make torture SEED=2
+SEED ?= 1
+torture:
+	CI=true go test -count=1 -timeout=2h -v ./analyzer/internal/torture -full -seed=$(SEED) -skip=TestCrowd
+	CI=true CGO_ENABLED=1 go test -race -count=1 -v ./analyzer/internal/torture -full -seed=$(SEED) -run=TestCrowd
+
+fuzz:
+	scripts/fuzz.sh
+
 lint:
 	scripts/lint.sh
 
@@ -28,3 +43,19 @@ demo: build
 # For one row: make bench ARGS='-rows first-snapshot -runs 3'
 bench: build
 	@go run ./scripts/bench $(ARGS)
+
+# For one: make package ARCHES=amd64 FORMATS=deb
+package:
+	scripts/package/build.sh '$(PACKAGES)' '$(VERSION)' '$(ARCHES)' '$(FORMATS)'
+
+# The installer reads PREFIX and DESTDIR.
+install:
+	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && \
+		scripts/package/stage.sh "$$stage" "$$(go env GOARCH)" '$(VERSION)' && "$$stage/install.sh"
+
+uninstall:
+	@scripts/package/install.sh uninstall
+
+# For one test: make accept ARGS='-v -run Reboot'
+accept:
+	@scripts/accept/run.sh $(ARGS)

@@ -1,12 +1,13 @@
 #!/bin/sh
 # Usage: ensure.sh TOOL
 #
-# Prints the path of a linter or a benchmark peer, first fetching it into the user's cache if need
+# Prints the path of a tool that a make target needs, first fetching it into the user's cache if need
 # be. It installs nothing on the machine, so it needs no privileges.
 set -eu
 
-# Pinned here rather than in go.mod, so that its dependencies cannot move the product's.
+# Pinned here rather than in go.mod, so that their dependencies cannot move the product's.
 golangci_lint_version=v2.15.0
+nfpm_version=v2.46.3
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/smartconfig/tools
 unpack_deb=$(dirname "$0")/unpack-deb.sh
@@ -28,10 +29,10 @@ from_go() { # PACKAGE VERSION
 	CGO_ENABLED=0 GOBIN=${path%/*} go install "$1@$2" >&2
 }
 
-from_debian() {
+from_debian() { # PACKAGE [PROGRAM]
 	path=$cache/debian/$1/run
 	[ -x "$path" ] && return
-	have apt-get && "$unpack_deb" "$1" "${path%/*}" >&2
+	have apt-get && "$unpack_deb" "$1" "${path%/*}" "${2:-$1}" >&2
 }
 
 from_conda() {
@@ -43,6 +44,10 @@ from_conda() {
 find_tool() {
 	case $tool in
 	golangci-lint) from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version" ;;
+	nfpm) from_go github.com/goreleaser/nfpm/v2/cmd/nfpm "$nfpm_version" ;;
+	systemd-nspawn) from_path "$tool" || from_debian systemd-container "$tool" ;;
+	# Debian's unrelated sc, beside which ours must install.
+	spreadsheet.deb) from_debian sc && path=${path%/*}/package.deb ;;
 	shellcheck) from_path shellcheck || from_debian shellcheck || from_conda shellcheck ;;
 	restic) from_path restic || from_conda restic || from_debian restic ;;
 	aide | patch | mmdebstrap) from_path "$tool" || from_debian "$tool" ;;

@@ -1,12 +1,14 @@
 #!/bin/sh
-# Usage: unpack-deb.sh PACKAGE DIR
+# Usage: unpack-deb.sh PACKAGE DIR PROGRAM
 #
 # Unpacks a Debian package into DIR with the dependencies that this machine lacks, and writes
-# DIR/run, which starts the program of the same name. No maintainer script runs.
+# DIR/run, which starts PROGRAM. No maintainer script runs. The package itself is kept as
+# DIR/package.deb.
 set -eu
 
 package=$1
 dir=$2
+program=$3
 
 mkdir -p "${dir%/*}"
 work=$(mktemp -d "$dir.XXXXXX")
@@ -27,13 +29,14 @@ plan=$(private_apt --simulate --no-install-recommends --reinstall install "$pack
 for deb in "$work"/debs/*.deb; do
 	dpkg -x "$deb" "$work/tree"
 done
+mv "$work/debs/$package"_*.deb "$work/tree/package.deb"
 
 triplet=$(uname -m)-linux-gnu
 cat >"$work/tree/run" <<RUN
 #!/bin/sh
 tree=\${0%/*}
-export PATH="\$tree/usr/bin:\$PATH" LD_LIBRARY_PATH="\$tree/usr/lib/$triplet:\$tree/lib/$triplet"
-exec "\$tree/usr/bin/$package" "\$@"
+export PATH="\$tree/usr/bin:\$PATH" LD_LIBRARY_PATH="\$tree/usr/lib/$triplet:\$tree/lib/$triplet:\$tree/usr/lib/$triplet/systemd"
+exec "\$tree/usr/bin/$program" "\$@"
 RUN
 chmod +x "$work/tree/run"
 

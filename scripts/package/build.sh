@@ -1,0 +1,52 @@
+#!/bin/sh
+# Usage: build.sh DIR VERSION 'ARCH...' 'FORMAT...'
+#
+# Writes a package into DIR for each architecture and format: deb, rpm or tar.
+set -eu
+
+mkdir -p "$1"
+out=$(realpath "$1")
+version=$2
+here=$(realpath "$(dirname "$0")")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Turns what `git describe` says into a version that dpkg and rpm put in the right order.
+package_version() {
+	case $version in
+	v[0-9]*.* | [0-9]*.*) echo "${version#v}" | sed -E 's/-(alpha|beta|rc)/~\1/; s/-/+/' ;;
+	*) echo "0.0.0+$(git rev-list --count HEAD 2>/dev/null || echo 0).$version" ;;
+	esac | tr - .
+}
+
+contents() { # FORMAT
+	find . -type l -printf '  - { src: "%l", dst: "/%P", type: symlink }\n' \
+		-o -type f -path './etc/*' -printf '  - { src: "%P", dst: "/%P", type: config|noreplace }\n' \
+		-o -type f -path './usr/*' -printf '  - { src: "%P", dst: "/%P" }\n' |
+		if [ "$1" = deb ]; then sed 's|"/usr/share/zsh/site-functions|"/usr/share/zsh/vendor-completions|'; else cat; fi
+}
+
+pack() ( # FORMAT NAME
+	cd "$work/$2"
+	if [ "$1" = tar ]; then
+		tar -C .. --sort=name --owner=0 --group=0 --numeric-owner --mtime="@$SOURCE_DATE_EPOCH" -czf "$out/$2.tar.gz" "$2"
+		echo "created tarball: $out/$2.tar.gz"
+	else
+		nfpm=$("$here/../tools/ensure.sh" nfpm)
+		contents "$1" | cat "$here/nfpm.yaml" - >"$work/nfpm.yaml"
+		"$nfpm" package --config "$work/nfpm.yaml" --packager "$1" --target "$out"
+	fi
+)
+
+PACKAGE_VERSION=$(package_version)
+: "${MAINTAINER:=SmartConfig maintainers <root@localhost>}"
+: "${SOURCE_DATE_EPOCH:=$(git log -1 --format=%ct 2>/dev/null || date +%s)}"
+export PACKAGE_VERSION PACKAGE_ARCH MAINTAINER SOURCE_DATE_EPOCH
+
+for PACKAGE_ARCH in $3; do
+	name=smartconfig-$PACKAGE_VERSION-linux-$PACKAGE_ARCH
+	"$here/stage.sh" "$work/$name" "$PACKAGE_ARCH" "$version"
+	for format in $4; do
+		pack "$format" "$name"
+	done
+done

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Says where the history is. Nothing ever deletes it but the administrator.
+#
+# dpkg passes "remove", then perhaps "purge"; rpm, how many versions are left.
+set -u
+
+home=/var/lib/smartconfig
+
+case $1 in
+# As is Debian's custom, whether the recorder is enabled outlasts a removal.
+remove) ;;
+purge | 0) rm -f /etc/systemd/system/multi-user.target.wants/scd-recorder.service ;;
+*) exit 0 ;;
+esac
+
+[ ! -d /run/systemd/system ] || systemctl daemon-reload
+[ ! -d "$home" ] || echo "smartconfig: the history is kept in $home; to erase it: rm -r $home"
+exit 0
