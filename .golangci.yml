@@ -40,6 +40,14 @@ linters:
       - std-error-handling
 
   settings:
+    errcheck:
+      # A bufio.Writer keeps its first error for Flush.
+      exclude-functions: [(*bufio.Writer).Write, (*bufio.Writer).WriteString]
+
+    staticcheck:
+      # QF1008 would shorten state.Metadata.Equal to state.Equal, which misleads.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
+
     misspell:
       ignore-rules: [mosquitto]
 

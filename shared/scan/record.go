@@ -133,11 +133,12 @@ func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording)
 		if d.Unsteady() {
 			d.Note = entry.StillChanging
 		}
-		if !unsettled[d.Path()] && (!d.Changed() || recording.Admit == nil || recording.Admit(d)) {
+		switch {
+		case !unsettled[d.Path()] && (!d.Changed() || recording.Admit == nil || recording.Admit(d)):
 			admitted = append(admitted, *d)
-		} else if d.Before.ID == 0 {
+		case d.Before.ID == 0:
 			s.unseen = append(s.unseen, d.Path())
-		} else {
+		default:
 			s.turnedAway = append(s.turnedAway, d.Path())
 		}
 	}

@@ -70,10 +70,13 @@ func (s *Survey) suspects(v *store.View, rules *scope.Scope, changedAfter entry.
 				for _, head := range run {
 					found[i] = s.appendSuspects(found[i], cursor, rules, head, changedAfter)
 				}
-				spent <- run[:0]
+				select {
+				case spent <- run[:0]:
+				default:
+				}
 			}
 		}, func() {
-			for range runs { //nolint:revive // after a panic, let the sender finish
+			for range runs { // after a panic, let the sender finish
 			}
 		})
 	}

@@ -29,7 +29,7 @@ type usageError struct{ error }
 func (e usageError) Unwrap() error { return e.error }
 
 // hinted is an error with the command to try.
-type hinted struct { //nolint:errname // reads as what it makes of an error
+type hinted struct {
 	error
 	hint string
 }

@@ -45,12 +45,12 @@ func (c *runCommand) Run(s *session) error {
 	}
 	status, runErr := runToEnd(words)
 	if !nested {
-		set, paths, err := s.end()
-		if err != nil && status == 0 {
+		switch set, paths, err := s.end(); {
+		case err != nil && status == 0:
 			return err
-		} else if err != nil {
+		case err != nil:
 			s.remark("sc: %v", err)
-		} else if runErr == nil {
+		case runErr == nil:
 			s.remark("%s", s.describeSet(set, paths))
 		}
 	}

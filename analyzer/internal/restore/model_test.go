@@ -48,9 +48,10 @@ func (v vandal) acl() []byte {
 	acl := binary.LittleEndian.AppendUint32(nil, 2)
 	for _, tag := range []uint32{0x01, 0x02, 0x04, 0x10, 0x20} { // owner, a user, group, mask, others
 		permissions, id := uint32(v.IntN(8)), ^uint32(0)
-		if tag == 0x01 {
+		switch tag {
+		case 0x01:
 			permissions = 7
-		} else if tag == 0x02 {
+		case 0x02:
 			id = uint32(1 + v.IntN(3))
 		}
 		acl = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(acl, permissions<<16|tag), id)

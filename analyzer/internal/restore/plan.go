@@ -45,6 +45,7 @@ type Step struct {
 	Saved entry.ID
 
 	amended bool         // Want is not just From's state
+	drafted bool         // Want's content was given, and is not in the store
 	inode   uint64       // of what is to be given metadata
 	seen    *store.Delta // the reading that Have comes from, if the plan had room to keep it
 	object  store.Object
@@ -103,7 +104,7 @@ const (
 )
 
 // Leftover is a path that a restore leaves otherwise than it was asked to.
-type Leftover struct {
+type Leftover struct { //nolint:errname // it is a line of a report first, and an error only when alone
 	Path   string
 	Reason Reason
 	// Detail is the other path, entry or error that the reason speaks of.

@@ -50,7 +50,7 @@ func splitWords(text string) []string {
 	var words []string
 	for word := range strings.FieldsSeq(strings.NewReplacer(", ", " ", "a.m.", "am", "p.m.", "pm").Replace(text)) {
 		if date, rest := cutRun(word, digits+"-/"); len(date) >= len("2027-1-1") && len(rest) > 1 &&
-			strings.Contains("t_", rest[:1]) && isNumber(rest[1:2]) {
+			strings.ContainsAny(rest[:1], "t_") && isNumber(rest[1:2]) {
 			words, word = append(words, date), rest[1:]
 		}
 		clock, rest := cutRun(word, digits+":.,")
