@@ -2,11 +2,9 @@ package check
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"smartconfig/analyzer/internal/check/view"
-	"smartconfig/shared/entry"
 )
 
 // localUnits holds the administrator's units and links.
@@ -39,18 +37,12 @@ func (p *pass) findUnit(name string) unitFile {
 		for _, dir := range unitDirs() {
 			file := dir + "/" + name
 			// A link that leads nowhere hides the unit all the same.
-			if route, _ := p.Follow(file); route.Exists() || dir == localUnits && p.isLink(file) {
+			if route, _ := p.Follow(file); route.Exists() || dir == localUnits && p.IsLink(file) {
 				return unitFile{file, route}
 			}
 		}
 	}
 	return unitFile{}
-}
-
-func (p *pass) isLink(file string) bool {
-	dir, _ := p.Follow(path.Dir(file))
-	info, _ := p.Lstat(path.Join(dir.End, path.Base(file)))
-	return info.Kind == entry.Link
 }
 
 func templateOf(name string) string {
@@ -62,8 +54,8 @@ func templateOf(name string) string {
 
 // enabledBy returns the links by which other units pull one in.
 func (p *pass) enabledBy(name, relation string) []string {
-	links, _ := p.Glob(localUnits + "/*." + relation + "/" + name + "*")
-	return slices.DeleteFunc(links, func(link string) bool { return path.Base(link) != name })
+	links, _ := p.Glob(localUnits + "/*." + relation + "/" + name)
+	return links
 }
 
 // hasSystemUnits reports whether the units that systemd ships are in view.

@@ -95,11 +95,11 @@ func (c *Checker) Run(overlay Overlay) *Report {
 		return nil
 	})
 
-	report := &Report{overlay: overlay, traces: map[string]view.Trace{}}
+	report := &Report{overlay: overlay}
 	for _, p := range passes {
 		report.Findings = append(report.Findings, p.findings...)
 		report.submissions = append(report.submissions, p.submissions...)
-		report.traces[p.name] = p.Close()
+		report.traces = append(report.traces, p.Close())
 	}
 	report.Findings = settle(report.Findings)
 	return report

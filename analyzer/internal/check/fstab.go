@@ -97,7 +97,7 @@ func (l fstabLine) checkType() {
 	_, slip := filesystemTypes.nearest(l.fstype)
 	// A blank in the mount point shifts the real type into the options.
 	shifted := len(l.options) == 1 && filesystemTypes.has(l.options[0])
-	if slip || shifted || commonOptions.has(first) || strings.Contains(string(filesystemTypes), " "+l.fstype) {
+	if slip || shifted || commonOptions.has(first) || filesystemTypes.continues(l.fstype) {
 		worst = Blocker
 	}
 	l.fails(worst, l.where, "unknown filesystem type "+quote(first)+filesystemTypes.suggestion(l.fstype))
@@ -118,10 +118,9 @@ func (l fstabLine) checkOptions() {
 			continue
 		}
 		meant, slip := known.nearest(name)
-		cutShort := strings.Contains(string(known), " "+name)
-		_, notNumber := strconv.Atoi(name)
+		number := strings.Trim(name, "0123456789") == "" // the options were left out
 		switch {
-		case strict && (slip || cutShort || notNumber == nil || foreignOptions.has(name)):
+		case strict && (slip || known.continues(name) || number || foreignOptions.has(name)):
 			l.fails(Blocker, l.where, l.fstype+" has no option "+quote(name)+known.suggestion(name))
 		case strict: // a newer kernel may know it
 			l.fails(Warning, l.where, l.fstype+" is not known to take "+quote(name))

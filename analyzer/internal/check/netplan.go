@@ -17,7 +17,13 @@ const (
 	netplanDeviceKeys        = netplanFlags + "addresses gateway4 gateway6 nameservers routes routing-policy match set-name mtu " +
 		"macaddress renderer accept-ra link-local dhcp-identifier dhcp4-overrides dhcp6-overrides activation-mode " +
 		"optional-addresses ipv6-mtu ipv6-address-generation ipv6-address-token ra-overrides interfaces parameters id link " +
-		"access-points auth networkmanager openvswitch mode local remote key keys peer peers port mark ttl table apn pin "
+		"access-points auth networkmanager openvswitch mode local remote key keys peer peers port mark ttl table apn pin " +
+		"auto-config device-id network-id number password sim-id sim-operator-id username wakeonwlan regulatory-domain " +
+		"receive-checksum-offload transmit-checksum-offload tcp-segmentation-offload tcp6-segmentation-offload " +
+		"generic-segmentation-offload generic-receive-offload large-receive-offload virtual-function-count " +
+		"embedded-switch-mode delay-virtual-functions-rebind infiniband-mode hairpin port-mac-learning neigh-suppress " +
+		"type-of-service mac-learning ageing aging limit arp-proxy notifications short-circuit checksums extensions " +
+		"port-range flow-label do-not-fragment "
 )
 
 // checkNetplan looks for what makes netplan reject its files, all of them at once.
@@ -49,7 +55,7 @@ func (f netplanFile) check(text string) {
 		f.reject(line, "invalid YAML, often a tab or wrong indentation")
 		return
 	}
-	if len(document.Content) == 0 {
+	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
 		return
 	}
 	for key, network := range f.mapping(document.Content[0], "the file") {
@@ -63,13 +69,11 @@ func (f netplanFile) check(text string) {
 	}
 }
 
-// mapping yields a mapping's keys and values, and rejects any other node but an empty one.
+// mapping yields a mapping's keys and values, and rejects any other node, even an empty one.
 func (f netplanFile) mapping(node *yaml.Node, name string) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
 		if node.Kind != yaml.MappingNode {
-			if node.Tag != "!!null" {
-				f.reject(node.Line, "%s must hold keys with values", name)
-			}
+			f.reject(node.Line, "%s must hold keys with values", name)
 			return
 		}
 		for i := 0; i+1 < len(node.Content); i += 2 {
@@ -136,15 +140,15 @@ func (f netplanFile) checkSetting(key, value *yaml.Node) {
 	case netplanDeviceKeys.has(name):
 	case netplanDeviceKeys.suggestion(name) != "", words(" to via search netmask dns name ").has(name), netplanDeviceKinds.has(name):
 		f.reject(key.Line, "unknown key %s%s for a device", quote(name), netplanDeviceKeys.suggestion(name))
+	default:
+		f.add(Warning, atLine(f.file, key.Line), "unknown key %s for a device: unless it is new, netplan configures no network at boot", quote(name))
 	}
 }
 
 // scalars returns the plain items of a value that must be a list.
 func (f netplanFile) scalars(key, value *yaml.Node) (items []*yaml.Node) {
 	if value.Kind != yaml.SequenceNode {
-		if value.Tag != "!!null" {
-			f.reject(key.Line, "%s must be a list", key.Value)
-		}
+		f.reject(key.Line, "%s must be a list", key.Value)
 		return nil
 	}
 	for _, item := range value.Content {

@@ -15,10 +15,10 @@ type lookupOrder struct {
 	badAction bool
 }
 
-// parseNsswitch follows nsswitch.conf(5).
+// parseNsswitch follows the GNU C library, for which since 2.33 a "#" within a
+// line starts no comment: what follows are more sources, which do not exist.
 func parseNsswitch(text string) (orders []lookupOrder) {
 	for number, line := range settings(text) {
-		line, _, _ = strings.Cut(line, "#")
 		end := strings.IndexAny(line+":", ": \t")
 		order := lookupOrder{line: number, database: line[:end]}
 		for rest := strings.TrimLeft(line[end:], ": \t"); rest != ""; {
@@ -55,9 +55,17 @@ func (p *pass) nameSources(database string) (sources []string) {
 	return sources
 }
 
+// intended drops what was meant as a comment.
+func intended(sources []string) []string {
+	if i := slices.IndexFunc(sources, func(source string) bool { return source[0] == '#' }); i >= 0 {
+		return sources[:i]
+	}
+	return sources
+}
+
 // hasDirectoryService reports whether accounts may come from elsewhere than the local files.
 func (p *pass) hasDirectoryService() bool {
-	return slices.ContainsFunc(append(p.nameSources("passwd"), p.nameSources("group")...), func(source string) bool {
+	return slices.ContainsFunc(slices.Concat(intended(p.nameSources("passwd")), intended(p.nameSources("group"))), func(source string) bool {
 		if source == "systemd" {
 			return p.holdsFiles("/etc/userdb") || p.holdsFiles("/var/lib/systemd/home")
 		}
@@ -86,7 +94,7 @@ func checkNsswitch(p *pass) {
 			}
 			p.add(severity, where, `%s is not looked up in "files": local accounts cannot log in or use sudo`, order.database)
 		case order.database == "hosts":
-			for _, source := range order.sources {
+			for _, source := range intended(order.sources) {
 				if meant, slip := hostSources.nearest(source); slip && meant != source && source != "mdns" {
 					p.add(Warning, where, "unknown source %s (%s?): host names may not resolve", quote(source), meant)
 				}

@@ -76,7 +76,7 @@ func (t *pamTree) include(r pam.Rule, step pamStep, kind string, includers []str
 
 func (t *pamTree) checkModule(r pam.Rule, step *pamStep) {
 	switch state := t.findModule(r.Module); {
-	case state == missing && r.Quiet:
+	case state == missing && r.Quiet: // taken at its author's word
 		step.Behaviour = pam.Skipped
 	case state == missing:
 		step.Behaviour = pam.Unloaded

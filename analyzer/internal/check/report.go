@@ -15,19 +15,14 @@ type Report struct {
 	Findings Findings
 
 	overlay     Overlay
-	traces      map[string]view.Trace // by check
+	traces      []view.Trace
 	submissions []submission
 }
 
 // Reads reports whether some check read path, looked for it, or would have read
 // it as a drop-in. Owners and modes are judged all over /etc regardless.
 func (r *Report) Reads(path string) bool {
-	for _, trace := range r.traces {
-		if trace.Covers(path) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.traces, func(t view.Trace) bool { return t.Covers(path) })
 }
 
 // settle orders findings, drops repeats, and gives each its ID.

@@ -73,12 +73,17 @@ func (c *sshConfig) checkAdmission() {
 	}
 	lists := []string{"allowusers", "allowgroups", "denyusers", "denygroups"}
 	where := c.blame(append(lists, "permitrootlogin")...).with(passwdPath, groupPath)
-	first := slices.IndexFunc(lists, func(keyword string) bool { return len(c.global.settings[keyword]) > 0 })
+	var given []string
+	for _, keyword := range lists {
+		if settings := c.global.settings[keyword]; len(settings) > 0 {
+			given = append(given, settings[0].Spelling)
+		}
+	}
 	switch {
-	case first >= 0 && book.partial:
-		c.add(Unchecked, where, "%s admits no local account, and others cannot be looked up", c.global.settings[lists[first]][0].Spelling)
-	case first >= 0:
-		c.add(Blocker, where, "%s leaves no account that can log in: nobody gets in over SSH", c.global.settings[lists[first]][0].Spelling)
+	case len(given) > 0 && book.partial:
+		c.add(Unchecked, where, "%s admits no local account, and others cannot be looked up", strings.Join(given, " with "))
+	case len(given) > 0:
+		c.add(Blocker, where, "%s leaves no account that can log in: nobody gets in over SSH", strings.Join(given, " with "))
 	case !book.partial && c.value(c.global, "permitrootlogin") == "no":
 		c.add(Warning, where, "root is refused, and no other account has a shell: nobody gets in over SSH")
 	}

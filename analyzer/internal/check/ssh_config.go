@@ -1,6 +1,7 @@
 package check
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -55,11 +56,7 @@ func (c *sshConfig) read(file string, outer *sshBlock, includers []string) bool 
 	c.files = append(c.files, file)
 	c.partial = c.partial || state == unknown
 	if state == present && outer == c.global {
-		c.submit(validator{
-			command: []string{"sshd", "-t", "-f"}, severity: Blocker, outcome: "sshd will not start",
-			// The first is made when the service starts; host keys are judged here, and only root can read them.
-			excuses: []string{"Missing privilege separation directory", "no hostkeys available"},
-		}, file, len(includers) > 0)
+		c.submit(sshdValidator(len(includers) > 0), file, len(includers) > 0)
 	}
 	block := outer
 	for _, d := range sshd.Parse(text) {
@@ -82,23 +79,35 @@ func (c *sshConfig) read(file string, outer *sshBlock, includers []string) bool 
 	return true
 }
 
+func sshdValidator(part bool) validator {
+	// That directory is made when the service starts.
+	excuses := []string{"Missing privilege separation directory"}
+	if part {
+		excuses = append(excuses, "Command set without", "cannot be satisfied") // another file may have what it lacks
+	}
+	if part || os.Geteuid() != 0 {
+		excuses = append(excuses, "no hostkeys available")
+	}
+	return validator{[]string{"sshd", "-t", "-f"}, Blocker, "sshd will not start", excuses}
+}
+
 func (c *sshConfig) include(s sshSetting, block *sshBlock, includers []string) {
 	for _, pattern := range s.Args {
 		if !path.IsAbs(pattern) {
 			pattern = "/etc/ssh/" + pattern
 		}
-		files, err := c.Glob(pattern)
-		if dir := path.Dir(pattern); err != nil {
-			c.partial = true
-			c.unreadable(dir, err)
-		} else if len(files) == 0 && c.need(s.where, "its includes exist", dir) == unknown {
-			c.partial = true
+		reported := len(c.findings)
+		files := c.glob(pattern)
+		if len(files) == 0 {
+			c.need(s.where, "its includes exist", path.Dir(pattern))
 		}
+		c.partial = c.partial || len(c.findings) > reported
 		for _, file := range files {
 			if slices.Contains(includers, file) || len(includers) > maxIncludeDepth {
 				c.refuse(s, "%s includes itself", file)
-			} else {
-				c.read(file, block, includers)
+			} else if !c.read(file, block, includers) && c.need(s.where, "its includes exist", file) == missing {
+				s.where = s.where.with(file)
+				c.refuse(s, "the included %s is a link that leads nowhere", file)
 			}
 		}
 	}
@@ -112,12 +121,13 @@ func (c *sshConfig) refuse(s sshSetting, format string, args ...any) bool {
 func (c *sshConfig) accepts(s sshSetting, block *sshBlock) bool {
 	const keywords = words(sshd.Keywords)
 	if !s.Known() {
-		// A keyword newer than these tables is long, and no slip for an old one.
-		if _, slip := keywords.nearest(s.Keyword); !slip && len(s.Keyword) >= 12 && c.programHas("\x00"+s.Keyword) == present {
-			return true
-		}
-		if _, slip := keywords.nearest(s.Keyword); !slip && strings.ContainsFunc(s.Keyword, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		_, slip := keywords.nearest(s.Keyword)
+		if !slip && strings.ContainsFunc(s.Keyword, func(r rune) bool { return r < 'a' || r > 'z' }) {
 			return c.refuse(s, "the line does not start with a keyword") // it may be a pasted secret
+		}
+		// A keyword newer than these tables is long, and no slip for an old one.
+		if !slip && len(s.Keyword) >= 12 && c.programHas("\x00"+s.Keyword) == present {
+			return true
 		}
 		return c.refuse(s, "unknown keyword %s%s", quote(s.Spelling), keywords.suggestion(s.Keyword))
 	}

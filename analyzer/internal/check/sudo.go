@@ -26,7 +26,7 @@ type sudoPolicy struct {
 
 func checkSudoers(p *pass) {
 	s := sudoPolicy{pass: p, aliases: map[sudoers.AliasName][]sudoers.Member{}, uses: map[sudoers.AliasName]place{}}
-	elsewhere := slices.ContainsFunc(p.nameSources("sudoers"), func(source string) bool { return source != "files" })
+	elsewhere := slices.ContainsFunc(intended(p.nameSources("sudoers")), func(source string) bool { return source != "files" })
 	if !s.read(sudoersPath) {
 		if p.exists("/usr/bin/sudo") && !elsewhere && !p.exists("/usr/etc/sudoers") && !p.exists("/etc/sudoers-rs") {
 			p.add(Blocker, at(sudoersPath), "is missing: nobody can use sudo")
@@ -57,8 +57,10 @@ func (s *sudoPolicy) read(file string) bool {
 	s.files = append(s.files, file)
 	s.checkTrusted(file)
 	if state == present {
-		s.submit(validator{command: []string{"visudo", "-c", "-f"}, severity: Warning, outcome: "sudo may skip a line or refuse to run"},
-			file, len(s.reading) > 0)
+		s.submit(validator{
+			command: []string{"visudo", "-c", "-f"}, severity: Warning, outcome: "sudo may skip a line or refuse to run",
+			excuses: []string{"No such file or directory"}, // a private copy has no includes beside it
+		}, file, len(s.reading) > 0)
 	}
 	line := func(number int) place { return atLine(file, number).with(s.reading...) }
 	parsed := sudoers.Parse(text)

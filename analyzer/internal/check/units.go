@@ -72,7 +72,9 @@ func (p *pass) checkUnit(name string) {
 		}
 		u.lines = append(u.lines, parseUnit(file, text)...)
 	}
-	u.checkSyntax()
+	if !u.checkSyntax() {
+		return
+	}
 	if path.Ext(name) == ".service" {
 		u.checkService(file.Exists())
 	}
@@ -125,11 +127,13 @@ func (u unit) fails(where place, fault string) *Finding {
 	return u.add(Warning, where, "%s: %s will not start", fault, u.name)
 }
 
-func (u unit) checkSyntax() {
+// checkSyntax reports whether systemd loads the unit at all.
+func (u unit) checkSyntax() bool {
 	for _, l := range u.lines {
 		switch {
 		case l.fatal && l.where.path == u.files[0] && path.Ext(l.where.path) != ".conf":
 			u.fails(l.where, l.mistake)
+			return false
 		case !entry.Within(l.where.path, "/etc"):
 		case l.mistake != "":
 			u.add(Warning, l.where, "%s: systemd ignores what it sets", l.mistake)
@@ -138,6 +142,7 @@ func (u unit) checkSyntax() {
 			u.add(Warning, l.where, "unknown key %s%s: systemd ignores it", quote(l.key), commonKeys.suggestion(l.key))
 		}
 	}
+	return true
 }
 
 // list returns the assignments of a key that are in force: an empty one clears those before it.

@@ -20,7 +20,7 @@ const validatorPatience = 10 * time.Second
 
 // validator is an installed program that judges a file without acting on it.
 type validator struct {
-	command []string // the file's path goes last
+	command []string // the program, its flag for a test, and what must precede the file's path
 	// severity and outcome are what its refusal means.
 	severity Severity
 	outcome  string
@@ -43,8 +43,9 @@ func (p *pass) submit(v validator, path string, part bool) {
 }
 
 // SecondOpinion returns a report's findings together with those of the installed
-// validators, such as visudo and sshd. A file that the report's overlay supposes
-// is judged from a private copy. It runs nothing unless the machine is the running one.
+// validators, such as visudo and sshd. If the report has an overlay, they judge
+// only its files, each from a private copy, since the disk is not what is asked
+// about. It runs nothing unless the machine is the running one.
 func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 	if !c.live {
 		return report.Findings
@@ -57,7 +58,7 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 	running.Wait()
 
 	// A fault that both found is told once, in our words.
-	added := Findings(slices.Concat(opinions...)).keep(func(theirs Finding) bool {
+	added := slices.Concat(opinions...).keep(func(theirs Finding) bool {
 		return !slices.ContainsFunc(report.Findings, func(ours Finding) bool {
 			samePlace := theirs.Line == 0 && ours.Check == theirs.Check || ours.Path == theirs.Path && ours.Line == theirs.Line
 			return samePlace && ours.Severity >= theirs.Severity
@@ -69,7 +70,7 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 func (c *Checker) consult(ctx context.Context, report *Report, s submission) Findings {
 	program := c.findProgram(s.command[0])
 	supposed := report.overlay[s.path]
-	if program == "" || supposed.Kind != entry.File && (s.part || report.supposesPartOf(s)) {
+	if program == "" || supposed.Kind != entry.File && (s.part || len(report.overlay) > 0) {
 		return nil
 	}
 	finding := Finding{Path: s.path, Severity: Unchecked, Check: s.check}
@@ -100,26 +101,15 @@ func (c *Checker) consult(ctx context.Context, report *Report, s submission) Fin
 		finding.Message = s.command[0] + " gave no answer in time"
 	case !refused || !exit.Exited():
 		finding.Message = s.command[0] + " could not be run to the end"
-	case slices.ContainsFunc(s.excuses, func(excuse string) bool { return strings.Contains(string(output), excuse) }):
+	case slices.ContainsFunc(append(slices.Clone(s.excuses), "Permission denied"), func(excuse string) bool { return strings.Contains(string(output), excuse) }):
 		return nil
 	default:
 		// Its own words may quote the file, so only the place is taken from them.
 		finding.Severity = s.severity
-		finding.Message = strings.Join(s.command, " ") + " rejects it: " + s.outcome
+		finding.Message = strings.Join(s.command[:2], " ") + " rejects it: " + s.outcome
 		c.place(&finding, report, s, strings.ReplaceAll(string(output), file, c.root.HostPath(s.path)))
 	}
 	return Findings{finding}
-}
-
-// supposesPartOf reports whether the validator, reading includes from the disk,
-// would judge something else than the overlay supposes.
-func (r *Report) supposesPartOf(whole submission) bool {
-	for path := range r.overlay {
-		if r.traces[whole.check].Covers(path) {
-			return true
-		}
-	}
-	return false
 }
 
 const programDirs = "/usr/sbin:/usr/bin:/sbin:/bin"

@@ -14,6 +14,9 @@ func (w words) has(name string) bool {
 	return name != "" && !strings.Contains(name, " ") && strings.Contains(string(w), " "+name+" ")
 }
 
+// continues reports whether some word starts with text, as it would if text had been cut short.
+func (w words) continues(text string) bool { return strings.Contains(string(w), " "+text) }
+
 func (w words) all() iter.Seq[string] { return strings.FieldsSeq(string(w)) }
 
 // nearest returns the word that name is most likely a slip for, if any.

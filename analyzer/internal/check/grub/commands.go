@@ -37,7 +37,7 @@ func (r run) truth(condition []statement) string {
 	if len(condition) > 1 || args[0] != "[" || args[len(args)-1] != "]" || strings.Contains(strings.Join(args, ""), Unknown) {
 		return Unknown
 	}
-	holds := false
+	var holds bool
 	switch test := args[1 : len(args)-1]; {
 	case len(test) == 1, len(test) == 2 && test[0] == "-n":
 		holds = test[len(test)-1] != ""

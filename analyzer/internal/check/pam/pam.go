@@ -69,8 +69,8 @@ func parseRule(line int, text string) Rule {
 			r.Type = kind
 		}
 	}
-	control = strings.ToLower(control)
 	parsed, ok := parseControl(control)
+	control = strings.ToLower(control)
 	if ok {
 		r.Control = parsed
 	}

@@ -28,7 +28,7 @@ const results = " success open_err symbol_err service_err system_err buf_err per
 	"abort authtok_expired module_unknown bad_item conv_again incomplete default "
 
 func parseControl(text string) (c Control, ok bool) {
-	switch text {
+	switch strings.ToLower(text) { // within brackets, case matters
 	case "required", "requisite":
 		return Control{map[string]action{"success": accept}, bad}, true
 	case "sufficient":
@@ -135,6 +135,10 @@ func CanSucceed(stack []Step) bool {
 	for i, step := range stack {
 		if reached[i] == 0 {
 			continue
+		}
+		// A jump past the end fails the very user who got it right.
+		if i+int(step.Control.on("success")) >= len(stack) && step.Behaviour == Varies {
+			return false
 		}
 		for _, a := range step.outcomes() {
 			switch next := i + 1 + int(a); {

@@ -45,7 +45,7 @@ func (d Directive) Check() Fault {
 	case single && len(d.Args) > 1:
 		return Fault{Reason: "takes only one value"}
 	case choices(d.Keyword) != "":
-		if !among(choices(d.Keyword), strings.ToLower(d.Args[0])) {
+		if value := strings.ToLower(d.Args[0]); !among(choices(d.Keyword), value) || d.Keyword == "permittunnel" && value != d.Args[0] {
 			return Fault{Reason: "must be one of " + strings.ReplaceAll(strings.TrimSpace(choices(d.Keyword)), " ", ", ")}
 		}
 	case algorithms(d.Keyword) != "":
@@ -98,7 +98,7 @@ func (d Directive) validValue() bool {
 	case "maxstartups":
 		return validStartups(value)
 	case "authorizedkeyscommand", "authorizedprincipalscommand":
-		return strings.HasPrefix(d.raw, "/") || value[0] == '/' || strings.EqualFold(value, "none")
+		return value[0] == '/' || strings.EqualFold(d.raw, "none")
 	case "acceptenv":
 		return all(func(name string) bool { return !strings.Contains(name, "=") })
 	case "setenv":

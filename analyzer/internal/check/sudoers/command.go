@@ -124,7 +124,8 @@ func (p *parser) arguments() bool {
 		}
 		p.scanner = probe
 	}
-	return true
+	// Anywhere else sudo takes CRLF for a newline.
+	return !strings.HasPrefix(p.rest(), "\r\n") || p.expected("no carriage return after a command")
 }
 
 // digests passes any list of checksums before a command.

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"smartconfig/shared/entry"
@@ -10,32 +12,42 @@ import (
 
 // Glob returns the paths that match an absolute pattern, in order, as glob(3)
 // does: a wildcard does not match a leading dot. The error is the first
-// directory that could not be listed.
+// failure to look.
 func (v *View) Glob(pattern string) (matches []string, err error) {
 	matches = []string{"/"}
 	for part := range strings.SplitSeq(strings.Trim(path.Clean(pattern), "/"), "/") {
 		var deeper []string
 		for _, dir := range matches {
 			names, listErr := v.matching(dir, part)
-			if err == nil {
-				err = listErr
-			}
+			err = cmp.Or(err, listErr)
 			for _, name := range names {
 				deeper = append(deeper, entry.Join(dir, name))
 			}
 		}
 		matches = deeper
 	}
+	matches = slices.DeleteFunc(matches, func(match string) bool {
+		route, followErr := v.Follow(match)
+		err = cmp.Or(err, followErr)
+		return !route.Exists() && !v.IsLink(match)
+	})
 	return matches, err
+}
+
+// IsLink reports whether a path is itself a link, which may lead nowhere.
+func (v *View) IsLink(file string) bool {
+	dir, name := entry.Split(file)
+	route, _ := v.Follow(dir)
+	if route.Kind != entry.Dir {
+		return false
+	}
+	info, _ := v.Lstat(entry.Join(route.End, name))
+	return info.Kind == entry.Link
 }
 
 func (v *View) matching(dir, pattern string) (matched []string, err error) {
 	if !strings.ContainsAny(pattern, "*?[") {
-		route, err := v.Follow(entry.Join(dir, pattern))
-		if route.Exists() {
-			matched = []string{pattern}
-		}
-		return matched, err
+		return []string{pattern}, nil
 	}
 	names, err := v.List(dir)
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")

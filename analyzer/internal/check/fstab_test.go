@@ -1,0 +1,82 @@
+package check
+
+import (
+	"testing"
+
+	"smartconfig/analyzer/internal/check/block"
+)
+
+func mounting(lines string) Overlay { return Overlay{fstabPath: file(rootMount + lines + "\n")} }
+
+func TestFstab(t *testing.T) {
+	const data = "UUID=" + dataUUID
+	play(t, []scenario{
+		{"typed by hand", mounting("  # données\r\n\r\n\t" + `UUID="` + dataUUID + `"` + "\t/my\\040data/\txfs\tdefaults,,x-a=b\t0 2 # é\r"), ""},
+		{"label with a space", mounting(`LABEL=my\040data /d xfs context="a:b:c:s0:c1,c2" 0 0`), ""},
+		{"partition", mounting("PARTUUID=0badcafe-01 /d auto defaults"), ""},
+		{"no disk behind it", mounting("tmpfs /tmp tmpfs size=1G,mode=1777 0 0\nproc /proc proc hidepid=2\nh:/x /n nfs4 hard\nLABEL=i /i xfs _netdev\npool/a /a zfs defaults"), ""},
+		{"mounted on demand", mounting("LABEL=x /x xfs x-systemd.automount"), ""},
+		{"auto overrides noauto", mounting("LABEL=x /x xfs noauto,auto"), "blocker /etc/fstab:2 no disk has LABEL=x"},
+		{"absent kernel name", mounting("/dev/sdx1 /x xfs defaults"), "blocker /etc/fstab:2 there is no /dev/sdx1"},
+		{"UUID in capitals", mounting("UUID=9F8E7D6C-AAAA-4BBB-8CCC-DDDDEEEEFFFF /x xfs defaults"), "blocker /etc/fstab:2 no disk"},
+		{"tag in lower case", mounting("uuid=" + dataUUID + " /x xfs defaults"), "blocker /etc/fstab:2 is no device"},
+		{"absent swap", mounting("LABEL=s none swap sw\n/swapfile none swap sw"), "warning /etc/fstab:2 goes on\nwarning /etc/fstab:3 missing"},
+		{"misspelt nofail", mounting(data + " /x xfs nofial"), "blocker /etc/fstab:2 (nofail?)"},
+		{"bad option with nofail", mounting(data + " /x xfs nofail,noatme"), "warning /etc/fstab:2 not mounted"},
+		{"another filesystem's option", mounting(data + " /x xfs uid=1000"), "blocker /etc/fstab:2 no option"},
+		{"an option that may be new", mounting(data + " /x xfs frobnicate"), "warning /etc/fstab:2 not known"},
+		{"options left out", mounting(data + " /x xfs 0 2"), "blocker /etc/fstab:2 no option"},
+		{"misspelt type", mounting(data + " /x xsf defaults"), "blocker /etc/fstab:2 (xfs?)"},
+		{"wrong type", mounting(data + " /x ext4 defaults"), "blocker /etc/fstab:2 holds xfs"},
+		{"blank in the mount point", mounting(data + " /my data xfs defaults 0"), "blocker /etc/fstab:2 type\nwarning /etc/fstab:2 numbers"},
+		{"listed twice", mounting(data + " / xfs defaults"), "warning /etc/fstab:2 twice"},
+		{"bind of nothing", mounting("/srv/a /b none bind"), "warning /etc/fstab:2 empty directory"},
+		{"missing image", mounting("/a.img /b ext4 loop"), "blocker /etc/fstab:2 /a.img"},
+	})
+}
+
+func TestCrypttab(t *testing.T) {
+	volume := func(line string) Overlay {
+		return with(mounting("/dev/mapper/vault /v xfs defaults"), Overlay{crypttabPath: file(line + "\n"), "/etc/my key": fileWith(0o600, 0, "k")})
+	}
+	play(t, []scenario{
+		{"opened at boot", volume("vault\tUUID=" + dataUUID + ` /etc/my\040key luks`), ""},
+		{"key on another device", volume("vault UUID=" + dataUUID + " /key:LABEL=usb luks"), ""},
+		{"renamed", volume("other UUID=" + dataUUID + " none noauto"), "blocker /etc/fstab:2 no /dev/mapper/vault"},
+		{"absent device", volume("vault UUID=" + absentUUID + " none luks"), "blocker /etc/crypttab:1 stays closed"},
+		{"absent key", volume("vault UUID=" + dataUUID + " /etc/gone luks"), "blocker /etc/crypttab:1 passphrase"},
+		{"absent and unused", Overlay{crypttabPath: file("spare UUID=" + absentUUID + "\n")}, "warning /etc/crypttab:1 may wait"},
+		{"absent with nofail", Overlay{crypttabPath: file("spare UUID=" + absentUUID + " /gone nofail\n")}, ""},
+	})
+}
+
+func TestAbsenceIsProvenOnlyWithAllDisksInView(t *testing.T) {
+	absent := mounting("UUID=" + absentUUID + " /x xfs defaults")
+	plus := func(devices ...block.Device) *block.Inventory {
+		return &block.Inventory{Devices: append(soundDisks().Devices, devices...)}
+	}
+	dir := soundRoot(t)
+	for _, c := range []struct {
+		name   string
+		disks  *block.Inventory
+		live   bool
+		change Overlay
+		want   string
+	}{
+		{"no view", nil, true, absent, "unchecked /etc/fstab:1 not in view\nunchecked /etc/fstab:2 not in view"},
+		{"another machine's", &block.Inventory{Devices: soundDisks().Devices[1:]}, false, absent, "unchecked /etc/fstab:1\nunchecked /etc/fstab:2"},
+		{"kernel name from outside", soundDisks(), false, mounting("/dev/sdx /x xfs defaults"), "unchecked /etc/fstab:2 differ"},
+		{"broken UUID without a view", nil, false, mounting("UUID=" + dataUUID[:35] + " /x xfs defaults"), "blocker /etc/fstab:2 whole UUID\nunchecked /etc/fstab:1"},
+		{"unread device", &block.Inventory{Devices: soundDisks().Devices, Doubt: "no udev"}, true, absent, "unchecked /etc/fstab:2 no udev"},
+		{"inactive LVM", plus(block.Device{Type: block.LVM}), false, absent, "unchecked /etc/fstab:2 LVM"},
+		{"idle RAID member", plus(block.Device{Type: block.RAID}), false, absent, "unchecked /etc/fstab:2 RAID"},
+		{"spare beside active LVM", plus(block.Device{Type: block.LVM}, block.Device{Type: block.LVM, Held: true}), true, absent, "blocker /etc/fstab:2"},
+		{"closed volume", soundDisks(), false, with(absent, Overlay{crypttabPath: file("v UUID=" + dataUUID)}), "unchecked /etc/fstab:2 not open"},
+		{"volume open under another name", plus(block.Device{Names: []string{block.ByLabel + "c"}, Held: true}), false, with(absent, Overlay{crypttabPath: file("v LABEL=c")}), "blocker /etc/fstab:2"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			findings := open(t, dir, c.disks, c.live).Run(c.change).Findings
+			expect(t, findings.keep(func(f Finding) bool { return f.Check == "fstab" }), c.want)
+		})
+	}
+}
