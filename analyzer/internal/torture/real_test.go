@@ -96,7 +96,7 @@ var announcement = regexp.MustCompile(`(?m)^\{"id":(\d+),| (\d+) /etc/file\d `)
 func (s *striker) run(w *world, j *job, strike func()) (announced []entry.ID, finished bool) {
 	w.Helper()
 	name, command := j.name(), exec.Command(binaries+"/sc", append([]string{"--root", w.root}, j.args...)...)
-	if name == "snapshot" && w.random.IntN(2) == 0 {
+	if name == "snapshot" && s.lengths[name] > 0 && w.random.IntN(2) == 0 {
 		name, command = "recorder", exec.Command(binaries+"/scd-recorder", "--root", w.root)
 	}
 	var output bytes.Buffer
@@ -107,15 +107,23 @@ func (s *striker) run(w *world, j *job, strike func()) (announced []entry.ID, fi
 		defer close(ended)
 		_ = command.Wait() // its state is looked at below
 	}()
-	length := cmp.Or(s.lengths[name], 30*time.Millisecond)
+	// The first job of each kind is only timed. The recorder never ends, and starts with a snapshot.
+	began, length := time.Now(), s.lengths[name]
+	if name == "recorder" {
+		length = cmp.Or(length, s.lengths["snapshot"])
+	}
+	var due <-chan time.Time
+	if length > 0 {
+		due = time.After(time.Duration(w.random.Int64N(int64(length))))
+	}
 	select {
 	case <-ended:
 		// 3 is for a restore that met a gap, or a prune that could not reach its bound.
 		if code := command.ProcessState.ExitCode(); code != 0 && code != 3 {
 			w.Fatalf("%v: exit status %d\n%s", j.args, code, &output)
 		}
-		finished = true
-	case <-time.After(time.Duration(w.random.Int64N(int64(length)))):
+		finished, length = true, cmp.Or(length, time.Since(began)*3/2)
+	case <-due:
 	}
 	strike()
 	_ = command.Process.Signal(unix.SIGKILL) // it may have ended
