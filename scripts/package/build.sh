@@ -20,7 +20,7 @@ package_version() {
 }
 
 contents() { # FORMAT
-	find . -type l -printf '  - { src: "%l", dst: "/%P", type: symlink }\n' \
+	find . -type l -printf '  - { src: "%l", dst: "/%P", type: symlink, file_info: { mode: 0777 } }\n' \
 		-o -type f -path './etc/*' -printf '  - { src: "%P", dst: "/%P", type: config|noreplace }\n' \
 		-o -type f -path './usr/*' -printf '  - { src: "%P", dst: "/%P" }\n' |
 		if [ "$1" = deb ]; then sed 's|"/usr/share/zsh/site-functions|"/usr/share/zsh/vendor-completions|'; else cat; fi
