@@ -178,6 +178,8 @@ func (c *commit) addDelta(d *Delta, e entry.Entry, rules *scope.Scope) {
 			absent.What, absent.AbsentSince = entry.DidNotExist, d.Absence.Since
 			c.add(absent, entry.Stamp{})
 			e.What = entry.Created
+		} else if d.Absence != nil { // saved by a restore that is about to create it
+			e.What, e.AbsentSince = entry.DidNotExist, d.Absence.Since
 		}
 	}
 	e.State, e.From, e.Undo = d.After(), d.From, d.Undo

@@ -69,6 +69,9 @@ type Options struct {
 	// Confirm, if set, is asked about a plan of more than one step. No lease is
 	// held meanwhile. Its error ends the restore.
 	Confirm func(*Plan) error
+	// Vet, if set, sees each plan that could be carried out, even in a dry run.
+	// Its error refuses the restore. Recovering from a crash never asks it.
+	Vet func(*Plan) error
 }
 
 // Outcome is what a restore did.
@@ -178,6 +181,9 @@ func (r *run) attempt() (*Outcome, error) {
 		return &Outcome{Plan: plan}, nil
 	}
 	targets, err := c.preflight(plan)
+	if err == nil && r.options.Vet != nil {
+		err = r.options.Vet(plan)
+	}
 	for _, mount := range readOnly {
 		targets = withMount(targets, mount.Point)
 	}

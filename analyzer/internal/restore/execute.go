@@ -109,6 +109,9 @@ func (x *execution) finish(plan *Plan) error {
 		readings := make([]entry.Reading, len(steps))
 		for i := range steps {
 			readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
+			if steps[i].drafted {
+				readings[i].Content = steps[i].content
+			}
 		}
 		deltas, err := x.writer.Compare(readings)
 		if err != nil {

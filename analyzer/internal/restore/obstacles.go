@@ -58,7 +58,7 @@ func (p *planner) checkContent() error {
 		hashes []entry.Hash
 	)
 	for i := range p.Steps {
-		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write {
+		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write && !step.drafted {
 			checks, hashes = append(checks, check{step: step}), append(hashes, step.Want.Hash)
 		}
 	}

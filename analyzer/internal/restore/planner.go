@@ -39,7 +39,7 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 	p.cursor = scan.Cursor(c.Machine.Root, rules)
 	defer p.cursor.Close()
 	for _, pass := range []func() error{
-		p.gatherWishes, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+		p.gatherWishes, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
 	} {
 		if err := pass(); err != nil {
 			return nil, err
@@ -169,7 +169,8 @@ func (p *planner) grant(d *store.Delta, w wish) {
 		return
 	}
 	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from}
-	step.amended = want.Kind != w.state.Kind || !want.Same(w.state)
+	step.content, step.drafted = w.content, w.content != nil
+	step.amended = step.drafted || want.Kind != w.state.Kind || !want.Same(w.state)
 	if p.hasRoomFor(d.Content()) {
 		seen := *d // or it would keep its whole batch alive
 		step.seen = &seen

@@ -30,7 +30,9 @@ type selection struct {
 	concerns func(tree string) (bool, error)
 	// only is the one path asked for, if so. The restore is refused if it fails.
 	only string
-	undo bool
+	// mayBeNew says that the only path may have neither a file nor any history.
+	mayBeNew bool
+	undo     bool
 	// kept are left out from the start.
 	kept []Leftover
 }
@@ -40,6 +42,8 @@ type wish struct {
 	wanted bool
 	state  entry.State
 	from   entry.ID
+	// content, unless nil, is the state's, and need not be in the store.
+	content []byte
 	// keepContent, if set, is why only the metadata is wanted of a file that exists.
 	keepContent Reason
 	// keepFlags are put back even though the wanted state lacks them.

@@ -1,0 +1,35 @@
+package restore
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// Preview is a dry run in a view that is already open, with the machine's rules
+// in force. It also returns the mounts that would have to be made writable.
+func (e *Engine) Preview(v *store.View, selector Selector, options Options) (plan *Plan, readOnly []sysroot.ReadOnlyMount, err error) {
+	c := &inquiry{Engine: e, view: v, options: options}
+	if plan, err = c.plan(selector); err != nil {
+		return nil, nil, err
+	}
+	readOnly, err = c.preflight(plan)
+	for _, mount := range e.readOnlyStore() {
+		readOnly = withMount(readOnly, mount.Point)
+	}
+	return plan, readOnly, err
+}
+
+// Content returns the bytes that a step writes, if its plan has them at hand.
+func (s *Step) Content() []byte { return s.content }
+
+// Drafted reports whether the step's content is a draft's rather than an entry's.
+func (s *Step) Drafted() bool { return s.drafted }
+
+// Changes reports whether the plan has a step for a path.
+func (p *Plan) Changes(path string) bool { return p.step(path) != nil }
+
+// Rebuilds reports whether a step is, or is part of, bringing back a directory.
+func (p *Plan) Rebuilds(s *Step) bool {
+	return s.Have.Kind == entry.Absent && (s.Want.Kind == entry.Dir || p.carrier(s.Path) != nil)
+}
