@@ -8,17 +8,19 @@ type Names struct {
 	users  map[uint32]string
 	groups map[uint32]string
 	uids   map[string]uint32
+	gids   map[string]uint32
 }
 
 // NewNames returns the names in the text of passwd and group, either of which may be empty.
 func NewNames(passwd, group []byte) *Names {
-	n := &Names{users: map[uint32]string{}, groups: map[uint32]string{}, uids: map[string]uint32{}}
+	n := &Names{users: map[uint32]string{}, groups: map[uint32]string{}, uids: map[string]uint32{}, gids: map[string]uint32{}}
 	for user := range records(passwd) {
 		keepFirst(n.users, user.id, user.name)
 		keepFirst(n.uids, user.name, user.id)
 	}
 	for group := range records(group) {
 		keepFirst(n.groups, group.id, group.name)
+		keepFirst(n.gids, group.name, group.id)
 	}
 	return n
 }
@@ -33,6 +35,12 @@ func (n *Names) Group(gid uint32) string { return nameOrNumber(n.groups, gid) }
 func (n *Names) UID(name string) (uint32, bool) {
 	uid, ok := n.uids[name]
 	return uid, ok
+}
+
+// GID returns the id of the group with the given name.
+func (n *Names) GID(name string) (uint32, bool) {
+	gid, ok := n.gids[name]
+	return gid, ok
 }
 
 func nameOrNumber(names map[uint32]string, id uint32) string {

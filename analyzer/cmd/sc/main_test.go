@@ -46,7 +46,9 @@ func TestTranscripts(t *testing.T) {
 		},
 		Condition: func(name string) (bool, error) { return os.Geteuid() == 0, checkCondition(name) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"sc": func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
+			"sc":     func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
+			"server": makeServer,
+			"mend":   runPrintedFix,
 			"sc-exit": func(ts *testscript.TestScript, _ bool, args []string) {
 				code, err := strconv.Atoi(args[0])
 				ts.Check(err)

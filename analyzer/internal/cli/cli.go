@@ -52,12 +52,15 @@ type listing struct {
 
 func listings() []listing {
 	const look, putBack, mark, tend = "Look at history", "Put things back", "Record", "Look after the store"
+	const findOut = "Find what is wrong"
 	return []listing{
 		{"log", look, "List changes, newest first.", &logCommand{}},
 		{"show", look, "Show one change or set, with its diff.", &showCommand{}},
 		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
 		{"cat", look, "Print a stored version.", &catCommand{}},
-		{"check", "Find what is wrong", "Find config that would break boot, login or network.", &checkCommand{}},
+		{"status", findOut, "Say what is wrong, which change did it, and the fix.", &statusCommand{}},
+		{"check", findOut, "Find config that would break boot, login or network.", &checkCommand{}},
+		{"edit", findOut, "Edit a file, with those checks before saving.", &editCommand{}},
 		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},
 		{"restore", putBack, "Make paths as they were in an entry or at a point.", &restoreCommand{}},
 		{"snapshot", mark, "Record now: the whole scope, or any file.", &snapshotCommand{}},
@@ -70,13 +73,15 @@ func listings() []listing {
 		{"prune", tend, "Keep the store within a size or an age.", &pruneCommand{}},
 		{"purge", tend, "Erase a path's old content from the store.", &purgeCommand{}},
 		{"boot", "", "List the boots, or record one.", &bootCommand{}},
+		{"warn", "", "Tell of new blockers, and keep the login notice.", &warnCommand{}},
+		{"emergency", "", "Print the diagnosis for a console.", &emergencyCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
 	}
 }
 
 const description = `SmartConfig keeps every change to /etc, the boot loader's files and users' authorized_keys, and puts them back.
 
-Something broke? "sc log" shows what changed, and "sc undo ID" takes it back.`
+Something broke? "sc status" names the change, and the command that takes it back.`
 
 // Main runs sc with the given arguments and returns its exit code.
 func Main(args []string) (code int) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"smartconfig/analyzer/internal/boots"
+	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/upkeep"
@@ -94,7 +95,7 @@ func (s *session) hint(err error) string {
 		return "run it again"
 	case errors.Is(err, restore.ErrUnfinished), errors.Is(err, upkeep.ErrInterrupted):
 		return s.command("recover")
-	case errors.Is(err, restore.ErrOtherSystem):
+	case errors.Is(err, restore.ErrOtherSystem), errors.Is(err, diagnose.ErrWouldBlock):
 		return s.again("--force")
 	case restoring && (errors.Is(err, store.ErrNoSpace) || errors.Is(err, store.ErrBusy) || errors.Is(err, unix.EROFS)) && !slices.Contains(s.args, "--no-record"):
 		return s.again("--no-record") + "  # restores without writing to the store"
@@ -125,7 +126,7 @@ func (s *session) remountHint(blocked *restore.ReadOnlyError) string {
 		commands[i] = printable.Command(mount.Command()...)
 	}
 	hint := strings.Join(commands, " && ")
-	if s.name == "restore" || s.name == "undo" || s.name == "recover" {
+	if s.name == "restore" || s.name == "undo" || s.name == "edit" || s.name == "recover" {
 		hint += "  # or add --remount"
 	}
 	return hint

@@ -60,6 +60,8 @@ func (s *session) printDone(step *restore.Step, source entry.Entry) {
 		line = fmt.Sprintf("removed %s to match %v (%s)", path, source.ID, source.What)
 	case step.Action() == restore.Remove:
 		line = "removed " + path
+	case step.Drafted():
+		line = fmt.Sprintf("saved %s (mode %v %s)", path, step.Want.Mode, s.owner(step.Want.Metadata))
 	case step.Want.Kind == entry.Link:
 		line = fmt.Sprintf("restored %s from %v (link to %s)", path, step.From, printable.Line(differ{session: s}.target(step.Want)))
 	default:

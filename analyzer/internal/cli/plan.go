@@ -177,7 +177,7 @@ func (s *session) printStepDiff(step *restore.Step) {
 			return
 		}
 	}
-	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}}); err == nil {
+	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}, content: step.Content()}); err == nil {
 		_ = diff.print(s.out) // a write error sticks in s.out
 	}
 }

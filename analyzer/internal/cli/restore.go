@@ -16,7 +16,7 @@ type restoreFlags struct {
 	DryRun       bool `help:"Print the plan, and change nothing."`
 	Yes          bool `short:"y" help:"Do not ask before changing more than one path."`
 	MetadataOnly bool `help:"Repair modes, owners and attributes, but no content."`
-	Force        bool `help:"Go on despite later changes, chattr flags or another OS release."`
+	Force        bool `help:"Go on despite later changes, chattr flags, another OS release or a blocker."`
 	Remount      bool `help:"Make read-only mounts writable meanwhile."`
 	NoRecord     bool `help:"Do not write to the store; leave what is replaced on the disk."`
 	messageFlag
@@ -94,7 +94,7 @@ func (c *restoreCommand) listVersions(s *session, v *store.View) error {
 func (s *session) restore(selector restore.Selector, flags restoreFlags, skipChanged bool) error {
 	options := restore.Options{
 		DryRun: flags.DryRun, MetadataOnly: flags.MetadataOnly, Force: flags.Force, SkipChanged: skipChanged,
-		Remount: flags.Remount, NoRecord: flags.NoRecord, Message: flags.Message,
+		Remount: flags.Remount, NoRecord: flags.NoRecord, Message: flags.Message, Vet: s.vet(flags),
 	}
 	progress := s.progress("restoring")
 	shown := false
@@ -109,17 +109,8 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 			return s.confirm("Change " + count(len(plan.Steps), "path") + "?")
 		}
 	}
-	engine := s.engine()
-	engine.Checkpoint = func(phase restore.Phase) {
-		switch phase {
-		case restore.Beginning:
-			holdOn()
-		case restore.Staged, restore.Placed:
-			progress.add(1, -1)
-		}
-	}
-	outcome, err := engine.Run(selector, options)
-	if progress.end(); outcome == nil {
+	outcome, err := s.runEngine(selector, options, progress)
+	if outcome == nil {
 		return err
 	}
 	s.problems = s.problems || len(outcome.Leftovers) > 0
@@ -129,6 +120,20 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 		s.printOutcome(outcome, shown)
 	}
 	return err
+}
+
+func (s *session) runEngine(selector restore.Selector, options restore.Options, progress *progress) (*restore.Outcome, error) {
+	defer progress.end()
+	engine := s.engine()
+	engine.Checkpoint = func(phase restore.Phase) {
+		switch phase {
+		case restore.Beginning:
+			holdOn()
+		case restore.Staged, restore.Placed:
+			progress.add(1, -1)
+		}
+	}
+	return engine.Run(selector, options)
 }
 
 // holdOn lets the writes, which are brief, finish even if the connection drops,

@@ -1,0 +1,123 @@
+// Package alert keeps track of which blockers a machine's people have been told
+// of, and reaches them: at their terminals now, and at login until it is mended.
+//
+// Its state is a few files in /run/smartconfig, so each boot starts afresh:
+//
+//	due           asks systemd to run sc warn
+//	told          the ids of the blockers that are on the notice
+//	notice        the login notice, for root
+//	notice.GROUP  a copy for each group of administrators
+//
+// Nothing here ever waits for a terminal or for a reader.
+package alert
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/diagnose"
+	"smartconfig/shared/machine"
+)
+
+const stateDir = "/run/smartconfig"
+
+// secondLook is how long a blocker must last to be worth a warning. A program
+// that writes several files passes through states that nobody need hear of.
+const secondLook = 300 * time.Millisecond
+
+// Board is one machine's alerts.
+type Board struct {
+	machine *machine.Machine
+	dir     string // on the host
+}
+
+// NewBoard creates nothing.
+func NewBoard(m *machine.Machine) (*Board, error) {
+	dir, err := m.Root.Resolve(stateDir)
+	return &Board{m, m.Root.HostPath(dir)}, err
+}
+
+// Look diagnoses the machine, and picks out the faults with a blocker that has
+// not been posted. If there are any it looks a second time, by when the
+// recorder has also had time to say who the author was.
+func (b *Board) Look() (d *diagnose.Diagnosis, fresh []*diagnose.Fault, err error) {
+	told := b.told()
+	isNew := func(f check.Finding) bool { return f.Severity == check.Blocker && !slices.Contains(told, f.ID) }
+	if d, err = diagnose.Examine(b.machine); err != nil || !slices.ContainsFunc(d.Findings, isNew) {
+		return d, nil, err
+	}
+	d.Close()
+	time.Sleep(secondLook)
+	if d, err = diagnose.Examine(b.machine); err != nil {
+		return nil, nil, err
+	}
+	for i := range d.Faults {
+		if slices.ContainsFunc(d.Faults[i].Findings, isNew) {
+			fresh = append(fresh, &d.Faults[i])
+		}
+	}
+	return d, fresh, nil
+}
+
+func (b *Board) told() []string {
+	ids, _ := os.ReadFile(filepath.Join(b.dir, "told")) // at worst they are told twice
+	return strings.Fields(string(ids))
+}
+
+func idsOf(blockers check.Findings) (ids []string) {
+	for _, f := range blockers {
+		ids = append(ids, f.ID)
+	}
+	return ids
+}
+
+// Post puts up the login notice for some blockers or, if there are none, takes it down.
+func (b *Board) Post(blockers check.Findings, notice string) error {
+	if err := os.MkdirAll(b.dir, 0o755); err != nil {
+		return err
+	}
+	names := b.machine.Names()
+	var failures error
+	// Ourselves, then the groups that distributions let use sudo.
+	for _, group := range []string{"", "sudo", "wheel", "admin"} {
+		name := filepath.Join(b.dir, strings.TrimSuffix("notice."+group, "."))
+		gid, exists := names.GID(group)
+		switch {
+		case len(blockers) > 0 && group == "":
+			failures = errors.Join(failures, publish(name, notice, os.Getegid()))
+		case len(blockers) > 0 && exists && os.Geteuid() == 0:
+			failures = errors.Join(failures, publish(name, notice, int(gid)))
+		default:
+			failures = errors.Join(failures, os.RemoveAll(name))
+		}
+	}
+	return errors.Join(failures, publish(filepath.Join(b.dir, "told"), strings.Join(idsOf(blockers), "\n"), os.Getegid()))
+}
+
+// publish replaces a file in one step, with one that only we and a group can read.
+func publish(name, text string, gid int) error {
+	file, err := os.CreateTemp(filepath.Dir(name), ".new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Chown(-1, gid), file.Chmod(0o640), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}
+
+// Recheck has the notice brought up to date if it names other blockers than
+// these, as when one was mended by something that is not recorded. It is a
+// courtesy, and does nothing where the units are not running.
+func Recheck(m *machine.Machine, blockers check.Findings) {
+	if b, err := NewBoard(m); err == nil && !slices.Equal(b.told(), idsOf(blockers)) {
+		_ = os.WriteFile(filepath.Join(b.dir, "due"), nil, 0o600)
+	}
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/diagnose"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/printable"
+)
+
+func tierName(tier uint8) string {
+	return [...]string{"other", "boot", "access", "network", "other"}[min(tier, 4)]
+}
+
+// changeLines lists the changes that no fault has told of, most important first.
+func (r *report) changeLines(most int) []line {
+	if r.View == nil {
+		return nil
+	}
+	since, point := "since history began (no good boot yet)", r.Since.String()
+	if r.Good.Number != 0 {
+		since, point = "since the last good boot, "+minute(r.Good.Time), "good"
+	}
+	others := slices.DeleteFunc(slices.Clone(r.Changes), func(c diagnose.Change) bool {
+		return slices.ContainsFunc(r.Faults, func(f diagnose.Fault) bool { return f.Covers(c.After.Path) })
+	})
+	switch {
+	case len(r.Changes) == 0 && len(r.Unseen) > 0:
+		return []line{{text: "No config that is in view has changed " + since + "."}}
+	case len(r.Changes) == 0:
+		return []line{{text: "No config has changed " + since + "."}}
+	case len(others) == 0:
+		return []line{{text: "Nothing else has changed " + since + "."}}
+	}
+	noun := "path"
+	if len(others) < len(r.Changes) {
+		noun = "other path"
+	}
+	lines := []line{{text: fmt.Sprintf("%s changed %s:", count(len(others), noun), since), shade: bold}}
+	if most == 0 {
+		return []line{{text: lines[0].text + " " + r.inline("status", "--all")}}
+	}
+	groups := groupBySet(others, most < len(others))
+	shown := min(most, len(groups))
+	for _, group := range groups[:shown] {
+		lines = append(lines, r.changeLine(group))
+	}
+	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
+		lines = append(lines, line{label: "  and ", text: tallyTiers(rest) + "; to list them: " + r.inline("status", "--all")})
+	}
+	if r.Since != 0 {
+		lines = append(lines, line{label: "  ", text: fmt.Sprintf("to see them: %s; to take one back: %s",
+			r.inline("diff", "--at", point), r.inline("undo", "PATH"))})
+	}
+	return lines
+}
+
+// groupBySet gives each change a group of its own or, if asked, gathers those of
+// a large set, such as a package's, where its most important one is.
+func groupBySet(changes []diagnose.Change, fold bool) (groups [][]diagnose.Change) {
+	sizes, places := map[entry.SetID]int{}, map[entry.SetID]int{}
+	for _, c := range changes {
+		sizes[c.After.Set]++
+	}
+	for _, c := range changes {
+		set := c.After.Set
+		if place, begun := places[set]; begun {
+			groups[place] = append(groups[place], c)
+			continue
+		} else if fold && set != 0 && sizes[set] > largeSet {
+			places[set] = len(groups)
+		}
+		groups = append(groups, []diagnose.Change{c})
+	}
+	return groups
+}
+
+func (r *report) changeLine(group []diagnose.Change) line {
+	c := &group[0]
+	what, facts := displayPath(c.After.Path, c.After.Kind)+" "+string(c.What()), []string{"not yet recorded"}
+	if c.Recorded() {
+		facts = []string{c.After.ID.String(), r.ago(c.After.Time)}
+	}
+	if len(group) > 1 {
+		what, facts[0] = fmt.Sprintf("%s and %d more", displayPath(c.After.Path, c.After.Kind), len(group)-1), c.After.Set.String()
+	}
+	if by := byLine(c.After.By); by != "" {
+		facts = append(facts, by)
+	}
+	if c.After.Message != "" {
+		facts = append(facts, `"`+c.After.Message+`"`)
+	}
+	return line{
+		label: fmt.Sprintf("  %-9s", tierName(c.After.Tier)), labelShade: cyan, overflow: cut,
+		text: printable.Line(what + " (" + strings.Join(facts, ", ") + ")"),
+	}
+}
+
+func tallyTiers(changes []diagnose.Change) string {
+	var counts [5]int
+	for _, c := range changes {
+		counts[min(c.After.Tier, 4)]++
+	}
+	var parts []string
+	for tier, n := range counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", tierName(uint8(tier))))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

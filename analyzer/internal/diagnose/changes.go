@@ -1,0 +1,133 @@
+package diagnose
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"math"
+	"slices"
+	"time"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// Change is how one path came to differ.
+type Change struct {
+	// Before is not Known if history does not say what the path was.
+	Before history.Version
+	// After is the entry that made the change. For one that is only on the disk
+	// it has no ID, and its Time is the inode's, where there still is one.
+	After entry.Entry
+	// Content is that of a file which is only on the disk.
+	Content []byte
+}
+
+// Recorded reports whether history has the change.
+func (c *Change) Recorded() bool { return c.After.ID != 0 }
+
+// What says in a few words what happened.
+func (c *Change) What() entry.What {
+	if !c.Before.Known {
+		return c.After.What
+	}
+	return entry.Describe(c.Before.State, c.After.State)
+}
+
+// order is greater for a later change.
+func (c *Change) order() entry.ID { return cmp.Or(c.After.ID, math.MaxInt64) }
+
+// compareDisk finds what has not been recorded. Stamps are trusted only on the
+// running machine: elsewhere a crash or a copy may have parted them from the content.
+func (x *examination) compareDisk() error {
+	_, rules, err := x.View.Rules()
+	if err != nil {
+		return err
+	}
+	survey, err := scan.New(x.machine).Survey(x.View, scan.Request{TrustStamps: x.machine.Root.Live()})
+	if err != nil {
+		return err
+	}
+	err = survey.Each(x.View, func(d *store.Delta) error {
+		if d.Before.Same(d.After()) {
+			return nil
+		} else if d.After().Withheld == entry.Unreadable {
+			x.Unseen = append(x.Unseen, scan.Trouble{Path: d.Path(), Err: &fs.PathError{Op: "read", Path: d.Path(), Err: fs.ErrPermission}})
+			return nil
+		}
+		change := Change{
+			Before:  history.Version{Entry: d.Before, Known: d.Before.ID != 0 || d.Absence != nil},
+			After:   entry.Entry{Path: d.Path(), State: d.After(), What: entry.FirstSeen, Tier: uint8(rules.Tier(d.Path()))},
+			Content: d.Content(),
+		}
+		x.unrecorded = append(x.unrecorded, change)
+		return nil
+	})
+	cursor := scan.Cursor(x.machine.Root, rules)
+	defer cursor.Close()
+	for i := range x.unrecorded {
+		after := &x.unrecorded[i].After
+		if _, info, _ := cursor.Stat(after.Path); info.Exists() {
+			after.Time = time.Unix(0, info.Stamp.Changed)
+		}
+	}
+	for _, point := range survey.Away {
+		x.Unseen = append(x.Unseen, scan.Trouble{Path: point, Err: errors.New(point + " is not mounted")})
+	}
+	for _, trouble := range survey.Troubles {
+		if !errors.Is(trouble.Err, sysroot.ErrForeign) {
+			x.Unseen = append(x.Unseen, trouble)
+		}
+	}
+	return err
+}
+
+// listChanges sums up, by path, all that happened after Since. A path that has
+// come back to what it was is left out. The cost grows with the number of paths,
+// not of entries.
+func (x *examination) listChanges() error {
+	changes, onDisk := slices.Clone(x.unrecorded), map[string]bool{}
+	for _, change := range changes {
+		onDisk[change.After.Path] = true
+	}
+	var ids []entry.ID
+	for _, head := range x.heads {
+		if head.ID > x.Since && !onDisk[head.Path] {
+			ids = append(ids, head.ID)
+		}
+	}
+	newest, err := x.View.Lookup(ids)
+	if err != nil {
+		return err
+	}
+	for _, e := range newest {
+		// Such an entry only repeats the one that made the change.
+		for e.What == entry.Unchanged || e.What == entry.Purge {
+			before, err := history.Previous(x.View, e)
+			if err != nil || before.ID <= x.Since {
+				break
+			}
+			e = before
+		}
+		changes = append(changes, Change{After: e})
+	}
+	past := history.PastAt(x.View, x.Since)
+	for _, change := range changes {
+		then, err := past.Path(change.After.Path)
+		if unlessNotKept(err) != nil {
+			return err
+		} else if then.Known {
+			change.Before = then
+		}
+		if !change.Before.Known || !change.Before.Same(change.After.State) {
+			x.Changes = append(x.Changes, change)
+		}
+	}
+	slices.SortStableFunc(x.Changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.After.Tier, b.After.Tier), cmp.Compare(b.order(), a.order()))
+	})
+	return nil
+}

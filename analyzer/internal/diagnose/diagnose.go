@@ -1,0 +1,177 @@
+// Package diagnose says what is wrong with a machine, which change made it so,
+// and which command takes that back.
+//
+// Nothing is guessed from what a file is called or when it was written. A change
+// is blamed only if the checks find the fault just after it and not just before
+// it. A fix is offered only if the restore engine can plan it, and the checks
+// pass the result. Diagnosing writes nothing, needs no store, and knows nothing
+// of terminals.
+package diagnose
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"smartconfig/analyzer/internal/boots"
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// Diagnosis is the state of one machine.
+type Diagnosis struct {
+	// View is the history that it was made from, or nil: see Recording.
+	View *store.View
+	// Recording says how well history is being kept.
+	Recording Recording
+	// Good is the last good boot and Last the newest. Either may be the zero Boot.
+	Good, Last boots.Boot
+	// Since is the point that Changes start from: Good's, or else the baseline.
+	Since entry.ID
+
+	// Findings are all that the checks found.
+	Findings check.Findings
+	// Faults are the blockers, then the warnings that a change since Since brought.
+	Faults []Fault
+	// Changes has each path that differs from Since, by tier and then newest first.
+	Changes []Change
+	// Unseen are the trees that could not be compared with history.
+	Unseen []scan.Trouble
+}
+
+// Fault is the findings that one change introduced, or that none explains.
+type Fault struct {
+	// Findings are worst first. There is at least one.
+	Findings check.Findings
+	// Cause is nil if history does not have the change.
+	Cause *Change
+	// Swept counts the other paths that the same sweeping command changed, as
+	// chmod -R and rm -r do.
+	Swept int
+	Fix   Fix
+}
+
+// Blocks reports whether the fault stops a boot or a login.
+func (f *Fault) Blocks() bool { return f.Findings[0].Severity == check.Blocker }
+
+// Covers reports whether a path is the cause's, or is put back by the same sweeping fix.
+func (f *Fault) Covers(path string) bool {
+	return f.Cause != nil && f.Cause.After.Path == path || f.Swept > 0 && f.Fix.Proven() && f.Fix.Plan.Changes(path)
+}
+
+// Examine diagnoses a machine. It fails only for want of permission, or if the
+// machine is not there. Trouble with the store is part of the diagnosis.
+func Examine(m *machine.Machine) (*Diagnosis, error) {
+	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: check.New(m.Root)}
+	var checking parallel.Group
+	checking.Go(func() { x.now = x.checker.Run(nil) })
+	err := x.readHistory()
+	checking.Wait()
+	x.Findings = x.now.Findings
+	if err == nil {
+		err = x.findFaults()
+	}
+	if err != nil {
+		x.Close()
+		*x.Diagnosis = Diagnosis{Findings: x.Findings, Recording: Recording{Unusable: err}}
+		_ = x.findFaults() // without a view it reads nothing
+	}
+	if denied := x.denial(); denied != nil {
+		x.Close()
+		return nil, denied
+	}
+	if etc, _ := m.Root.Stat("/etc"); !etc.Exists() && errors.Is(err, store.ErrNoStore) {
+		return nil, &fs.PathError{Op: "examine", Path: m.Root.HostPath("/etc"), Err: fs.ErrNotExist}
+	}
+	return x.Diagnosis, nil
+}
+
+// Close releases the view.
+func (d *Diagnosis) Close() {
+	if d.View != nil {
+		d.View.Close()
+	}
+}
+
+// Blockers returns the findings that stop a boot or a login.
+func (d *Diagnosis) Blockers() check.Findings { return d.Findings.AtLeast(check.Blocker) }
+
+// Troubled reports whether there is a blocker, or history is not being kept as it should be.
+func (d *Diagnosis) Troubled() bool { return len(d.Blockers()) > 0 || d.Recording.Degraded() }
+
+// examination is a diagnosis being made.
+type examination struct {
+	*Diagnosis
+	machine *machine.Machine
+	checker *check.Checker
+	now     *check.Report
+
+	heads []store.Head
+	// unrecorded is how the disk differs from the newest entries, sorted by path.
+	unrecorded []Change
+}
+
+func (x *examination) readHistory() (err error) {
+	var damage error
+	home := x.machine.Home
+	home.Warn = func(err error) { damage = err }
+	if x.View, err = home.Read(); err != nil {
+		return err
+	}
+	mistake, err := x.machine.LoadRules(x.View)
+	if err != nil {
+		return err
+	}
+	for head, err := range x.View.Heads("/") {
+		if err != nil {
+			return err
+		}
+		x.heads = append(x.heads, head)
+	}
+	if x.Recording, err = assess(x.machine, x.View, x.heads, mistake); err != nil {
+		return err
+	}
+	x.Recording.Damage = damage
+	if err := x.chooseReference(); err != nil {
+		return err
+	}
+	if err := x.compareDisk(); err != nil {
+		return err
+	}
+	return x.listChanges()
+}
+
+func (x *examination) chooseReference() error {
+	epoch, err := machine.EpochAt(x.View, x.View.Last()+1)
+	// A clone that has yet to record anything has no boots of its own either.
+	if err == nil && epoch.SameMachine(x.machine.Identity()) {
+		if x.Last, err = boots.Last(x.View); err == nil {
+			x.Good, err = boots.LastGood(x.View)
+		}
+	}
+	if x.Since = x.Good.Point; err == nil && x.Good.Number == 0 {
+		x.Since, _, err = scan.Baseline(x.View)
+	}
+	return err
+}
+
+// denial returns a failure that sudo would cure. It must never pass for a clean report.
+func (x *examination) denial() error {
+	failures := []error{x.Recording.Unusable}
+	for _, f := range x.Findings {
+		failures = append(failures, f.Err)
+	}
+	for _, trouble := range x.Unseen {
+		failures = append(failures, trouble.Err)
+	}
+	i := slices.IndexFunc(failures, func(err error) bool { return errors.Is(err, fs.ErrPermission) })
+	if i < 0 || os.Geteuid() == 0 {
+		return nil
+	}
+	return failures[i]
+}

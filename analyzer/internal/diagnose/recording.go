@@ -1,0 +1,127 @@
+package diagnose
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"smartconfig/analyzer/internal/boots"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/health"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/store"
+)
+
+// Recording says how well a machine's history is being kept.
+type Recording struct {
+	// Unusable is why there is no history to go by. If it is set, nothing else is.
+	Unusable error
+	// Damage is what is wrong with a store that could be read all the same.
+	Damage error
+
+	Running bool
+	// Missed is set if no recorder runs where one should.
+	Missed bool
+	// Report is the running recorder's. A mistake in the scope override is among
+	// its conditions even if none runs.
+	health.Report
+
+	Size int64
+	Last entry.ID
+	// Interrupted is the set of a restore that has begun and not ended.
+	Interrupted entry.SetID
+	// Open is the set that changes now join, if one has been begun.
+	Open *store.Bracket
+	// Exposed are the paths that are now fingerprint-only, but whose earlier content is still stored.
+	Exposed []string
+}
+
+// Degraded reports whether someone has to act for history to be whole.
+func (r *Recording) Degraded() bool {
+	return r.Unusable != nil || r.Damage != nil || r.Missed || r.Interrupted != 0 ||
+		slices.ContainsFunc(r.Conditions, func(c health.Condition) bool { return c.Kind.Degrades() })
+}
+
+func assess(m *machine.Machine, v *store.View, heads []store.Head, scopeMistake error) (r Recording, err error) {
+	r.Size, r.Last = v.Size(), v.Last()
+	if r.Report, r.Running, err = health.Read(m.Home); err != nil {
+		r.Conditions = []health.Condition{{Kind: health.StoreError, Detail: err.Error()}}
+	}
+	if scopeMistake != nil && !r.Has(health.BadScope) {
+		r.Conditions = append(r.Conditions, health.Condition{Kind: health.BadScope, Detail: scopeMistake.Error()})
+	}
+	r.Missed = !r.Running && (m.Root.Live() || recordedThisBoot(v))
+	bracket, _, bracketErr := store.LastBracket.Get(v)
+	if bracket.Open(time.Now()) {
+		r.Open = &bracket
+	}
+	var interruptedErr, exposedErr error
+	r.Interrupted, interruptedErr = restore.Interrupted(v)
+	r.Exposed, exposedErr = exposed(v, heads)
+	return r, errors.Join(bracketErr, interruptedErr, exposedErr)
+}
+
+// recordedThisBoot tells a tree whose recorder has stopped from the disk of a
+// machine that is switched off, where none can be running.
+func recordedThisBoot(v *store.View) bool {
+	const lookBack = 64
+	for e, err := range v.Entries(store.Span{First: max(v.Last(), lookBack) - lookBack + 1, Last: v.Last()}, store.NewestFirst) {
+		if err == nil && e.Origin == entry.Auto {
+			running, err := boots.RunningID()
+			return err == nil && e.Boot == running
+		}
+	}
+	return false
+}
+
+func exposed(v *store.View, heads []store.Head) (paths []string, err error) {
+	_, rules, err := v.Rules()
+	if err != nil {
+		return nil, err
+	}
+	for _, head := range heads {
+		if head.Kind != entry.Fingerprint && (head.Kind == entry.Dir || head.Kind == entry.Link || !rules.Digest(head.Path)) {
+			continue
+		}
+		if stored, err := hasSecretStored(v, head); err != nil {
+			return nil, err
+		} else if stored {
+			paths = append(paths, head.Path)
+		}
+	}
+	return paths, nil
+}
+
+func hasSecretStored(v *store.View, head store.Head) (bool, error) {
+	// What was stored came first, so a key that is rotated daily costs no more than this.
+	const mostVersions = 64
+	newest, err := v.Entry(head.ID)
+	if err != nil {
+		return false, unlessNotKept(err)
+	}
+	if secret, err := v.Secret(head.Path, newest.State); !secret || err != nil {
+		return false, err
+	}
+	looked := 0
+	for id, err := range v.KeptVersions(head.Path, store.Always, store.OldestFirst) {
+		var e entry.Entry
+		if err == nil {
+			e, err = v.Entry(id)
+		}
+		if err == nil && e.Kind == entry.File && e.Size > 0 && e.Dropped == "" {
+			return true, nil
+		} else if looked++; err != nil || looked == mostVersions {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// unlessNotKept passes over a gap in history, which leaves the rest worth reading.
+func unlessNotKept(err error) error {
+	if errors.Is(err, store.ErrNotKept) {
+		return nil
+	}
+	return err
+}

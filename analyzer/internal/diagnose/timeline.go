@@ -1,0 +1,155 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// The bounds on a search, so that no history makes a diagnosis slow.
+const (
+	maxDepth = 4096 // changes
+	maxRuns  = 200  // of the checks
+)
+
+// timeline is the changes that could matter to the checks, newest first. Depth n
+// is the machine with the first n of them taken back.
+type timeline struct {
+	*examination
+	changes  []Change
+	findings map[int]check.Findings  // by depth
+	files    map[entry.ID]check.File // by the entry that has the state
+}
+
+// newTimeline goes back as far as the entry after a point.
+func (x *examination) newTimeline(after entry.ID) (*timeline, error) {
+	t := &timeline{examination: x, findings: map[int]check.Findings{0: x.Findings}, files: map[entry.ID]check.File{}}
+	relevant := x.relevance()
+	// In the order in which a scan would have recorded them.
+	for _, change := range slices.Backward(x.unrecorded) {
+		if change.Before.Known && relevant(change.After.Path) {
+			t.changes = append(t.changes, change)
+		}
+	}
+	var ids []entry.ID
+	for _, head := range x.heads {
+		if head.ID > after && relevant(head.Path) {
+			ids = append(ids, head.ID)
+		}
+	}
+	slices.Sort(ids)
+	// The queue holds, in order, each path's newest entry that is still to be taken back.
+	queue, err := x.View.Lookup(ids)
+	for err == nil && len(queue) > 0 && len(t.changes) < maxDepth {
+		e := queue[len(queue)-1]
+		if queue = queue[:len(queue)-1]; e.What == entry.FirstSeen || e.What == entry.DidNotExist {
+			continue
+		}
+		var before entry.Entry
+		if before, err = history.Previous(x.View, e); err != nil || before.ID == 0 || before.Dropped != "" {
+			err = unlessNotKept(err) // nothing earlier can be supposed of this path
+			continue
+		}
+		if !before.Same(e.State) {
+			t.changes = append(t.changes, Change{Before: history.Version{Entry: before, Known: true}, After: e})
+		}
+		if before.ID > after {
+			i, _ := slices.BinarySearchFunc(queue, before.ID, func(e entry.Entry, id entry.ID) int { return cmp.Compare(e.ID, id) })
+			queue = slices.Insert(queue, i, before)
+		}
+	}
+	return t, err
+}
+
+// relevance returns the test for paths whose change could have brought a finding.
+func (x *examination) relevance() func(path string) bool {
+	named := map[string]bool{}
+	for _, f := range x.Findings.AtLeast(check.Warning) {
+		for _, path := range append([]string{f.Path}, f.Depends...) {
+			for ; !named[path] && path != "/"; path, _ = entry.Split(path) {
+				named[path] = true
+			}
+		}
+	}
+	return func(path string) bool { return named[path] || x.now.Reads(path) }
+}
+
+// depthOf returns the depth at which the machine is as it was at a point.
+func (t *timeline) depthOf(point entry.ID) int {
+	depth, _ := slices.BinarySearchFunc(t.changes, point, func(c Change, point entry.ID) int { return cmp.Compare(point, c.order()) })
+	return depth
+}
+
+// has reports whether the checks make a finding at a depth.
+func (t *timeline) has(f check.Finding, depth int) bool {
+	findings, known := t.findings[depth]
+	if !known {
+		overlay := check.Overlay{}
+		for _, change := range slices.Backward(t.changes[:depth]) {
+			if _, older := overlay[change.After.Path]; !older {
+				overlay[change.After.Path] = t.file(change.Before.Entry)
+			}
+		}
+		findings = t.checker.Run(overlay).Findings
+		t.findings[depth] = findings
+	}
+	return slices.ContainsFunc(findings, func(other check.Finding) bool { return other.ID == f.ID })
+}
+
+func (t *timeline) file(e entry.Entry) check.File {
+	file, known := t.files[e.ID]
+	if !known {
+		file = storedFile(t.View, e)
+		t.files[e.ID] = file
+	}
+	return file
+}
+
+// storedFile falls back on the disk's content if the store cannot give an entry's,
+// so that a finding never seems to vanish for want of something to read.
+func storedFile(v *store.View, e entry.Entry) check.File {
+	file := check.File{State: e.State}
+	if e.Kind == entry.File {
+		var err error
+		if file.Content, err = v.Content(e); err != nil {
+			file.Kind = entry.Fingerprint
+		}
+	}
+	return file
+}
+
+// blame returns the index of the latest change, above a depth, before which the
+// checks do not make a finding. It steps back through the changes to the paths
+// that the finding names, since a fault may have come and gone and come again,
+// and halves the stretches between them.
+func (t *timeline) blame(f check.Finding, limit int) (index int, found bool) {
+	const steps = 8
+	with, without, stepped := 0, 0, 0
+	for depth := 1; without == 0 && depth <= limit && len(t.findings) < maxRuns; depth++ {
+		if depth < limit && !f.Concerns(t.changes[depth-1].After.Path) {
+			continue
+		}
+		// A long history of one file is crossed in ever larger strides.
+		if stepped++; depth < limit && stepped > steps && stepped&(stepped-1) != 0 {
+			continue
+		}
+		if t.has(f, depth) {
+			with = depth
+		} else {
+			without = depth
+		}
+	}
+	// The change just passed is the likeliest, so it is tried first.
+	for middle := without - 1; without-with > 1; middle = (with + without) / 2 {
+		if t.has(f, middle) {
+			with = middle
+		} else {
+			without = middle
+		}
+	}
+	return with, without != 0
+}

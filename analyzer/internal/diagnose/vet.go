@@ -1,0 +1,101 @@
+package diagnose
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
+)
+
+// ErrWouldBlock refuses a restore whose result has a blocker that the machine does not have now.
+var ErrWouldBlock = errors.New("nothing was changed: that would stop a boot or a login")
+
+// Vet runs the checks on what a plan would leave. It returns the blockers that
+// the plan would bring and, unless that may be the price of a recovery, ErrWouldBlock.
+func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
+	if onlyRebuilds(plan) {
+		return nil, nil
+	}
+	checker := check.New(root)
+	result := checker.Run(overlayOf(plan)).Findings
+	if len(result.AtLeast(check.Blocker)) == 0 {
+		return nil, nil
+	}
+	now := checker.Run(nil).Findings
+	if against := objections(plan, now, result); len(against) > 0 {
+		return against, ErrWouldBlock
+	}
+	return introduced(now, result), nil
+}
+
+// Review runs the checks on a draft and, on the running machine, the installed
+// validators. It returns the warnings and blockers that saving it would bring,
+// and the blockers in that file which saving it would leave.
+func Review(root *sysroot.Root, draft restore.Draft) (fresh, remaining check.Findings) {
+	checker := check.New(root)
+	judge := func(overlay check.Overlay) check.Findings {
+		return checker.SecondOpinion(context.Background(), checker.Run(overlay)).AtLeast(check.Warning)
+	}
+	result := judge(check.Overlay{draft.Path: {State: draft.State(draft.Base), Content: draft.Content}})
+	if len(result) == 0 {
+		return nil, nil
+	}
+	fresh = result.Without(judge(nil))
+	return fresh, result.Without(fresh).AtLeast(check.Blocker).Concerning(draft.Path)
+}
+
+// onlyRebuilds spares a whole tree the checks, which could have no objection.
+func onlyRebuilds(plan *restore.Plan) bool {
+	for i := range plan.Steps {
+		if !plan.Rebuilds(&plan.Steps[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func introduced(now, result check.Findings) check.Findings {
+	return result.AtLeast(check.Blocker).Without(now)
+}
+
+// objections returns the new blockers that come of spoiling a path which passes.
+// Bringing back a directory spoils nothing. Nor does bringing back a file, as
+// part of a plan that mends some other blocker.
+func objections(plan *restore.Plan, now, result check.Findings) (against check.Findings) {
+	blockers := now.AtLeast(check.Blocker)
+	mends := len(blockers.Without(result)) > 0
+	for _, f := range introduced(now, result) {
+		var named, spoils, spoilsNamed bool
+		for i := range plan.Steps {
+			step := &plan.Steps[i]
+			concerned := f.Concerns(step.Path) && (step.Have.Kind != entry.Dir || step.Action() != restore.Adjust || step.Path == f.Path)
+			named = named || concerned
+			if plan.Rebuilds(step) || step.Have.Kind == entry.Absent && mends || slices.ContainsFunc(blockers, func(b check.Finding) bool { return b.Concerns(step.Path) }) {
+				continue
+			}
+			spoils, spoilsNamed = true, spoilsNamed || concerned
+		}
+		// A finding that names none of the plan's paths is still its doing.
+		if spoilsNamed || spoils && !named && !mends {
+			against = append(against, f)
+		}
+	}
+	return against
+}
+
+func overlayOf(plan *restore.Plan) check.Overlay {
+	overlay := make(check.Overlay, len(plan.Steps))
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		file := check.File{State: step.Want, Content: step.Content()}
+		if file.Kind == entry.File && step.Action() == restore.Adjust {
+			file.Kind = entry.Fingerprint // it keeps the content that is on the disk
+		}
+		overlay[step.Path] = file
+	}
+	return overlay
+}
