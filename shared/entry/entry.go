@@ -52,9 +52,22 @@ const (
 
 // Author is who made a change. A field that is not known is empty.
 type Author struct {
+	// User is who logged in, even behind sudo or su.
 	User    string
 	Program string
+	// Terminal is the one that the program ran on, such as "pts/3" or "tty1",
+	// below /dev. It may since have closed, and gone to someone else.
+	Terminal string
+	// Package is the package run that the program was part of.
+	Package PackageRun
 }
+
+// PackageRun is the command line of a package manager, such as "apt-get install
+// nginx", with its credentials masked. It is empty for any other cause.
+type PackageRun string
+
+// Packaged reports whether a package run made the change.
+func (a Author) Packaged() bool { return a.Package != "" }
 
 // Entry is one state of one path.
 type Entry struct {

@@ -33,6 +33,8 @@ func (e *Entry) AppendLine(line []byte) []byte {
 	line = appendString(line, " boot=", e.Boot)
 	line = appendString(line, " user=", e.By.User)
 	line = appendString(line, " program=", e.By.Program)
+	line = appendString(line, " terminal=", e.By.Terminal)
+	line = appendString(line, " package=", string(e.By.Package))
 	line = appendString(line, " message=", e.Message)
 	line = appendNumber(line, " tier=", uint64(e.Tier))
 	line = appendNumber(line, " absent-since=", uint64(e.AbsentSince))
@@ -168,6 +170,10 @@ func (e *Entry) setField(key, value string) (err error) {
 		e.By.User = value
 	case "program":
 		e.By.Program = value
+	case "terminal":
+		e.By.Terminal = value
+	case "package":
+		e.By.Package = PackageRun(value)
 	case "message":
 		e.Message = value
 	case "tier":

@@ -87,7 +87,7 @@ func Footprint(e *entry.Entry) int64 {
 }
 
 func freeText(e *entry.Entry) int {
-	size := len(e.Path) + len(e.Target) + len(e.Message)
+	size := len(e.Path) + len(e.Target) + len(e.Message) + len(e.By.Package)
 	for _, x := range e.Xattrs {
 		size += len(x.Name) + len(x.Value)
 	}

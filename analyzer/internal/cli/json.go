@@ -49,8 +49,10 @@ type entryJSON struct {
 }
 
 type authorJSON struct {
-	User    string `json:"user,omitempty"`
-	Program string `json:"program,omitempty"`
+	User     string           `json:"user,omitempty"`
+	Program  string           `json:"program,omitempty"`
+	Terminal string           `json:"terminal,omitempty"`
+	Package  entry.PackageRun `json:"package,omitempty"`
 }
 
 // diffJSON is a diff as it would be printed into a pipe.
