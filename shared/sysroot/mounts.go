@@ -22,6 +22,7 @@ type Mount struct {
 	Device uint64
 	Point  string // a host path
 	Type   string
+	Source string // for a disk's filesystem, the device as it was named
 	// Options belong to this mount, and FilesystemOptions to every mount of its filesystem.
 	Options, FilesystemOptions []string
 }
@@ -53,6 +54,7 @@ func parseMounts(table string) []Mount {
 			Device:            unix.Mkdev(major, minor),
 			Point:             UnescapeMountField(mount[4]),
 			Type:              filesystem[0],
+			Source:            UnescapeMountField(filesystem[1]),
 			Options:           strings.Split(mount[5], ","),
 			FilesystemOptions: strings.Split(filesystem[2], ","),
 		})

@@ -110,7 +110,7 @@ func TestFUSEMountIsNeverAsked(t *testing.T) {
 
 func TestMountTableIsReadAsTheKernelWritesIt(t *testing.T) {
 	got := parseMounts("36 35 98:0 /a /mnt/my\\040disk rw,noatime master:1 shared:2 - ext4 /dev/root ro,errors=continue\nnonsense\n")
-	want := []Mount{{"36", unix.Mkdev(98, 0), "/mnt/my disk", "ext4", []string{"rw", "noatime"}, []string{"ro", "errors=continue"}}}
+	want := []Mount{{"36", unix.Mkdev(98, 0), "/mnt/my disk", "ext4", "/dev/root", []string{"rw", "noatime"}, []string{"ro", "errors=continue"}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

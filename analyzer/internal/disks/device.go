@@ -1,0 +1,137 @@
+package disks
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"smartconfig/analyzer/internal/check/block"
+)
+
+// device is a disk, a partition, an array or a mapping.
+type device struct {
+	name    string   // the kernel's
+	mapping string   // device-mapper's name for it, if it is a mapping
+	stack   []string // it, and all that it lies on
+	size    uint64
+	tags    map[string]string // blkid's
+}
+
+func (v *device) node() string    { return nodeOf(v.name) }
+func (v *device) content() string { return v.tags["TYPE"] }
+func (v *device) uuid() string    { return v.tags["UUID"] }
+
+// String returns the path that a person knows the device by.
+func (v *device) String() string {
+	if v.mapping != "" {
+		return "/dev/mapper/" + v.mapping
+	}
+	return v.node()
+}
+
+// is reports whether spec, as in fstab, names the device. A name like /dev/sda1
+// never does: from a rescue system it may well be another disk.
+func (v *device) is(spec string) bool {
+	path, _ := block.Path(spec)
+	for tag, key := range map[string]string{"UUID": "UUID", "LABEL": "LABEL", "PARTUUID": "PART_ENTRY_UUID", "PARTLABEL": "PART_ENTRY_NAME"} {
+		if own, _ := block.Path(tag + "=" + v.tags[key]); own == path && v.tags[key] != "" {
+			return true
+		}
+	}
+	// LVM joins group and volume with a dash, and doubles those within either.
+	asVolume := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(path, "/dev/"), "-", "--"), "/", "-")
+	return v.mapping != "" && (path == v.String() || asVolume == v.mapping)
+}
+
+// sharesDisk reports whether two devices lie, at any depth, on the same one.
+func (v *device) sharesDisk(other *device) bool {
+	return slices.ContainsFunc(v.stack, func(name string) bool { return slices.Contains(other.stack, name) })
+}
+
+// devices returns those within the search that have something on them.
+func (d *Disks) devices() (devices []*device, err error) {
+	for _, name := range d.sysfs.list() {
+		if !d.inSearch(name) {
+			continue
+		}
+		v, err := d.probe(name)
+		if err != nil {
+			return nil, err
+		} else if v.content() != "" {
+			devices = append(devices, v)
+		}
+	}
+	return devices, nil
+}
+
+func (d *Disks) inSearch(name string) bool {
+	// No system is installed on these, and a drive without a medium is slow to say so.
+	for _, prefix := range []string{"ram", "zram", "fd", "sr"} {
+		if strings.HasPrefix(name, prefix) {
+			return false
+		}
+	}
+	// A hidden device is one of NVMe's paths to a disk.
+	if d.sysfs.read(name, "size") == "0" || d.sysfs.read(name, "hidden") == "1" {
+		return false
+	}
+	return len(d.only) == 0 || slices.ContainsFunc(d.sysfs.stack(name), func(lower string) bool { return slices.Contains(d.only, lower) })
+}
+
+// probe asks blkid about a device once.
+func (d *Disks) probe(name string) (*device, error) {
+	if v := d.probed[name]; v != nil {
+		return v, nil
+	}
+	const sector, nothingFound, ambivalent = 512, 2, 8 // the last two from blkid(8)
+	sectors, _ := strconv.ParseUint(d.sysfs.read(name, "size"), 10, 64)
+	v := &device{name: name, mapping: d.sysfs.read(name, "dm/name"), stack: d.sysfs.stack(name), size: sectors * sector}
+	output, err := run("blkid", "-p", "-o", "export", v.node())
+	if exitedWith(err, ambivalent) {
+		d.note("passed over %v: it has the signatures of several filesystems", v)
+	} else if err != nil && !exitedWith(err, nothingFound) {
+		return nil, fmt.Errorf("probe %v: %w", v, err)
+	}
+	v.tags = parseTags(output)
+	d.probed[name] = v
+	return v, nil
+}
+
+// idle returns the devices with some content on which nothing runs yet.
+func (d *Disks) idle(devices []*device, content string) []*device {
+	return slices.DeleteFunc(slices.Clone(devices), func(v *device) bool {
+		return v.content() != content || len(d.sysfs.holders(v.name)) > 0
+	})
+}
+
+// withUUID returns the devices that are parts of one array or one btrfs.
+func withUUID(devices []*device, uuid string) []*device {
+	return slices.DeleteFunc(slices.Clone(devices), func(v *device) bool { return v.uuid() != uuid })
+}
+
+func nodes(devices []*device) (paths []string) {
+	for _, v := range devices {
+		paths = append(paths, v.node())
+	}
+	return paths
+}
+
+// stop removes an array or a mapping that the search started, and so all that has
+// since come to run on it: a host's udev starts things by itself.
+func (d *Disks) stop(name string) (err error) {
+	for _, upper := range slices.Backward(d.sysfs.list()) {
+		if upper != name && d.sysfs.read(upper, "partition") == "" && slices.Contains(d.sysfs.stack(upper), name) {
+			_ = d.stop(upper) // if it stays, the removal below fails and says so
+		}
+	}
+	switch mapping := d.sysfs.read(name, "dm/name"); {
+	case strings.HasPrefix(d.sysfs.read(name, "dm/uuid"), "CRYPT-"):
+		_, err = run("cryptsetup", "close", mapping)
+	case mapping != "":
+		_, err = run("dmsetup", "remove", "--retry", mapping)
+	case d.sysfs.read(name, "md/array_state") != "":
+		_, err = run("mdadm", "--stop", nodeOf(name))
+	}
+	return err
+}

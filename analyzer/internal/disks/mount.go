@@ -1,0 +1,150 @@
+package disks
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
+)
+
+const (
+	btrfs = "btrfs"
+	xfs   = "xfs"
+	vfat  = "vfat"
+)
+
+// filesystem is what can be mounted: one device, or the several of a btrfs.
+type filesystem struct {
+	*device
+	members []*device
+}
+
+func (f filesystem) mountOptions(subvolume string) string {
+	switch f.content() {
+	case xfs:
+		return "nouuid" // a cloud's rescue machine is often a clone of its patient
+	case btrfs:
+		// An interrupted balance would otherwise resume as soon as the mount is writable.
+		return "skip_balance,subvol=/" + subvolume + ",device=" + strings.Join(nodes(f.members), ",device=")
+	}
+	return ""
+}
+
+// mount mounts a filesystem read-only, and returns what unmounts it.
+func (d *Disks) mount(f filesystem, subvolume, dir string) (unmount func() error, err error) {
+	const flags = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOATIME
+	attach := func(mode uintptr) error {
+		return unix.Mount(f.node(), dir, f.content(), flags|mode, f.mountOptions(subvolume))
+	}
+	detach := func() error { return unmountAll(dir) }
+	mounts := d.hostMounts()
+	other := slices.IndexFunc(mounts, func(m hostMount) bool { return slices.Contains(nodes(f.members), nodeOf(m.device)) })
+	switch {
+	case other >= 0 && !slices.Contains(mounts[other].FilesystemOptions, "ro"):
+		// A desktop has mounted it for writing, so only this view of it can be read-only.
+		if err = attach(0); err == nil {
+			if err = unix.Mount("", dir, "", flags|unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""); err != nil {
+				err = errors.Join(err, detach())
+			}
+		}
+	// XFS writes to its log even for a read-only mount, unless the device forbids
+	// it. Such a mount is refused if the log has to be replayed.
+	case other < 0 && f.content() == xfs && writeProtected(f.node(), func() error { return attach(unix.MS_RDONLY) }) == nil:
+		return func() error {
+			if !isReadOnly(dir) {
+				return detach()
+			}
+			return writeProtected(f.node(), detach)
+		}, nil
+	default:
+		err = attach(unix.MS_RDONLY)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("mount %v (%s): %w", f, f.content(), err)
+	}
+	return detach, nil
+}
+
+// writeProtected does some work while the kernel refuses writes to a device.
+func writeProtected(node string, work func() error) error {
+	fd, err := unix.Open(node, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	was, err := unix.IoctlGetUint32(fd, unix.BLKROGET)
+	if err != nil || was != 0 || unix.IoctlSetPointerInt(fd, unix.BLKROSET, 1) != nil {
+		return work()
+	}
+	err = work()
+	return errors.Join(err, unix.IoctlSetPointerInt(fd, unix.BLKROSET, 0))
+}
+
+func isReadOnly(dir string) bool {
+	var st unix.Statfs_t
+	return unix.Statfs(dir, &st) == nil && st.Flags&unix.ST_RDONLY != 0
+}
+
+// mountsUnder returns the mounts at and below a directory, in the order in which they were made.
+func mountsUnder(dir string) ([]sysroot.Mount, error) {
+	mounts, err := sysroot.Mounts()
+	return slices.DeleteFunc(mounts, func(m sysroot.Mount) bool { return !entry.Within(m.Point, dir) }), err
+}
+
+// unmountAll also takes away what a person has mounted below dir from the shell.
+func unmountAll(dir string) error {
+	mounts, err := mountsUnder(dir)
+	for _, m := range slices.Backward(mounts) {
+		err = errors.Join(err, unmount(m.Point))
+	}
+	return err
+}
+
+// unmount waits out a process that is just ending. If one stays, what has been
+// written is made safe and the mount is detached.
+func unmount(point string) error {
+	const tries, pause = 20, 100 * time.Millisecond
+	err := unix.Unmount(point, unix.UMOUNT_NOFOLLOW)
+	for try := 1; errors.Is(err, unix.EBUSY) && try < tries; try++ {
+		time.Sleep(pause)
+		err = unix.Unmount(point, unix.UMOUNT_NOFOLLOW)
+	}
+	if errors.Is(err, unix.EBUSY) {
+		unix.Sync()
+		if err = unix.Unmount(point, unix.UMOUNT_NOFOLLOW|unix.MNT_DETACH); err == nil {
+			return fmt.Errorf("a program still uses %s, which is synced and will be unmounted when that ends", point)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("unmount %s: %w", point, err)
+	}
+	return nil
+}
+
+// Writable does some work while the mounts at and below root can be written to.
+func Writable(root string, work func() error) (err error) {
+	mounts, err := mountsUnder(root)
+	if err != nil {
+		return err
+	}
+	var undo []func() error
+	defer func() { err = errors.Join(err, unwind(undo)) }()
+	for _, m := range mounts {
+		if !slices.Contains(m.Options, "ro") {
+			continue
+		}
+		// Looked up afresh, since two mounts of one filesystem affect each other.
+		blocked := sysroot.FindReadOnlyMount(m.Point)
+		if err := blocked.MakeWritable(); err != nil {
+			return err
+		}
+		undo = append(undo, blocked.PutBack)
+	}
+	return work()
+}

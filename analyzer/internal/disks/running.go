@@ -1,0 +1,57 @@
+package disks
+
+import (
+	"slices"
+
+	"smartconfig/shared/sysroot"
+)
+
+// hostMount is a mount of one of the host's block devices.
+type hostMount struct {
+	sysroot.Mount
+	device string // the kernel's name
+}
+
+func (d *Disks) hostMounts() (all []hostMount) {
+	mounts, _ := sysroot.Mounts() // Find has checked that the table can be read
+	for _, m := range mounts {
+		// btrfs numbers its mounts itself, and the kernel's own root is named /dev/root.
+		name := d.sysfs.numbered(m.Device)
+		if name == "" && m.Type == btrfs {
+			name, _ = d.sysfs.nameOf(m.Source)
+		}
+		if name != "" {
+			all = append(all, hostMount{m, name})
+		}
+	}
+	return all
+}
+
+// runningSystem returns the mounts that the running system is made of.
+func (d *Disks) runningSystem() []hostMount {
+	return slices.DeleteFunc(d.hostMounts(), func(m hostMount) bool {
+		return m.Point != d.ownRoot && !slices.ContainsFunc(places, func(p place) bool { return p.point == m.Point })
+	})
+}
+
+func (d *Disks) underRunningSystem(v *device) bool {
+	return slices.ContainsFunc(d.runningSystem(), func(m hostMount) bool { return slices.Contains(d.sysfs.stack(m.device), v.name) })
+}
+
+// passOverOwn reports, and notes, whether a filesystem is the running system's.
+func (d *Disks) passOverOwn(v *device) bool {
+	for _, m := range d.runningSystem() {
+		if m.device == v.name {
+			d.note("passed over %v: it is the running system's %s", v, m.Point)
+			return true
+		}
+		// The kernel would take a clone for one more path to the mounted filesystem.
+		if v.content() == btrfs && m.Type == btrfs {
+			if own, err := d.probe(m.device); err != nil || own.uuid() == v.uuid() {
+				d.note("passed over %v: it has the btrfs UUID of the running system's %s", v, m.Point)
+				return true
+			}
+		}
+	}
+	return false
+}
