@@ -58,8 +58,8 @@ func (p *pass) lockedOut(u *user) Severity {
 	if u.name == "root" {
 		return Blocker
 	}
-	if book.isAdmin(u) && !p.rootCanLogIn() &&
-		!slices.ContainsFunc(book.people(), func(other *user) bool { return other != u && book.isAdmin(other) }) {
+	if u.isAdmin() && !p.rootCanLogIn() &&
+		!slices.ContainsFunc(book.people(), func(other *user) bool { return other != u && other.isAdmin() }) {
 		return Blocker
 	}
 	return Warning

@@ -51,6 +51,7 @@ type user struct {
 	name        string
 	uid, gid    uint32
 	home, shell string
+	groups      []string
 	shadowed    bool // its password is to be found in shadow
 	hasPassword bool // or may have, if shadow cannot be read
 	inShadow    bool
@@ -75,16 +76,10 @@ func (u *user) canLogIn() bool {
 	return !refusers.has(strings.TrimSpace(u.shell[strings.LastIndexByte(u.shell, '/')+1:]))
 }
 
-type group struct {
-	name    string
-	gid     uint32
-	members []string
-}
-
 // accountBook is a machine's local accounts.
 type accountBook struct {
 	users  []*user
-	groups []group
+	groups map[uint32][]string // names, by id
 	byName map[string]*user
 	// partial is set if there may be accounts that are not in it.
 	partial bool
@@ -106,7 +101,7 @@ func (p *pass) accounts() *accountBook {
 }
 
 func parseAccounts(passwd, groups, shadow string) *accountBook {
-	book := &accountBook{byName: map[string]*user{}}
+	book := &accountBook{byName: map[string]*user{}, groups: map[uint32][]string{}}
 	for _, r := range parseRecords(passwd) {
 		book.partial = book.partial || r.isNIS()
 		if u, ok := parseUser(r); ok && book.byName[u.name] == nil {
@@ -115,8 +110,16 @@ func parseAccounts(passwd, groups, shadow string) *accountBook {
 	}
 	for _, r := range parseRecords(groups) {
 		if gid, ok := r.id(2); ok {
-			book.groups = append(book.groups, group{r.field(0), gid, strings.Split(strings.ReplaceAll(r.field(3), " ", ""), ",")})
+			book.groups[gid] = append(book.groups[gid], r.field(0))
+			for member := range strings.SplitSeq(r.field(3), ",") {
+				if u := book.byName[strings.TrimLeft(member, " ")]; u != nil {
+					u.groups = append(u.groups, r.field(0))
+				}
+			}
 		}
+	}
+	for _, u := range book.users {
+		u.groups = append(u.groups, book.groups[u.gid]...)
 	}
 	for _, r := range parseRecords(shadow) {
 		if u := book.byName[r.field(0)]; u != nil && u.shadowed && !u.inShadow && isShadowLine(r) {
@@ -146,15 +149,6 @@ func (b *accountBook) people() []*user {
 	return slices.DeleteFunc(slices.Clone(b.users), func(u *user) bool { return !isPersonID(u.uid) || !u.canLogIn() })
 }
 
-func (b *accountBook) groupsOf(u *user) (names []string) {
-	for _, g := range b.groups {
-		if g.gid == u.gid || slices.Contains(g.members, u.name) {
-			names = append(names, g.name)
-		}
-	}
-	return names
-}
-
-func (b *accountBook) isAdmin(u *user) bool {
-	return slices.ContainsFunc(b.groupsOf(u), words(" sudo wheel admin ").has)
+func (u *user) isAdmin() bool {
+	return slices.ContainsFunc(u.groups, words(" sudo wheel admin ").has)
 }

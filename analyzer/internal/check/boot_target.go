@@ -52,7 +52,7 @@ func templateOf(name string) string {
 	return name
 }
 
-// enabledBy returns the links by which other units pull one in.
+// enabledBy returns the links by which other units pull one in. The relation is "wants" or "requires".
 func (p *pass) enabledBy(name, relation string) []string {
 	links, _ := p.Glob(localUnits + "/*." + relation + "/" + name)
 	return links

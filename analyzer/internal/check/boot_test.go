@@ -18,6 +18,7 @@ func TestGRUB(t *testing.T) {
 		{"default in a submenu", script("default='more>old'\n" + good + "submenu more {\n" + good + gone + "}\n"), "blocker " + grubCfg + ":12"},
 		{"saved default", saved(good+gone, "saved_entry=old"), "blocker " + grubCfg + ":8"},
 		{"next boot only", saved(gone+good, "saved_entry=old\nnext_entry=new"), "warning " + grubCfg + ":4"},
+		{"fallback that is not armed", script("if [ -n \"$count\" -a \"$ok\" = 0 ]; then default=1; fi\n" + gone + good), "blocker " + grubCfg + ":3"},
 		{"default names nothing", script("set default=other\n" + good), "warning " + grubCfg + ":1 first one"},
 		{"default settled at boot", script("if cpuid -l; then default=1; fi\n" + gone + good), "warning " + grubCfg + ":3\nunchecked " + grubCfg + ":0"},
 		{"another system", script(good + "menuentry x --id osprober-x {\n linux /boot/gone\n}\n"), ""},

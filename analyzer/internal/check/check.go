@@ -82,10 +82,11 @@ func NewWithDisks(root *sysroot.Root, survey func() *block.Inventory) *Checker {
 }
 
 // Run runs every built-in check on the disk with overlay, which may be nil, laid over it.
-func (c *Checker) Run(overlay Overlay) *Report {
+func (c *Checker) Run(overlay Overlay) *Report { return c.run(builtIns(), overlay) }
+
+func (c *Checker) run(checks []builtIn, overlay Overlay) *Report {
 	layer := c.disk.With(overlay)
 	known := new(facts)
-	checks := builtIns()
 	passes := make([]*pass, len(checks))
 	for i, check := range checks {
 		passes[i] = &pass{checker: c, facts: known, builtIn: check, View: layer.View()}

@@ -68,20 +68,22 @@ func malformedUUID(uuid string) bool {
 
 // isKernelName reports whether a name depends on the order in which devices are found.
 func isKernelName(name string) bool {
-	return strings.Count(name, "/") == 2 || strings.HasPrefix(name, "/dev/md/") || strings.HasPrefix(name, "/dev/cciss/")
+	return strings.Count(name, "/") == 2 || hasAnyPrefix(name, "/dev/md/", "/dev/cciss/")
 }
 
 // mayAppear says why a device that is not seen now may yet be there at boot, if so.
 func (p *pass) mayAppear(disks *block.Inventory, volumes []cryptVolume, name string) (why string) {
 	live := p.checker.live
-	written := slices.ContainsFunc([]string{block.ByUUID, block.ByLabel, block.ByPartUUID, block.ByPartLabel},
-		func(dir string) bool { return strings.HasPrefix(name, dir) })
+	written := hasAnyPrefix(name, block.ByUUID, block.ByLabel, block.ByPartUUID, block.ByPartLabel)
 	switch {
-	case isKernelName(name) && !strings.HasPrefix(name, "/dev/md") && !strings.HasPrefix(name, "/dev/dm-"):
-		if strings.HasPrefix(name, "/dev/zram") || strings.HasPrefix(name, "/dev/loop") {
-			return "it is made as the machine runs"
-		}
+	case strings.Contains(name, ":/dev/"):
+		return "it is made of several devices"
+	case hasAnyPrefix(name, "/dev/zram", "/dev/loop", "/dev/zvol/", "/dev/rbd", "/dev/drbd", "/dev/nbd", "/dev/bcache", "/dev/stratis/"):
+		return "it is made as the machine runs"
+	case isKernelName(name) && !hasAnyPrefix(name, "/dev/md", "/dev/dm-"):
 		return ""
+	case !live && strings.HasPrefix(name, "/dev/mapper/") && len(p.volumes()) == 0 && disks.Has(block.LUKS):
+		return "the initramfs may give that name to an encrypted volume"
 	case disks.Doubt != "":
 		return disks.Doubt
 	case !written && !strings.HasPrefix(name, "/dev/mapper/") && (disks.Probed || !live && strings.HasPrefix(name, "/dev/disk/")):
@@ -108,33 +110,39 @@ func (p *pass) mayAppear(disks *block.Inventory, volumes []cryptVolume, name str
 // disks returns the machine's own disks, or nil if they are not in view.
 func (p *pass) disks() *block.Inventory {
 	return p.facts.disks.get(func() *block.Inventory {
-		if attached := p.checker.attached(); p.checker.live || p.holdsRoot(attached) {
-			return attached
+		if p.checker.live || p.rootIsAttached() {
+			return p.checker.attached()
 		}
 		// Whoever put a /dev/disk into the root meant it to be the machine's.
 		return p.namedDisks()
 	})
 }
 
-// holdsRoot reports whether the machine's root filesystem is among disks: it is
-// mounted from one of them, or one has the UUID that its fstab gives. A label
-// proves nothing, since every machine made from one image shares it.
-func (p *pass) holdsRoot(disks *block.Inventory) bool {
+// rootIsAttached reports whether the machine's root filesystem is among the host's
+// disks: it is mounted from one of them, or one has the UUID that its fstab gives.
+// A label proves nothing, since every machine made from one image shares it.
+func (p *pass) rootIsAttached() bool {
 	// The top of a filesystem has a low inode number, and a bound directory does not.
 	const highestTopInode = 256
-	if disks == nil {
-		return false
-	}
 	top, _ := p.Follow("/")
-	if top.MountPoint && top.Stamp.Inode <= highestTopInode &&
-		slices.ContainsFunc(disks.Devices, func(d block.Device) bool { return d.Number == top.Device }) {
-		return true
+	mounted := top.MountPoint && top.Stamp.Inode <= highestTopInode
+	name := p.rootName()
+	unique := hasAnyPrefix(name, block.ByUUID, block.ByPartUUID)
+	if !mounted && !unique {
+		return false // and the host's disks are left alone
 	}
-	return slices.ContainsFunc(p.mounts(), func(m mount) bool {
-		name, _ := block.Path(m.source)
-		_, found := disks.Find(name)
-		return m.point == "/" && found && (strings.HasPrefix(name, block.ByUUID) || strings.HasPrefix(name, block.ByPartUUID))
+	disks := p.checker.attached()
+	return disks != nil && slices.ContainsFunc(disks.Devices, func(d block.Device) bool {
+		return mounted && d.Number == top.Device || unique && slices.Contains(d.Names, name)
 	})
+}
+
+// rootName returns the device that fstab gives for /, as a name under /dev.
+func (p *pass) rootName() (name string) {
+	if i := slices.IndexFunc(p.mounts(), func(m mount) bool { return m.point == "/" }); i >= 0 {
+		name, _ = block.Path(p.mounts()[i].source)
+	}
+	return name
 }
 
 // namedDisks returns the devices that the root's own /dev names, if it has any by UUID.

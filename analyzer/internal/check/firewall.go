@@ -76,7 +76,7 @@ func (p *pass) savedIptables() []packetFilter {
 	}
 	rules, _ := p.text(file)
 	for number, line := range settings(rules) {
-		if strings.HasPrefix(line, ":INPUT DROP") || strings.HasPrefix(line, "-A INPUT -j DROP") || strings.HasPrefix(line, "-A INPUT -j REJECT") {
+		if hasAnyPrefix(line, ":INPUT DROP", "-A INPUT -j DROP", "-A INPUT -j REJECT") {
 			return []packetFilter{{"iptables", atLine(file, number), func(port int) bool { return iptablesAdmit(rules, port) }}}
 		}
 	}

@@ -3,7 +3,10 @@ package check
 import (
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/shared/systest"
 )
 
 func mounting(lines string) Overlay { return Overlay{fstabPath: file(rootMount + lines + "\n")} }
@@ -71,6 +74,7 @@ func TestAbsenceIsProvenOnlyWithAllDisksInView(t *testing.T) {
 		{"inactive LVM", plus(block.Device{Type: block.LVM}), false, absent, "unchecked /etc/fstab:2 LVM"},
 		{"idle RAID member", plus(block.Device{Type: block.RAID}), false, absent, "unchecked /etc/fstab:2 RAID"},
 		{"spare beside active LVM", plus(block.Device{Type: block.LVM}, block.Device{Type: block.LVM, Held: true}), true, absent, "blocker /etc/fstab:2"},
+		{"named by the initramfs", plus(block.Device{Type: block.LUKS, Held: true}), false, mounting("/dev/mapper/crypt /x xfs defaults"), "unchecked /etc/fstab:2 initramfs"},
 		{"closed volume", soundDisks(), false, with(absent, Overlay{crypttabPath: file("v UUID=" + dataUUID)}), "unchecked /etc/fstab:2 not open"},
 		{"volume open under another name", plus(block.Device{Names: []string{block.ByLabel + "c"}, Held: true}), false, with(absent, Overlay{crypttabPath: file("v LABEL=c")}), "blocker /etc/fstab:2"},
 	} {
@@ -79,4 +83,17 @@ func TestAbsenceIsProvenOnlyWithAllDisksInView(t *testing.T) {
 			expect(t, findings.keep(func(f Finding) bool { return f.Check == "fstab" }), c.want)
 		})
 	}
+}
+
+// With its own line wrong, only the device that it is mounted from shows whose disks these are.
+func TestARootMountedFromADiskBringsTheDisksIntoView(t *testing.T) {
+	dir := systest.NewDisk(t, "ext4", 8<<20).Dir
+	systest.Write(t, dir+fstabPath, "UUID="+absentUUID+" / ext4 defaults 0 1\n")
+	disks := soundDisks()
+	expect(t, open(t, dir, disks, false).Run(nil).Findings, "unchecked /etc/fstab:1 not in view")
+
+	var top unix.Stat_t
+	systest.Must(t, unix.Stat(dir, &top))
+	disks.Devices[0].Number = top.Dev
+	expect(t, open(t, dir, disks, false).Run(nil).Findings, "blocker /etc/fstab:1 read-only")
 }

@@ -80,10 +80,7 @@ func (p *pass) checkRootDevice(stake bootStake, where place, root string) {
 	case found.state == missing:
 		p.bootFails(stake, where.with(found.depends...), "the root filesystem cannot be found, as "+found.why)
 	case found.state == present || !stake.chosen:
-	case slices.ContainsFunc(p.mounts(), func(m mount) bool {
-		listed, _ := block.Path(m.source)
-		return m.point == "/" && listed != name && path.Dir(listed)+"/" == block.ByUUID && path.Dir(name)+"/" == block.ByUUID
-	}):
+	case name != p.rootName() && strings.HasPrefix(name, block.ByUUID) && strings.HasPrefix(p.rootName(), block.ByUUID):
 		p.add(Warning, where.with(fstabPath), "root=%s is not the root that fstab names: one of them is wrong, and boot may fail", root)
 	default:
 		p.add(Unchecked, where, "cannot tell whether the root filesystem exists: %s", found.why)

@@ -58,7 +58,7 @@ func mutate(random *rand.Rand, text string) string {
 // withoutLines drops what would have a validator read the host's files, or look up a name.
 func withoutLines(text string, prefixes ...string) string {
 	return strings.Join(slices.DeleteFunc(strings.SplitAfter(text, "\n"), func(line string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+		return hasAnyPrefix(line, prefixes...)
 	}), "")
 }
 

@@ -74,7 +74,7 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 		case route.Kind == entry.File && route.Stamp.Size > 0 && !strings.HasSuffix(key, ".pub"):
 			found = append(found, key)
 			// sshd minds the mode only of a key that root owns. Red Hat's lets a group read it.
-			if c.ownedByRoot(route.Info) && (route.Mode&0o037 != 0 || route.Mode&0o040 != 0 && !c.isKeyGroup(route.GID)) {
+			if c.ownedByRoot(route.Info) && (route.Mode&0o037 != 0 || route.Mode&0o040 != 0 && !slices.Contains(c.accounts().groups[route.GID], "ssh_keys")) {
 				exposed = append(exposed, key)
 			}
 		case len(named) > 0 && c.need(named[i].where, "its host keys exist", key) == unknown:
@@ -93,10 +93,6 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 	if len(found) == 0 && !c.partial && c.lostHostKeys(installed, named) {
 		c.add(Blocker, at(c.files[0]).with(keys...), "there is no host key: sshd will not start; ssh-keygen -A makes the usual ones")
 	}
-}
-
-func (c *sshConfig) isKeyGroup(gid uint32) bool {
-	return slices.ContainsFunc(c.accounts().groups, func(g group) bool { return g.gid == gid && g.name == "ssh_keys" })
 }
 
 // lostHostKeys tells a machine without keys from a copy that leaves them out,

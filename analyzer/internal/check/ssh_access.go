@@ -19,7 +19,7 @@ func (c *sshConfig) blocks() []*sshBlock { return append([]*sshBlock{c.global}, 
 func (c *sshConfig) blocksFor(u *user) []*sshBlock {
 	return slices.DeleteFunc(c.blocks(), func(b *sshBlock) bool {
 		return slices.ContainsFunc(b.criteria, func(test sshd.Criterion) bool {
-			return test.Name == "user" && !test.Admits(u.name) || test.Name == "group" && !test.Admits(c.accounts().groupsOf(u)...)
+			return test.Name == "user" && !test.Admits(u.name) || test.Name == "group" && !test.Admits(u.groups...)
 		})
 	})
 }
@@ -104,14 +104,10 @@ func (c *sshConfig) admits(b *sshBlock, u *user) bool {
 		}
 		return listed, given
 	}
-	var groups []string
-	if len(c.lookup(b, "allowgroups"))+len(c.lookup(b, "denygroups")) > 0 {
-		groups = c.accounts().groupsOf(u)
-	}
 	userDenied, _ := listed("denyusers", u.name)
-	groupDenied, _ := listed("denygroups", groups...)
+	groupDenied, _ := listed("denygroups", u.groups...)
 	userAllowed, usersListed := listed("allowusers", u.name)
-	groupAllowed, groupsListed := listed("allowgroups", groups...)
+	groupAllowed, groupsListed := listed("allowgroups", u.groups...)
 	return !userDenied && !groupDenied && userAllowed == usersListed && groupAllowed == groupsListed &&
 		(u.uid != 0 || c.value(b, "permitrootlogin") != "no")
 }

@@ -178,7 +178,7 @@ func (s *sudoPolicy) checkGrants() {
 		return
 	}
 	where = where.with(passwdPath, groupPath)
-	switch admins := slices.ContainsFunc(people, accounts.isAdmin); {
+	switch admins := slices.ContainsFunc(people, (*user).isAdmin); {
 	case admins && !s.rootCanLogIn():
 		s.add(Blocker, where, "no rule covers the administrators' group, and root cannot log in: nobody can become root")
 	case admins:
@@ -201,7 +201,7 @@ func (s *sudoPolicy) mayCover(members []sudoers.Member, u *user, tried map[strin
 		tried[m.Name] = true
 		if group, ok := strings.CutPrefix(m.Name, "%"); ok {
 			return strings.IndexAny(group, ":#") == 0 ||
-				slices.ContainsFunc(s.accounts().groupsOf(u), func(name string) bool { return strings.EqualFold(name, group) })
+				slices.ContainsFunc(u.groups, func(name string) bool { return strings.EqualFold(name, group) })
 		}
 		return m.Name == "ALL" || m.Name[0] == '+' || strings.EqualFold(m.Name, u.name) || m.Name == "#"+strconv.Itoa(int(u.uid)) ||
 			s.mayCover(s.aliases[sudoers.AliasName{Kind: sudoers.User, Name: m.Name}], u, tried)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -65,6 +66,10 @@ func slips(a, b string) int {
 		before, last = last, row
 	}
 	return last[len(b)]
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // quote returns a name from a file, fit for a message. What follows "=" may be a

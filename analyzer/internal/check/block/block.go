@@ -50,6 +50,12 @@ func (inv *Inventory) Find(name string) (Device, bool) {
 	return inv.Devices[i], true
 }
 
+// Has reports whether there is a device of a type.
+func (inv *Inventory) Has(fstype string) bool {
+	held, idle := inv.Count(fstype)
+	return held+idle > 0
+}
+
 // Count returns how many devices of a type are held, and how many are idle.
 func (inv *Inventory) Count(fstype string) (held, idle int) {
 	for _, d := range inv.Devices {

@@ -37,23 +37,34 @@ func (r run) truth(condition []statement) string {
 	if len(condition) > 1 || args[0] != "[" || args[len(args)-1] != "]" || strings.Contains(strings.Join(args, ""), Unknown) {
 		return Unknown
 	}
-	var holds bool
-	switch test := args[1 : len(args)-1]; {
-	case len(test) == 1, len(test) == 2 && test[0] == "-n":
-		holds = test[len(test)-1] != ""
-	case len(test) == 2 && test[0] == "-z":
-		holds = test[1] == ""
-	case len(test) == 2 && (test[0] == "-s" || test[0] == "-f") && strings.HasSuffix(test[1], "/grubenv"):
-		holds = len(r.saved) > 0
-	case len(test) == 3 && (test[1] == "=" || test[1] == "==" || test[1] == "!="):
-		holds = (test[0] == test[2]) == (test[1] != "!=")
-	default:
+	switch holds, known := r.test(args[1 : len(args)-1]); {
+	case !known:
 		return Unknown
-	}
-	if holds {
+	case holds:
 		return "y"
 	}
 	return ""
+}
+
+func (r run) test(args []string) (holds, known bool) {
+	for _, operator := range [...]string{"-o", "-a"} {
+		if i := slices.Index(args, operator); i >= 0 {
+			left, leftKnown := r.test(args[:i])
+			right, rightKnown := r.test(args[i+1:])
+			return left && right || operator == "-o" && (left || right), leftKnown && rightKnown
+		}
+	}
+	switch {
+	case len(args) == 1, len(args) == 2 && args[0] == "-n":
+		return args[len(args)-1] != "", true
+	case len(args) == 2 && args[0] == "-z":
+		return args[1] == "", true
+	case len(args) == 2 && (args[0] == "-s" || args[0] == "-f") && strings.HasSuffix(args[1], "/grubenv"):
+		return len(r.saved) > 0, true
+	case len(args) == 3 && (args[1] == "=" || args[1] == "==" || args[1] == "!="):
+		return (args[0] == args[2]) == (args[1] != "!="), true
+	}
+	return false, false
 }
 
 func (r run) command(s statement) {
