@@ -13,15 +13,19 @@ import (
 	"smartconfig/shared/entry"
 )
 
-// Tell writes text to the terminals of an author on the running machine. It goes
-// by who owns them now: the one that the change was made from may have been
-// sudo's and be gone, and its number may be someone else's.
+// Tell writes text to an author's terminal on the running machine, if that is
+// still theirs. It may have been sudo's and be gone, and its number be someone
+// else's: the text then goes to each terminal that the author does have.
 func (b *Board) Tell(author entry.Author, text string) {
 	uid, known := b.machine.Names().UID(author.User)
 	if !known || !b.machine.Root.Live() {
 		return
 	}
-	for _, name := range terminalsOf(uid) {
+	terminals := terminalsOf(uid)
+	if used := "/dev/" + author.Terminal; slices.Contains(terminals, used) {
+		terminals = []string{used}
+	}
+	for _, name := range terminals {
 		// A terminal that is stopped or full loses the message, and holds nobody up.
 		if fd, err := unix.Open(name, unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
 			_, _ = unix.Write(fd, []byte(strings.ReplaceAll(text, "\n", "\r\n")))

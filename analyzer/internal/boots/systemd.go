@@ -29,17 +29,32 @@ func AwaitOutcome(ctx context.Context) (Outcome, error) {
 	if state, _ := systemctl(waiting, "is-system-running", "--wait"); state == "stopping" {
 		return Outcome{}, ErrCutShort
 	}
-	target, err := systemctl(ctx, "show", "--property=ActiveState", "--value", "default.target")
+	failed, err := awaitFailures(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
-	failed, err := systemctl(ctx, "list-units", "--state=failed", "--plain", "--no-legend", "--full")
-	outcome := Outcome{Reached: target == "active"}
-	for line := range strings.Lines(failed) {
-		unit, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		outcome.Failed = append(outcome.Failed, unit)
+	target, err := systemctl(ctx, "show", "--property=ActiveState", "--value", "default.target")
+	return Outcome{Reached: target == "active", Failed: failed}, err
+}
+
+// awaitFailures lists the failed units. One that systemd keeps restarting is not
+// failed yet, and may never be, so it is given time to come up or give up.
+func awaitFailures(ctx context.Context) ([]string, error) {
+	const restartPatience = time.Minute
+	for deadline := time.Now().Add(restartPatience); ; time.Sleep(500 * time.Millisecond) {
+		table, err := systemctl(ctx, "list-units", "--state=failed,activating", "--plain", "--no-legend", "--full")
+		failed, settled := []string(nil), true
+		for row := range strings.Lines(table) {
+			// The unit, whether it is loaded, and its state.
+			if columns := strings.Fields(row); len(columns) > 2 {
+				failed = append(failed, columns[0])
+				settled = settled && (columns[2] == "failed" || !matters(columns[0]))
+			}
+		}
+		if err != nil || settled || time.Now().After(deadline) {
+			return failed, err
+		}
 	}
-	return outcome, err
 }
 
 func systemctl(ctx context.Context, args ...string) (string, error) {

@@ -12,7 +12,7 @@ import (
 type Outcome struct {
 	// Reached is set if the default target is active.
 	Reached bool
-	// Failed are all the failed units.
+	// Failed are the units that have failed, or are still trying to start.
 	Failed []string
 }
 
