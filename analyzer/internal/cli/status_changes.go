@@ -24,7 +24,7 @@ func (r *report) changeLines(most int) []line {
 		since, point = "since the last good boot, "+minute(r.Good.Time), "good"
 	}
 	others := slices.DeleteFunc(slices.Clone(r.Changes), func(c diagnose.Change) bool {
-		return slices.ContainsFunc(r.Faults, func(f diagnose.Fault) bool { return f.Covers(c.After.Path) })
+		return slices.ContainsFunc(r.Faults, func(f diagnose.Fault) bool { return f.Covers(&c) })
 	})
 	switch {
 	case len(r.Changes) == 0 && len(r.Unseen) > 0:
@@ -38,10 +38,11 @@ func (r *report) changeLines(most int) []line {
 	if len(others) < len(r.Changes) {
 		noun = "other path"
 	}
-	lines := []line{{text: fmt.Sprintf("%s changed %s:", count(len(others), noun), since), shade: bold}}
+	heading := count(len(others), noun) + " changed " + since
 	if most == 0 {
-		return []line{{text: lines[0].text + " " + r.inline("status", "--all")}}
+		return []line{{text: heading + "; to list them: " + r.inline("status", "--all")}}
 	}
+	lines := []line{{text: heading + ":", shade: bold}}
 	groups := groupBySet(others, most < len(others))
 	shown := min(most, len(groups))
 	for _, group := range groups[:shown] {

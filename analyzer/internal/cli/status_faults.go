@@ -75,10 +75,13 @@ func (r *report) describeCause(f *diagnose.Fault) string {
 	if after.Path != f.Findings[0].Path || f.Swept > 0 {
 		words = append(words, after.Path)
 	}
+	what := string(f.Cause.What())
 	if f.Swept > 0 {
-		words = append(words, "and "+count(f.Swept, "other path"))
+		if words = append(words, "and "+count(f.Swept, "other path")); after.Kind != entry.Absent {
+			what = "had their mode or owner changed"
+		}
 	}
-	words = append(words, string(f.Cause.What()), byLine(after.By))
+	words = append(words, what, byLine(after.By))
 	switch {
 	case after.Time.IsZero():
 	case after.Note == entry.WhileNotWatching || after.Note == entry.FoundByRescan:

@@ -131,7 +131,7 @@ func (r *report) lesserFindings() string {
 	var parts []string
 	warnings := len(rest.AtLeast(check.Warning))
 	if warnings > 0 {
-		parts = append(parts, count(warnings, "older warning"))
+		parts = append(parts, count(warnings, "other warning"))
 	}
 	if unchecked := len(rest) - warnings; unchecked > 0 {
 		parts = append(parts, count(unchecked, "thing")+" could not be judged")

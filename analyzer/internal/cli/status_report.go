@@ -93,6 +93,8 @@ func (r *report) verdict() []line {
 	}
 	if r.Last.Verdict == boots.Bad {
 		lines = append(lines, line{text: fmt.Sprintf("The boot of %s went wrong: %s.", minute(r.Last.Time), printable.Line(r.Last.Reason)), shade: yellow})
+	} else if running, _ := boots.RunningID(); r.Last.Number != 0 && r.Last.Verdict == "" && r.Last.ID != running {
+		lines = append(lines, line{text: "The boot of " + minute(r.Last.Time) + " was not seen to finish.", shade: yellow})
 	}
 	return lines
 }

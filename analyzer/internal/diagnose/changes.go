@@ -104,14 +104,6 @@ func (x *examination) listChanges() error {
 		return err
 	}
 	for _, e := range newest {
-		// Such an entry only repeats the one that made the change.
-		for e.What == entry.Unchanged || e.What == entry.Purge {
-			before, err := history.Previous(x.View, e)
-			if err != nil || before.ID <= x.Since {
-				break
-			}
-			e = before
-		}
 		changes = append(changes, Change{After: e})
 	}
 	past := history.PastAt(x.View, x.Since)
@@ -123,11 +115,27 @@ func (x *examination) listChanges() error {
 			change.Before = then
 		}
 		if !change.Before.Known || !change.Before.Same(change.After.State) {
-			x.Changes = append(x.Changes, change)
+			x.Changes = append(x.Changes, x.withItsAuthor(change))
 		}
 	}
 	slices.SortStableFunc(x.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.After.Tier, b.After.Tier), cmp.Compare(b.order(), a.order()))
 	})
 	return nil
+}
+
+// withItsAuthor labels a net change with the entry that did the most, rather than
+// with a later one that only repeated it, or that set the mode of new content.
+func (x *examination) withItsAuthor(c Change) Change {
+	const most = 16
+	rewritten, present := !c.Before.SameContent(c.After.State), c.After.State
+	for i := 0; i < most && c.Recorded() && c.After.What != entry.Changed && c.After.What != entry.Created; i++ {
+		earlier, err := history.Previous(x.View, c.After)
+		if err != nil || earlier.ID <= x.Since || !earlier.Same(present) && (!rewritten || !earlier.SameContent(present)) {
+			break
+		}
+		c.After = earlier
+	}
+	c.After.State = present
+	return c
 }

@@ -59,9 +59,11 @@ type Fault struct {
 // Blocks reports whether the fault stops a boot or a login.
 func (f *Fault) Blocks() bool { return f.Findings[0].Severity == check.Blocker }
 
-// Covers reports whether a path is the cause's, or is put back by the same sweeping fix.
-func (f *Fault) Covers(path string) bool {
-	return f.Cause != nil && f.Cause.After.Path == path || f.Swept > 0 && f.Fix.Proven() && f.Fix.Plan.Changes(path)
+// Covers reports whether there is no more to one of a diagnosis's changes than
+// the fault tells: it is the cause, or the fix takes it back whole.
+func (f *Fault) Covers(c *Change) bool {
+	isCause := f.Cause != nil && f.Cause.After.Path == c.After.Path && f.Cause.Before.Same(c.Before.State)
+	return isCause || f.Fix.Proven() && f.Fix.Plan.Gives(c.After.Path, c.Before.State)
 }
 
 // Examine diagnoses a machine. It fails only for want of permission, or if the

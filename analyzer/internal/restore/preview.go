@@ -26,8 +26,11 @@ func (s *Step) Content() []byte { return s.content }
 // Drafted reports whether the step's content is a draft's rather than an entry's.
 func (s *Step) Drafted() bool { return s.drafted }
 
-// Changes reports whether the plan has a step for a path.
-func (p *Plan) Changes(path string) bool { return p.step(path) != nil }
+// Gives reports whether the plan has a step that puts a path in a state.
+func (p *Plan) Gives(path string, state entry.State) bool {
+	step := p.step(path)
+	return step != nil && step.Want.Same(state)
+}
 
 // Rebuilds reports whether a step is, or is part of, bringing back a directory.
 func (p *Plan) Rebuilds(s *Step) bool {
