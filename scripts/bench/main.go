@@ -29,6 +29,7 @@ type row struct {
 var rows = []row{
 	{"first-snapshot", firstSnapshot},
 	{"unchanged", unchanged},
+	{"status", status},
 	{"one-edit", oneEdit},
 	{"restore", restoreTree},
 	{"long-log", longLog},
