@@ -16,6 +16,7 @@ var (
 	ErrNoEntry = errors.New("no such entry")
 	ErrNoSpace = errors.New("not enough free space")
 	ErrBusy    = errors.New("the store is busy")
+	ErrNewer   = errors.New("newer than this program's format")
 	// ErrNotKept is for an entry or content that history once had: it was pruned,
 	// purged, or lost to damage that has since been repaired.
 	ErrNotKept = errors.New("no longer kept")

@@ -89,7 +89,7 @@ func (h Home) Check() error {
 	case !ok || err != nil || format < 1:
 		return h.damaged(errors.New("its format file names no format"))
 	case format > Format:
-		return fmt.Errorf("store %s has format %d, which is newer than this program's format %d", h.Dir, format, Format)
+		return fmt.Errorf("store %s has format %d, which is %w %d", h.Dir, format, ErrNewer, Format)
 	}
 	return nil
 }

@@ -63,6 +63,7 @@ func listings() []listing {
 		{"edit", findOut, "Edit a file, with those checks before saving.", &editCommand{}},
 		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},
 		{"restore", putBack, "Make paths as they were in an entry or at a point.", &restoreCommand{}},
+		{"rescue", putBack, "Find an installed system on the disks, and guide its repair.", &rescueCommand{}},
 		{"snapshot", mark, "Record now: the whole scope, or any file.", &snapshotCommand{}},
 		{"tag", mark, "Name this moment, or list the names.", &tagCommand{}},
 		{"run", mark, "Run a command as one change set.", &runCommand{}},

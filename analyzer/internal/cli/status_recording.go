@@ -79,6 +79,10 @@ func (r *report) recordingLines(mostNotices int) (lines []line) {
 		lines = append(lines, line{label: "recorder ", text: r.describeRecorder(), overflow: cut},
 			line{label: "history  ", text: fmt.Sprintf("%s in %s", count(int(rec.Last), "entry"), byteSize(rec.Size))})
 	}
+	return append(lines, r.noticeLines(mostNotices)...)
+}
+
+func (r *report) noticeLines(mostNotices int) (lines []line) {
 	notices := r.notices()
 	shown := min(mostNotices, len(notices))
 	for _, n := range notices[:shown] {

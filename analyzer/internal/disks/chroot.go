@@ -1,17 +1,13 @@
 package disks
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"smartconfig/analyzer/internal/check/block"
 )
 
 // Enter runs a shell command as part of the system that is mounted at root, such
@@ -42,26 +38,10 @@ func (d *Disks) Enter(root, command string, run func(*exec.Cmd) error) error {
 			}
 			undo = append(undo, func() error { return unmount(point) })
 		}
-		if _, err := os.Stat("/dev/disk"); errors.Is(err, fs.ErrNotExist) && len(d.probed) > 0 {
-			undo = append(undo, func() error { return os.RemoveAll("/dev/disk") })
-			if err := d.linkByUUID(); err != nil {
-				return err
-			}
+		withdraw, err := d.standInForUdev()
+		if undo = append(undo, withdraw); err != nil {
+			return err
 		}
 		return run(shell)
 	})
-}
-
-// linkByUUID stands in for udev. Without its links grub-mkconfig names the root
-// as /dev/sdb1, say, which is its name only while the stick is plugged in.
-func (d *Disks) linkByUUID() error {
-	err := os.MkdirAll(block.ByUUID, 0o755)
-	for _, v := range d.probed {
-		if link, _ := block.Path("UUID=" + v.uuid()); v.uuid() != "" {
-			if linkErr := os.Symlink("../../"+v.name, link); !errors.Is(linkErr, fs.ErrExist) {
-				err = cmp.Or(err, linkErr)
-			}
-		}
-	}
-	return err
 }

@@ -30,18 +30,23 @@ func (v *device) String() string {
 	return v.node()
 }
 
+// links returns the paths by which udev knows the device from what is written on it.
+func (v *device) links() (paths []string) {
+	for tag, key := range map[string]string{"UUID": "UUID", "LABEL": "LABEL", "PARTUUID": "PART_ENTRY_UUID", "PARTLABEL": "PART_ENTRY_NAME"} {
+		if path, _ := block.Path(tag + "=" + v.tags[key]); v.tags[key] != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // is reports whether spec, as in fstab, names the device. A name like /dev/sda1
 // never does: from a rescue system it may well be another disk.
 func (v *device) is(spec string) bool {
 	path, _ := block.Path(spec)
-	for tag, key := range map[string]string{"UUID": "UUID", "LABEL": "LABEL", "PARTUUID": "PART_ENTRY_UUID", "PARTLABEL": "PART_ENTRY_NAME"} {
-		if own, _ := block.Path(tag + "=" + v.tags[key]); own == path && v.tags[key] != "" {
-			return true
-		}
-	}
 	// LVM joins group and volume with a dash, and doubles those within either.
 	asVolume := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(path, "/dev/"), "-", "--"), "/", "-")
-	return v.mapping != "" && (path == v.String() || asVolume == v.mapping)
+	return slices.Contains(v.links(), path) || v.mapping != "" && (path == v.String() || asVolume == v.mapping)
 }
 
 // sharesDisk reports whether two devices lie, at any depth, on the same one.

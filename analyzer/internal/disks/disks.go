@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -43,6 +44,7 @@ type Disks struct {
 	opened      map[string]*device // the LUKS device under each mapping that the search made
 	passphrases [][]byte           // that have worked
 
+	dir string // the mount point
 	// undo takes back each thing done so far, in the order in which they were done.
 	undo []func() error
 }
@@ -68,6 +70,9 @@ func (d *Disks) Find(ctx context.Context) ([]*System, error) {
 			return nil, err
 		}
 		d.only = append(d.only, name)
+	}
+	if err := d.makeMountPoint(); err != nil {
+		return nil, err
 	}
 	devices, err := d.openLayers(ctx)
 	if err != nil {
@@ -129,12 +134,17 @@ func (d *Disks) firstTry(key string) bool {
 	return first
 }
 
-// newMountPoint makes a directory that Close removes.
-func (d *Disks) newMountPoint() (string, error) {
-	dir, err := os.MkdirTemp("/run", "sc-")
+// makeMountPoint makes the directory at which the search mounts things. Its name
+// is short, since it is in every command that is suggested.
+func (d *Disks) makeMountPoint() error {
+	const name = "/run/rescue"
+	dir, err := name, os.Mkdir(name, 0o700)
+	if errors.Is(err, fs.ErrExist) {
+		dir, err = os.MkdirTemp("/run", "rescue-")
+	}
 	if err == nil {
 		// Never RemoveAll: a disk may still be mounted there.
-		d.undo = append(d.undo, func() error { return os.Remove(dir) })
+		d.dir, d.undo = dir, append(d.undo, func() error { return os.Remove(dir) })
 	}
-	return dir, err
+	return err
 }

@@ -13,20 +13,16 @@ const stickLabel = "SC_RESCUE"
 
 // survey looks into each filesystem, and leaves it unmounted again.
 func (d *Disks) survey(ctx context.Context, devices []*device) (volumes []*volume, err error) {
-	dir, err := d.newMountPoint()
-	if err != nil {
-		return nil, err
-	}
 	for _, f := range d.filesystems(devices) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		unmount, err := d.mount(f, "", dir)
+		unmount, err := d.mount(f, "", d.dir)
 		if err != nil {
 			d.note("could not %v", err)
 			continue
 		}
-		volumes = append(volumes, d.volumesOf(f, dir)...)
+		volumes = append(volumes, d.volumesOf(f, d.dir)...)
 		if err := unmount(); err != nil {
 			return nil, err
 		}

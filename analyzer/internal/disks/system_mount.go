@@ -3,45 +3,51 @@ package disks
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/sysroot"
 )
 
-// Mount mounts a system read-only, with its separate parts, and returns where.
-// A part that cannot be had is noted, and done without.
-func (d *Disks) Mount(s *System) (dir string, err error) {
-	if dir, err = d.newMountPoint(); err != nil {
+// Mount mounts one of the systems read-only, with its separate parts, and returns
+// where. A part that cannot be had is noted, and done without.
+func (d *Disks) Mount(s *System) (root string, err error) {
+	if err := d.mountUntilClose(s.root, d.dir); err != nil {
 		return "", err
 	}
-	if err := d.mountUntilClose(s.root, dir); err != nil {
-		return "", err
-	}
-	used := map[*volume]bool{}
 	for _, p := range s.parts {
-		point, err := mountPoint(dir, p.point)
-		switch {
-		case len(p.candidates) == 0 && !p.listed:
-		case p.guessed && !p.listed && (err != nil || used[p.candidates[0]]):
-		case len(p.candidates) == 0:
-			d.note("did not mount %s: no disk has what fstab names for it", p.point)
-		case len(p.candidates) > 1:
-			d.note("did not mount %s: it could be any of %v; mount it from the shell", p.point, p.candidates)
-		default:
-			if err == nil {
-				err = d.mountUntilClose(p.candidates[0], point)
-			}
-			if used[p.candidates[0]] = true; err != nil {
-				d.note("did not mount %s: %v", p.point, err)
-			} else if p.guessed {
-				d.note("took %v for %s, by what is on it", p.candidates[0], p.point)
-			}
+		if err := d.mountPart(p); err != nil {
+			d.note("did not mount %s: %v", p.point, err)
 		}
 	}
-	if err := d.adoptNames(dir); err != nil {
+	if err := d.adoptNames(d.dir); err != nil {
 		d.note("could not %v", err)
 	}
-	return dir, nil
+	// A list of only some of the disks would make the others seem absent.
+	if len(d.only) == 0 {
+		var withdraw func() error
+		withdraw, err = d.standInForUdev()
+		d.undo = append(d.undo, withdraw)
+	}
+	return d.dir, err
+}
+
+func (d *Disks) mountPart(p part) error {
+	point, err := mountPoint(d.dir, p.point)
+	switch {
+	case !p.listed && (err != nil || len(p.candidates) == 0):
+		return nil // nothing says that it is separate
+	case err != nil:
+		return err
+	case len(p.candidates) == 0:
+		return errors.New("found no disk for its line in fstab")
+	case len(p.candidates) > 1:
+		return fmt.Errorf("it could be any of %v, so mount it from the shell", p.candidates)
+	}
+	if err = d.mountUntilClose(p.candidates[0], point); err == nil && p.guessed {
+		d.note("took %v for %s, by what is on it", p.candidates[0], p.point)
+	}
+	return err
 }
 
 func (d *Disks) mountUntilClose(v *volume, dir string) error {

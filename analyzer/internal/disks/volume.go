@@ -26,7 +26,7 @@ var places = []place{
 	{machine.DefaultHome, nil},
 	{"/boot", []string{"/grub", "/grub2", "/loader", "/extlinux"}},
 	{"/boot/efi", []string{"/EFI"}},
-	{"/efi", []string{"/EFI"}},
+	{"/efi", nil},
 	{"/home", nil},
 	{"/root", nil},
 }
