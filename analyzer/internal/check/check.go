@@ -84,6 +84,17 @@ func NewWithDisks(root *sysroot.Root, survey func() *block.Inventory) *Checker {
 // Run runs every built-in check on the disk with overlay, which may be nil, laid over it.
 func (c *Checker) Run(overlay Overlay) *Report { return c.run(builtIns(), overlay) }
 
+// Blockers returns those that Run would find, without its walk over all of /etc.
+func (c *Checker) Blockers(overlay Overlay) Findings {
+	checks := builtIns()
+	for i := range checks {
+		if checks[i].name == "permissions" {
+			checks[i].run = checkEtcIsOpen
+		}
+	}
+	return c.run(checks, overlay).Findings.AtLeast(Blocker)
+}
+
 func (c *Checker) run(checks []builtIn, overlay Overlay) *Report {
 	layer := c.disk.With(overlay)
 	known := new(facts)

@@ -25,15 +25,20 @@ func trustedPaths() []string {
 	}
 }
 
+// checkEtcIsOpen is the part of checkPermissions that can find a blocker.
+func checkEtcIsOpen(p *pass) {
+	if top, _ := p.Follow("/etc"); top.Kind == entry.Dir && top.Mode&0o001 == 0 {
+		p.add(Blocker, at("/etc"), "is closed to ordinary users: their logins and most services fail").Fix = p.mend("/etc", "chmod", "0755")
+	}
+}
+
 // checkPermissions looks at the owner and mode of everything under /etc.
 func checkPermissions(p *pass) {
 	top, err := p.Follow("/etc")
 	if err != nil || top.Kind != entry.Dir {
 		return
 	}
-	if top.Mode&0o001 == 0 {
-		p.add(Blocker, at("/etc"), "is closed to ordinary users: their logins and most services fail").Fix = p.mend("/etc", "chmod", "0755")
-	}
+	checkEtcIsOpen(p)
 	var writable []string
 	owned := map[uint32][]string{}
 	trusted := trustedPaths()

@@ -21,11 +21,11 @@ func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
 		return nil, nil
 	}
 	checker := check.New(root)
-	result := checker.Run(overlayOf(plan)).Findings
-	if len(result.AtLeast(check.Blocker)) == 0 {
+	result := checker.Blockers(overlayOf(plan))
+	if len(result) == 0 {
 		return nil, nil
 	}
-	now := checker.Run(nil).Findings
+	now := checker.Blockers(nil)
 	if against := objections(plan, now, result); len(against) > 0 {
 		return against, ErrWouldBlock
 	}
