@@ -1,6 +1,10 @@
 package store
 
-import "smartconfig/shared/entry"
+import (
+	"errors"
+
+	"smartconfig/shared/entry"
+)
 
 // Restamp caches a stamp with the head of each path, for a caller that knows
 // the path to have been in its newest state while it had that stamp.
@@ -25,8 +29,13 @@ func (w *Writer) Restamp(paths []string, stamps []entry.Stamp) error {
 // restamp also makes the tail durable, since the caller may go on to announce an
 // entry of it. Stamps are only a cache, so a full disk goes without.
 func (w *Writer) restamp(heads []Head) error {
-	if len(heads)+len(w.tail) == 0 || w.home.ensureRoom(int64(256*len(heads)), w.options.UseReserve) != nil {
+	if len(heads)+len(w.tail) == 0 {
 		return nil
+	}
+	if err := w.home.ensureRoom(int64(256*len(heads)), w.options.UseReserve); errors.Is(err, ErrNoSpace) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	return w.breakOn(w.write(nil, nil, heads))
 }
