@@ -9,7 +9,7 @@ FORMATS := deb rpm tar
 # The binaries must run from rescue media with no libc, so everything is built and tested static.
 export CGO_ENABLED := 0
 
-.PHONY: build generate test race torture fuzz lint demo bench package install uninstall accept
+.PHONY: build generate test race torture fuzz lint demo bench package install uninstall accept rescue test-vm
 
 build:
 	go build -trimpath -ldflags '$(LDFLAGS)' -o '$(BIN)/' ./analyzer/cmd/sc ./recorder/cmd/scd-recorder
@@ -30,6 +30,7 @@ SEED ?= 1
 torture:
 	CI=true go test -count=1 -timeout=2h -v ./analyzer/internal/torture -full -seed=$(SEED) -skip=TestCrowd
 	CI=true CGO_ENABLED=1 go test -race -count=1 -v ./analyzer/internal/torture -full -seed=$(SEED) -run=TestCrowd
+	CI=true go test -count=1 -timeout=2h ./analyzer/internal/restore -every-step -model-seeds=300
 
 fuzz:
 	scripts/fuzz.sh
@@ -55,6 +56,15 @@ install:
 
 uninstall:
 	@scripts/package/install.sh uninstall
+
+# The image is for amd64 machines, whatever builds it.
+rescue:
+	GOARCH=amd64 go build -trimpath -ldflags '$(LDFLAGS)' -o '$(BIN)/rescue/' ./analyzer/cmd/sc ./rescue/cmd/mirror
+	@rescue/build.sh '$(BIN)/rescue' '$(BIN)/smartconfig-rescue.iso'
+
+# Boots real machines under qemu, so it is slow. For one test: make test-vm ARGS='-run Story'
+test-vm: rescue
+	@scripts/vm/run.sh '$(BIN)/smartconfig-rescue.iso' $(ARGS)
 
 # For one test: make accept ARGS='-v -run Reboot'
 accept:

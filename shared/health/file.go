@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	fileName = "health"
+	fileName = store.HealthFile
 	fileSize = 16 << 10
 	// maxDetail leaves room for every kind of condition, however JSON escapes it.
 	maxDetail = 240

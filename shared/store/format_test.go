@@ -25,13 +25,22 @@ func TestDocumentedCommandsGetAFileOutWithoutThisProgram(t *testing.T) {
 	const want = "UUID=1 / ext4\n\x00 no final newline"
 	storetest.Record(t, h, file("/etc/fstab", "old\n"), file("/etc/other", want))
 	storetest.Record(t, h, file("/etc/fstab", want), file("/etc/fstab.bak", "another"))
-	for _, stage := range []string{"as recorded", "after a prune"} {
+	for _, stage := range []string{"as recorded", "after a prune", "after damage"} {
+		if stage == "after damage" {
+			storetest.Record(t, h, file("/etc/fstab", "older\n"), file("/etc/hit", "this will be damaged"))
+			storetest.Record(t, h, file("/etc/fstab", want))
+			// This spoils the frame's magic number, ten bytes before its content.
+			systest.Shell(t, h.Dir, `pack=$(ls objects/*.pack | tail -n 1); at=$(grep -oba 'this will' $pack | cut -d: -f1)
+				printf XXXXXXXXXXXX | dd of=$pack bs=1 seek=$((at - 10)) conv=notrunc 2>/dev/null`)
+		}
 		out := t.TempDir()
 		systest.Shell(t, out, strings.NewReplacer("/var/lib/smartconfig", h.Dir, "/tmp/", out+"/").Replace(script))
 		if got, err := os.ReadFile(out + "/fstab"); err != nil || string(got) != want {
 			t.Errorf("%s: got %q, %v", stage, got, err)
 		}
-		drop(t, h, 1)
+		if stage == "as recorded" {
+			drop(t, h, 1)
+		}
 	}
 }
 

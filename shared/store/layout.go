@@ -16,9 +16,10 @@ import (
 )
 
 // Prune, purge and repair change nothing in place. They build the directories of
-// the next generation beside the present ones, as "index.8" and "objects.8", and
-// then create the empty file "generation.8". From that moment each of those
-// stands in for its namesake, until a writer has moved it there.
+// the next generation beside the present ones, as "index.sc-generation-8" and
+// "objects.sc-generation-8", and then create the empty file "generation.8". From
+// that moment each of those stands in for its namesake, until a writer has moved
+// it there.
 
 // parts are the directories that a generation can replace.
 var parts = []string{indexDir, objectsDir, damagedDir}
@@ -26,7 +27,17 @@ var parts = []string{indexDir, objectsDir, damagedDir}
 type generation uint64
 
 // of returns the generation's own name for something.
-func (g generation) of(name string) string { return name + "." + strconv.FormatUint(uint64(g), 10) }
+func (g generation) of(name string) string {
+	return name + separator(name) + strconv.FormatUint(uint64(g), 10)
+}
+
+// separator is one that nobody would give a backup, since directories that have it get deleted.
+func separator(name string) string {
+	if name == generationFile {
+		return "."
+	}
+	return ".sc-generation-"
+}
 
 // layout says where a store's directories are.
 type layout struct {
@@ -38,8 +49,8 @@ func (h Home) layout() (layout, error) {
 	names, err := h.fs().List(h.Dir)
 	var l layout
 	for _, name := range names {
-		stem, digits, _ := strings.Cut(name, ".")
-		number, err := strconv.ParseUint(digits, 10, 63)
+		stem, _, _ := strings.Cut(name, ".")
+		number, err := strconv.ParseUint(strings.TrimPrefix(name, stem+separator(stem)), 10, 63)
 		if err != nil || stem != generationFile && stem != salvageDir && !slices.Contains(parts, stem) {
 			continue
 		}
@@ -126,6 +137,9 @@ func (h Home) sync() error { return objects.SyncDir(h.fs(), h.Dir) }
 // claimUpkeep takes the right to build the next generation, which is a lock on
 // the home itself. Leftovers are removed on taking it and on giving it up.
 func (h Home) claimUpkeep(patience time.Duration) (release func(), err error) {
+	if err := h.checkReplaceable(); err != nil {
+		return nil, err
+	}
 	dir, err := os.Open(h.Dir)
 	if err != nil {
 		return nil, err

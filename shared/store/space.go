@@ -39,7 +39,7 @@ func (h Home) room(useReserve bool) (int64, error) {
 // ensureRoom fails before a write that would fill the disk is begun.
 func (h Home) ensureRoom(size int64, useReserve bool) error {
 	room, err := h.room(useReserve)
-	if err == nil && room < size+Headroom && useReserve && h.ReleaseBallast() {
+	if ballast, _ := h.Ballast(); err == nil && useReserve && room < size+Headroom && room+ballast >= size+Headroom && h.ReleaseBallast() {
 		room, err = h.room(useReserve)
 	}
 	if err == nil && room < size+Headroom {

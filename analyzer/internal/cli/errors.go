@@ -99,6 +99,8 @@ func (s *session) hint(err error) string {
 		return s.again("--force")
 	case restoring && (errors.Is(err, store.ErrNoSpace) || errors.Is(err, store.ErrBusy) || errors.Is(err, unix.EROFS)) && !slices.Contains(s.args, "--no-record"):
 		return s.again("--no-record") + "  # restores without writing to the store"
+	case errors.Is(err, unix.ENOSPC) || errors.Is(err, store.ErrNoSpace):
+		return "free some space, then try again: " + printable.Command("df", "-h", s.machine.Home.Dir)
 	case errors.Is(err, store.ErrNoStore):
 		return "start scd-recorder, or record now with: " + s.command("snapshot")
 	case errors.Is(err, store.ErrNoEntry), errors.Is(err, history.ErrBeforeHistory):
@@ -141,7 +143,9 @@ func (s *session) leftoverHint(left restore.Leftover) string {
 	case restore.TooLarge, restore.Protected:
 		host := s.machine.Root.HostPath(left.Path)
 		return printable.Command("mv", "-i", host, host+".bak") + "  # if it is to go; then try again"
-	case restore.Unproven, restore.NotKept, restore.Damaged:
+	case restore.Damaged:
+		return s.command("fsck", "--repair")
+	case restore.Unproven, restore.NotKept:
 		return s.command("log", left.Path)
 	case restore.NoDirectory:
 		return s.command("log", left.Path[:max(strings.LastIndexByte(left.Path, '/'), 1)])

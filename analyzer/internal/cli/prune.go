@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -43,6 +44,9 @@ func (c *pruneCommand) Run(s *session) error {
 	if end(); err != nil {
 		return err
 	}
+	if !bounds.Cutoff.IsZero() && !s.JSON {
+		s.remark("keeping every version that was in force since %s", localTime(bounds.Cutoff))
+	}
 	s.printTolls("drop", plan.Tolls, c.DryRun)
 	var originals int64
 	if !plan.Idle() {
@@ -74,8 +78,9 @@ func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
 	}
 	if c.Keep != "" {
 		ago, err := when.Parse(c.Keep+" ago", s.now)
-		if err != nil {
-			return bounds, s.usage("--keep takes a length of time such as 90d, not %q", c.Keep)
+		// Whoever keeps "6m" of history is likelier to mean months than minutes.
+		if err != nil || strings.HasSuffix(strings.TrimSpace(c.Keep), "m") {
+			return bounds, s.usage("--keep takes a length of time such as 90d, 6mo or 30min, not %q", c.Keep)
 		}
 		bounds.Cutoff = ago.Start
 	}

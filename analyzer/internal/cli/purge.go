@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -8,6 +9,7 @@ import (
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
@@ -31,11 +33,17 @@ func (c *purgeCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	defer view.Close()
 	paths, err := s.recordedPaths(view, []string{c.Path})
+	if view.Close(); err == nil && !c.DryRun {
+		err = c.recordPresent(s, paths[0])
+	}
+	if err == nil {
+		view, err = s.read()
+	}
 	if err != nil {
 		return err
 	}
+	defer view.Close()
 	var before entry.ID
 	if c.Before != "" {
 		if before, err = s.point(view, c.Before); err != nil {
@@ -60,6 +68,25 @@ func (c *purgeCommand) Run(s *session) error {
 		return s.withRemountHint(err)
 	}
 	c.report(s, plan, paths[0], rule)
+	strangers, err := s.machine.Home.Strangers()
+	for _, path := range strangers {
+		s.remark("not erased: %s is no part of the store, but may hold a copy of it", path)
+		s.problems = true
+	}
+	return err
+}
+
+// recordPresent makes the version that stays the one on the disk. A full disk
+// must not keep a secret from being erased.
+func (*purgeCommand) recordPresent(s *session, path string) error {
+	writer, err := s.engine().Lease(false)
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	if _, err := s.record(writer, scan.Recording{Targets: []scan.Target{{Path: path, Tree: true}}}); !errors.Is(err, store.ErrNoSpace) {
+		return err
+	}
 	return nil
 }
 

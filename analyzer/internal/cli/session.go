@@ -15,6 +15,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/proc"
 	"smartconfig/shared/store"
 )
 
@@ -33,6 +34,7 @@ type session struct {
 	names   *accounts.Names  // nil until needed
 	// problems turns a success into exitProblems.
 	problems bool
+	warned   bool // of a lost pack
 }
 
 func newSession(args []string) *session {
@@ -64,7 +66,15 @@ func (s *session) read() (*store.View, error) {
 		view.Close()
 		return nil, err
 	}
+	s.warnOfPacks(view)
 	return view, nil
+}
+
+func (s *session) warnOfPacks(v *store.View) {
+	if fault := v.PackFault(); fault != nil && !s.warned {
+		s.remark("sc: warning: %v; to see what is lost: %s", fault, s.command("fsck"))
+		s.warned = true
+	}
 }
 
 // write takes the lease in order to record. That is refused while the scope
@@ -86,6 +96,7 @@ func (s *session) write(wholeScope bool) (*store.Writer, error) {
 		writer.Close()
 		return nil, errors.Join(mistake, err)
 	}
+	s.warnOfPacks(&writer.View)
 	return writer, nil
 }
 
@@ -112,11 +123,9 @@ func (s *session) engine() *restore.Engine {
 // author is whoever runs this sc: the login user, even behind sudo.
 func (s *session) author() entry.Author {
 	uid := uint64(os.Getuid())
-	if text, err := os.ReadFile("/proc/self/loginuid"); err == nil {
-		// All ones means that nobody has logged in, as in a unit.
-		if login, err := strconv.ParseUint(string(text), 10, 32); err == nil && login != 1<<32-1 {
-			uid = login
-		}
+	text, _ := os.ReadFile("/proc/self/loginuid") // without /proc, nobody has logged in
+	if login := proc.ParseLogin(string(text)); login.Known {
+		uid = uint64(login.UID)
 	}
 	if s.machine.Root.Live() || uid == 0 {
 		return entry.Author{User: s.accounts().User(uint32(uid)), Program: "sc"}

@@ -45,7 +45,9 @@ func (r *report) notices() (all []notice) {
 		add("interrupted restore", true, r.command("recover"), "%v has not ended", rec.Interrupted)
 	}
 	for _, c := range rec.Conditions {
-		add(string(c.Kind), c.Kind.Degrades(), r.conditionFix(c.Kind), "%s", c.Detail)
+		if c.Kind != health.StoreError || rec.Damage == nil { // the recorder has met the same damage
+			add(string(c.Kind), c.Kind.Degrades(), r.conditionFix(c.Kind), "%s", c.Detail)
+		}
 	}
 	for _, path := range rec.Exposed {
 		add("stored secret", false, r.command("purge", path), "%s is now fingerprint-only, but its earlier content is still stored", path)

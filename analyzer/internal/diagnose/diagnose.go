@@ -9,6 +9,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -138,7 +139,7 @@ func (x *examination) readHistory() (err error) {
 	if x.Recording, err = assess(x.machine, x.View, x.heads, mistake); err != nil {
 		return err
 	}
-	x.Recording.Damage = damage
+	x.Recording.Damage = cmp.Or(damage, x.View.PackFault())
 	if err := x.chooseReference(); err != nil {
 		return err
 	}

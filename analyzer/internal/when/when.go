@@ -8,9 +8,11 @@ package when
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // ErrNotATime is returned for text that does not look like a time at all, and so
@@ -41,6 +43,9 @@ func spanOf(start time.Time, length time.Duration) Span {
 // the start in the future.
 func Parse(text string, now time.Time) (Span, error) {
 	span, err := parse(strings.ToLower(strings.Join(strings.Fields(text), " ")), now)
+	if err == nil && slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '.' }), "M") {
+		err = errors.New(`is ambiguous, since M is months to some programs: write "min" or "mo"`)
+	}
 	if errors.Is(err, ErrNotATime) {
 		return Span{}, fmt.Errorf("%q is %w", text, err)
 	} else if err != nil {
