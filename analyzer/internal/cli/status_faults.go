@@ -40,7 +40,7 @@ func (r *report) faultLines(f *diagnose.Fault, d detail) (lines []line) {
 		lines = append(lines, line{label: causeLabel, text: r.describeCause(f)})
 	}
 	if d.excerpt > 0 && f.Cause != nil {
-		lines = append(lines, shorten(r.excerpt(f), d.excerpt)...)
+		lines = append(lines, firstChanged(r.excerpt(f), d.excerpt)...)
 	}
 	if f.Cause != nil && f.Cause.Recorded() && f.Cause.After.ID <= r.Good.Point {
 		lines = append(lines, line{label: noLabel, text: "That was before the last good boot, so a disk or a package may have gone since."})
@@ -137,8 +137,8 @@ func (r *report) excerpt(f *diagnose.Fault) []line {
 	return r.excerpts[f]
 }
 
-// shorten keeps the first of some changed lines, and counts the rest.
-func shorten(lines []line, most int) []line {
+// firstChanged keeps the first of some changed lines, and counts the rest.
+func firstChanged(lines []line, most int) []line {
 	if len(lines) <= most {
 		return lines
 	}
