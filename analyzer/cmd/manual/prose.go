@@ -45,6 +45,7 @@ func conventions(sc program) []block {
 var files = terms{
 	{code(machine.DefaultHome), "The store. Only root can read it."},
 	{"`/etc/smartconfig/scope`", "Rules that change what is recorded."},
+	{"`/etc/smartconfig/config.toml`", "Settings for the units: `max_size` and `keep` under `[prune]`."},
 }
 
 var entryFieldMeanings = map[string]string{

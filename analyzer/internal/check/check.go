@@ -50,6 +50,7 @@ func builtIns() []builtIn {
 		{"login", checkLogin},
 		{"fstab", checkFstab},
 		{"crypttab", checkCrypttab},
+		{"smartconfig", checkOwnFiles},
 	}
 }
 

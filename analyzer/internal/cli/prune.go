@@ -1,27 +1,25 @@
 package cli
 
 import (
-	"math"
-	"strings"
-
-	"github.com/dustin/go-humanize"
+	"cmp"
+	"errors"
+	"io/fs"
 
 	"smartconfig/analyzer/internal/boots"
+	"smartconfig/analyzer/internal/config"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/upkeep"
-	"smartconfig/analyzer/internal/when"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
 
 type pruneCommand struct {
-	Keep    string `placeholder:"D" help:"Also drop what was replaced more than D ago, such as 90d or \"2 years\"."`
-	MaxSize string `placeholder:"N" help:"The size to stay within, such as 200MiB. The default is 1GiB."`
+	config.Prune `embed:""`
 	upkeepFlags
 }
 
 func (*pruneCommand) Help() string {
-	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs.
+	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs. A bound without a flag comes from ` + config.Path + `.
 
 Examples:
 
@@ -67,24 +65,21 @@ func (c *pruneCommand) Run(s *session) error {
 	return nil
 }
 
+// bounds takes each from its flag, or else from the machine's settings.
 func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
-	bounds := upkeep.Bounds{MaxSize: upkeep.DefaultMaxSize, Protect: protectedPoints}
-	if c.MaxSize != "" {
-		size, err := humanize.ParseBytes(c.MaxSize)
-		if err != nil || size == 0 || size > math.MaxInt64 {
-			return bounds, s.usage("--max-size takes a size such as 200MiB, not %q", c.MaxSize)
-		}
-		bounds.MaxSize = int64(size)
+	if err := s.open(); err != nil {
+		return upkeep.Bounds{}, err
 	}
-	if c.Keep != "" {
-		ago, err := when.Parse(c.Keep+" ago", s.now)
-		// Whoever keeps "6m" of history is likelier to mean months than minutes.
-		if err != nil || strings.HasSuffix(strings.TrimSpace(c.Keep), "m") {
-			return bounds, s.usage("--keep takes a length of time such as 90d, 6mo or 30min, not %q", c.Keep)
-		}
-		bounds.Cutoff = ago.Start
+	text, err := s.machine.Root.ReadFile(config.Path, config.MaxSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return upkeep.Bounds{}, err
 	}
-	return bounds, nil
+	settings, err := config.Parse(text)
+	return upkeep.Bounds{
+		MaxSize: cmp.Or(c.MaxSize.Bytes, settings.Prune.MaxSize.Bytes, upkeep.DefaultMaxSize),
+		Cutoff:  cmp.Or(c.Keep, settings.Prune.Keep).Before(s.now),
+		Protect: protectedPoints,
+	}, err
 }
 
 // protectedPoints returns every point that something has a name for.

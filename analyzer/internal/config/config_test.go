@@ -1,0 +1,46 @@
+package config
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestSettingsAreReadHoweverTheFileWasSaved(t *testing.T) {
+	now := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+	for _, text := range []string{
+		"[prune]\nmax_size = \"2 KiB\"\nkeep = \"2mo\"\n",
+		"\ufeff# mine\r\n\r\n[Prune]\r\n\tMAX_SIZE='2kib'\r\nkeep = ' 2 Months '",
+		"prune.max_size = 2048\nprune.keep = '59d'",
+	} {
+		c, err := Parse([]byte(text))
+		if cutoff := c.Prune.Keep.Before(now); err != nil || c.Prune.MaxSize.Bytes != 2048 || !cutoff.Equal(now.AddDate(0, -2, 0)) {
+			t.Errorf("%q: got %+v, %v, %v", text, c, cutoff, err)
+		}
+	}
+	if c, err := Parse(nil); err != nil || c.Prune.MaxSize.Bytes != 0 || !c.Prune.Keep.Before(now).IsZero() {
+		t.Errorf("empty: got %+v, %v", c, err)
+	}
+}
+
+func TestMistakeIsNamedWithItsLine(t *testing.T) {
+	for line, want := range map[string]string{
+		"maxsize = '1G'": `no setting "prune.maxsize"`, "max_size = 'big'": "not a size", "max_size = 1G": "",
+		"keep = '6M'": "not a length of time", "keep = '6m'": "not a length of time", "keep = '90'": "not a length of time",
+	} {
+		if _, err := Parse([]byte("[prune]\n" + line)); err == nil || !strings.Contains(err.Error(), ": line 2: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("[prune]\nmax_size = '1G'\nkeep = '1y'\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		c, err := Parse(text)
+		if _, placed := errors.AsType[*LineError](err); err != nil && !placed || c.Prune.MaxSize.Bytes < 0 {
+			t.Errorf("%q gives %+v, %v", text, c, err)
+		}
+	})
+}
