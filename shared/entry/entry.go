@@ -3,6 +3,7 @@
 package entry
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -66,8 +67,27 @@ type Author struct {
 // nginx", with its credentials masked. It is empty for any other cause.
 type PackageRun string
 
+// Manager returns the command's first word, such as "apt-get".
+func (r PackageRun) Manager() string {
+	manager, _, _ := strings.Cut(string(r), " ")
+	return manager
+}
+
 // Packaged reports whether a package run made the change.
 func (a Author) Packaged() bool { return a.Package != "" }
+
+// Common returns what two authors agree on, which is all that can be said of their changes together.
+func (a Author) Common(other Author) Author {
+	return Author{Agreed(a.User, other.User), Agreed(a.Program, other.Program), Agreed(a.Terminal, other.Terminal), Agreed(a.Package, other.Package)}
+}
+
+// Agreed returns a value if the other is the same, and else the zero value, which stands for unknown.
+func Agreed[T comparable](value, other T) (agreed T) {
+	if value == other {
+		return value
+	}
+	return agreed
+}
 
 // Entry is one state of one path.
 type Entry struct {
@@ -122,6 +142,17 @@ func WithinAny(path string, dirs []string) bool {
 func Split(path string) (dir, name string) {
 	slash := strings.LastIndexByte(path, '/')
 	return path[:max(slash, 1)], path[slash+1:]
+}
+
+// Above yields the directories above path, from its parent up to "/".
+func Above(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path; dir != "/"; {
+			if dir, _ = Split(dir); !yield(dir) {
+				return
+			}
+		}
+	}
 }
 
 // Join is the reverse of Split.

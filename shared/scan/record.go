@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scope"
@@ -17,6 +18,8 @@ type Recording struct {
 	Message string
 	// Set is the change set to join, or zero to start one.
 	Set entry.SetID
+	// Clock gives each batch's time, in place of the machine's clock.
+	Clock func() time.Time
 
 	// Unsettled returns the paths that are being written, which are left for later.
 	Unsettled func() []string
@@ -90,6 +93,9 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 	}
 	slices.SortFunc(deltas, func(a, b store.Delta) int { return cmp.Compare(a.Path(), b.Path()) })
 	batch := store.Batch{Origin: recording.Origin, Message: recording.Message, Set: r.Set}
+	if recording.Clock != nil {
+		batch.Time = recording.Clock()
+	}
 	if batch.Deltas, err = r.admit(&w.View, deltas, recording); err != nil {
 		return err
 	}

@@ -135,7 +135,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		common.Time = time.Now()
 	}
 	common.Time = common.Time.UTC()
-	opening, err := w.chooseSet(&common)
+	sets, opening, err := w.chooseSets(&common)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -144,7 +144,9 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		case d.basis != w.tip.last+1:
 			return nil, nil, errors.New("append: history has moved since the comparison")
 		case batch.Always || d.Changed():
-			c.addDelta(d, common, compiled)
+			e := common
+			e.Set = sets.of(d.Group, c.last+1)
+			c.addDelta(d, e, compiled)
 		case d.head.ID != 0 && d.reading.Stamp != d.head.Stamp && d.reading.Stamp != (entry.Stamp{}):
 			head := d.head
 			head.Stamp = d.reading.Stamp

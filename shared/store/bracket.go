@@ -32,27 +32,3 @@ func (b Bracket) Open(now time.Time) bool {
 	orphaned := b.PID != 0 && errors.Is(unix.Kill(b.PID, 0), unix.ESRCH)
 	return !b.Closed && !orphaned && now.Sub(b.Began).Abs() < b.Lifetime
 }
-
-// chooseSet settles the set and message of the next entries. If they are the
-// first in a bracket, it returns the update that must be committed with them.
-func (w *Writer) chooseSet(e *entry.Entry) ([]FactUpdate, error) {
-	bracket, _, err := LastBracket.Get(&w.View)
-	if err != nil {
-		return nil, err
-	}
-	next := entry.SetID(w.tip.last + 1)
-	if e.Origin == entry.PreRestore || e.Origin == entry.Restore || !bracket.Open(e.Time) {
-		if e.Set == 0 || e.Set == bracket.Set {
-			e.Set = next
-		}
-		return nil, nil
-	}
-	if e.Message == "" {
-		e.Message = string(bracket.Message)
-	}
-	if e.Set = bracket.Set; e.Set != 0 {
-		return nil, nil
-	}
-	e.Set, bracket.Set = next, next
-	return []FactUpdate{LastBracket.Put(bracket)}, nil
-}

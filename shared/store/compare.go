@@ -23,6 +23,8 @@ type Delta struct {
 	Undo bool
 	// Absence, for a path without history, proves that it is new.
 	Absence *Absence
+	// Group, if set, stands in for the batch's Set.
+	Group *Group
 
 	reading entry.Reading
 	head    Head

@@ -10,17 +10,13 @@ import (
 	"smartconfig/shared/scan"
 )
 
-// changeSet is the set that the next change may join.
-type changeSet struct {
-	id   entry.SetID
-	last time.Time // of its latest event
-}
-
 // recordDue records the paths that have settled.
 func (r *recorder) recordDue() error {
 	r.requeue(r.ledger.Release(time.Now()), entry.RateLimited)
 	r.watcher.Drain()
-	return r.recordItems(r.queue.Take(time.Now()))
+	items := r.queue.Take(time.Now())
+	defer r.forgetAuthors(items)
+	return r.recordItems(items)
 }
 
 // requeue has paths read again, for entries that carry a note.
@@ -43,7 +39,6 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 			}
 		}
 	}()
-	// What comes late is no part of what someone is doing now, so each note has its own set.
 	byNote := map[entry.Note][]settle.Item{}
 	for _, item := range items {
 		if item.Gate {
@@ -61,46 +56,25 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 		return err
 	}
 	for _, note := range slices.Sorted(maps.Keys(byNote)) {
-		set := &r.set
-		if note != "" {
-			set = &changeSet{}
-		}
-		if err := r.recordInSet(byNote[note], set); err != nil {
+		if err := r.recordNoted(byNote[note]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// recordInSet adds to set, or replaces it if the items do not follow closely on it.
-func (r *recorder) recordInSet(items []settle.Item, set *changeSet) error {
+// recordNoted records items that have the same note.
+func (r *recorder) recordNoted(items []settle.Item) error {
 	p := r.newPass(items[0].Note)
 	recording := p.recording()
-	first, last := items[0].First, set.last
 	for _, item := range items {
 		p.items[item.Path] = item
 		recording.Targets = append(recording.Targets, scan.Target{Path: item.Path, Tree: item.Tree})
-		if first = earliest(first, item.First); item.Last.After(last) {
-			last = item.Last
-		}
 	}
 	r.noticeOtherWriters()
-	if first.Sub(set.last) < r.Config.SetGap {
-		recording.Set = set.id
-	}
 	result, err := r.scanner.Record(r.writer, recording)
-	if result.Entries > 0 {
-		*set = changeSet{result.Set, last}
-	}
 	if err == nil {
 		r.noteTroubles(recording.Targets, result.Survey)
 	}
 	return err
-}
-
-// noticeOtherWriters ends the open set if someone else has written since the recorder did.
-func (r *recorder) noticeOtherWriters() {
-	if last := r.writer.Last(); last != r.lastSeen {
-		r.set, r.lastSeen = changeSet{}, last
-	}
 }

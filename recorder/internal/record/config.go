@@ -20,7 +20,7 @@ type Config struct {
 	// SystemRation limits each system path, and UserRation each under a login's ~/.ssh.
 	SystemRation, UserRation ration.Limit
 
-	// SetGap is the pause between changes that starts a new change set.
+	// SetGap is the pause between one login user's changes that starts a new change set.
 	SetGap time.Duration
 	// Pace is the least time between two passes, so that a burst is committed in batches.
 	Pace time.Duration
@@ -55,7 +55,7 @@ func DefaultConfig() Config {
 			Quick: 50 * time.Millisecond, Slow: 500 * time.Millisecond, Longest: 5 * time.Second,
 			UserSpacing: time.Second, Backlog: 10_000,
 		},
-		Watch:   watch.Config{Rest: 25 * time.Millisecond, RestFactor: 30, ReadSize: 64 << 10},
+		Watch:   watch.Config{Rest: 25 * time.Millisecond, RestFactor: 30, ReadSize: 64 << 10, AuthorPatience: time.Second},
 		Scan:    limits,
 		Journal: journal.Config{Burst: 200, Interval: 100 * time.Millisecond, Buffer: 1 << 20, Patience: time.Second},
 

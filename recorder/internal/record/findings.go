@@ -23,6 +23,7 @@ type findings struct {
 	withheld map[string]entry.Reason     // by path
 	said     map[watch.Gap]bool          // gaps that a user can cause again and again
 	lost     []watch.Gap                 // lost events that no rescan has made up for yet
+	nameless bool                        // some changes can have no author
 }
 
 func newFindings() findings {

@@ -41,10 +41,21 @@ func TestMain(m *testing.M) {
 	log := journal.New(os.Stderr, true, s.Config.Journal)
 	recorded, err := machine.Open(s.Root, s.Home)
 	if err == nil {
-		err = record.Run(ctx, record.Options{Machine: recorded, Config: s.Config, Journal: log, Rescan: rescan})
+		err = record.Run(ctx, record.Options{Machine: recorded, Config: s.Config, Journal: log, Rescan: rescan, Clock: clockOf(s.Root)})
 	}
 	if log.Close(); err != nil {
 		panic(err)
+	}
+}
+
+// clockOffset is a file, outside the scope, with a duration by which the recorder's clock is wrong.
+const clockOffset = "/clock-offset"
+
+func clockOf(root string) func() time.Time {
+	return func() time.Time {
+		text, _ := os.ReadFile(root + clockOffset) // without one the clock is right
+		offset, _ := time.ParseDuration(string(text))
+		return time.Now().Add(offset)
 	}
 }
 
@@ -66,7 +77,7 @@ func command(s *recordtest.Site, tweaks ...tweak) *exec.Cmd {
 	c := record.DefaultConfig()
 	c.Settle.Quick, c.Settle.Slow, c.Settle.Longest, c.Settle.UserSpacing = 20*time.Millisecond, 150*time.Millisecond, never, 0
 	c.RescanSpacing, c.Retry, c.UserRation = 100*time.Millisecond, 50*time.Millisecond, c.SystemRation
-	c.FloorBytes, c.Journal.Patience = 1<<20, time.Minute
+	c.FloorBytes, c.Journal.Patience, c.Watch.AuthorPatience = 1<<20, time.Minute, time.Minute
 	for _, tweak := range tweaks {
 		tweak(&c)
 	}

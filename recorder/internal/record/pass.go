@@ -2,12 +2,14 @@ package record
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"smartconfig/recorder/internal/journal"
 	"smartconfig/recorder/internal/ration"
 	"smartconfig/recorder/internal/settle"
 	"smartconfig/recorder/internal/watch"
+	"smartconfig/shared/accounts"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
@@ -20,22 +22,32 @@ type pass struct {
 	note  entry.Note
 	items map[string]settle.Item // taken from the queue; none for a rescan
 
+	authors  watch.Authors // of the batch that was last read
+	names    func() *accounts.Names
+	grouping grouping
+
 	// start marks the scan at start, and first one that history has not been through yet.
 	start, first       bool
 	firstSeen, changes int
 }
 
 func (r *recorder) newPass(note entry.Note) *pass {
-	return &pass{recorder: r, note: note, items: map[string]settle.Item{}}
+	return &pass{
+		recorder: r, note: note, items: map[string]settle.Item{}, names: sync.OnceValue(r.Machine.Names),
+		grouping: grouping{open: r.sets, gap: r.Config.SetGap, late: note != ""},
+	}
 }
 
 func (p *pass) recording() scan.Recording {
-	return scan.Recording{Origin: entry.Auto, Unsettled: p.unsettled, Admit: p.admit, Announce: p.announce}
+	return scan.Recording{Origin: entry.Auto, Clock: p.Clock, Unsettled: p.unsettled, Admit: p.admit, Announce: p.announce}
 }
 
 // unsettled runs after a batch was read. A path that is in the queue by then may
 // have been caught half-written, and is left to its events.
 func (p *pass) unsettled() []string {
+	if len(p.items) > 0 {
+		p.authors = p.watcher.Authors()
+	}
 	if p.stopping {
 		return nil
 	}
@@ -81,12 +93,15 @@ func (p *pass) admit(d *store.Delta) bool {
 	case d.Unsteady() || item.Restless:
 		d.Note = entry.StillChanging
 	}
+	if len(p.items) > 0 {
+		p.attribute(d, item)
+	}
 	return true
 }
 
 // inUnsettledTree reports whether a directory above path is on the move.
 func (p *pass) inUnsettledTree(path string) bool {
-	for dir := range watch.Above(path) {
+	for dir := range entry.Above(path) {
 		if p.queue.HasTree(dir) && !p.items[dir].Final {
 			return true
 		}
@@ -114,10 +129,11 @@ func (p *pass) limitOf(subject settle.Subject) ration.Limit {
 func (p *pass) announce(entries []entry.Entry) {
 	now := time.Now()
 	if entries[0].ID != p.lastSeen+1 {
-		p.set = changeSet{} // another writer went between two batches
+		p.sets.interrupt() // another writer went between two batches
 	}
 	p.lastSeen = entries[len(entries)-1].ID
 	for i := range entries {
+		p.grouping.learn(&entries[i])
 		switch e := &entries[i]; {
 		case e.What == entry.DidNotExist:
 			continue

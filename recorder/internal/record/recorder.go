@@ -35,6 +35,8 @@ type Options struct {
 	// Idle, if set, is called when there has been no work for a while. The
 	// function that it returns is called before the next.
 	Idle func() (resume func())
+	// Clock, if set, labels entries in place of the machine's.
+	Clock func() time.Time
 }
 
 type recorder struct {
@@ -57,7 +59,7 @@ type recorder struct {
 
 	rules    rulesState
 	rescans  schedule
-	set      changeSet
+	sets     openSets
 	ledger   ration.Ledger
 	space    spaceState
 	findings findings
@@ -81,6 +83,7 @@ func Run(ctx context.Context, options Options) error {
 		announcer: journal.NewAnnouncer(options.Config.Journal),
 		publisher: health.Publisher{Home: options.Machine.Home},
 		rescans:   schedule{config: options.Config},
+		sets:      openSets{},
 		findings:  newFindings(),
 	}
 	defer func() { r.unclaim() }()

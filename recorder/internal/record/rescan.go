@@ -31,12 +31,15 @@ func (r *recorder) rescan(reach reach) (err error) {
 	if reach == wholeScope {
 		r.scanned = time.Now()
 		r.ledger.Tidy(r.scanned)
+		r.sets.tidy(r.scanned.Add(-time.Hour))
+		r.noteNameless()
 		r.noteSkippedRoots(result.SkippedRoots)
 		r.recheckRules()
 	}
 	if len(causes) == 0 {
 		clear(r.findings.said) // what still goes on deserves a reminder
 	}
+	r.forgetAuthors(nil)
 	r.heedWatcher()
 	r.publish()
 	p.summarise(reach, causes, result)

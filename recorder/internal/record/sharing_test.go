@@ -103,6 +103,25 @@ func TestChangesFarApartAreSeparateSets(t *testing.T) {
 	}
 }
 
+func TestEditAfterTheClockStepsBackIsStillTheNewest(t *testing.T) {
+	s := newSite(t, "touch etc/a")
+	start(s, func(c *record.Config) { c.SetGap = c.Settle.Quick })
+	s.Save("/etc/a", "earlier")
+	earlier := s.AwaitContent("/etc/a", "earlier")
+	s.Save(clockOffset, "-1h")
+	s.Save("/etc/a", "later")
+	later := s.AwaitContent("/etc/a", "later")
+	if later.ID != earlier.ID+1 || later.Set == earlier.Set || earlier.Time.Sub(later.Time) < 50*time.Minute {
+		t.Errorf("recorded %+v after %+v", later, earlier)
+	}
+	v, err := s.Home.Read()
+	systest.Must(t, err)
+	defer v.Close()
+	if step, found, err := store.ClockSteps.Numbered(uint64(later.ID)).Get(v); !found || !step.From.Equal(earlier.Time) {
+		t.Errorf("the step is noted as %+v, %v", step, err)
+	}
+}
+
 func TestWhatAnotherWriterRecordsIsNotRecordedAgain(t *testing.T) {
 	s := newSite(t, "echo one >etc/a")
 	p := start(s, func(c *record.Config) { c.Linger, c.LeasePatience = never, 10*time.Millisecond })

@@ -21,6 +21,9 @@ func (r *recorder) openStore() (err error) {
 	if r.writer, err = r.Machine.Lease(store.LeaseOptions{Patience: r.Config.LeasePatience}); err != nil {
 		return err
 	}
+	if fault := r.writer.PackFault(); fault != nil {
+		r.Journal.Logf(journal.Error, "%v; recording goes on, and sc fsck tells what is lost", fault)
+	}
 	if r.writer.Last() < r.lastSeen {
 		err = r.startOver()
 	}
@@ -36,7 +39,7 @@ func (r *recorder) startOver() error {
 		return err
 	}
 	r.Journal.Logf(journal.Error, "history in %s has gone back from entry %v to %v", r.Machine.Home.Dir, r.lastSeen, r.writer.Last())
-	r.unclaim, r.lastSeen, r.set, r.rules.stale = unclaim, r.writer.Last(), changeSet{}, true
+	r.unclaim, r.lastSeen, r.sets, r.rules.stale = unclaim, r.writer.Last(), openSets{}, true
 	r.rescans.request(wholeScope, atStart)
 	return nil
 }

@@ -19,16 +19,22 @@ import (
 	"smartconfig/shared/systest"
 )
 
-// overflow makes more events in dir than the kernel queues, and leaves it as it was.
+// queueLimit returns how many events inotify or fanotify queues.
+func queueLimit(s *recordtest.Site, api string) int {
+	s.Helper()
+	limit, err := strconv.Atoi(strings.TrimSpace(s.Shell("cat /proc/sys/fs/" + api + "/max_queued_events")))
+	if systest.Must(s, err); limit > 1<<20 {
+		systest.Lacking(s, "a queue that can be filled in "+api)
+	}
+	return limit
+}
+
+// overflow makes more events in dir than inotify queues, and leaves it as it was.
 func overflow(s *recordtest.Site, dir string) {
 	s.Helper()
-	limit, err := strconv.Atoi(strings.TrimSpace(s.Shell("cat /proc/sys/fs/inotify/max_queued_events")))
-	if systest.Must(s, err); limit > 1<<20 {
-		systest.Lacking(s, "an inotify queue that can be filled")
-	}
 	one, other := s.Root+dir+"/one~", s.Root+dir+"/other~"
 	systest.Write(s, one, "")
-	for range limit/2 + 1 {
+	for range queueLimit(s, "inotify")/2 + 1 {
 		systest.Must(s, os.Rename(one, other))
 		one, other = other, one
 	}

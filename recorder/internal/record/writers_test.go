@@ -173,7 +173,7 @@ func TestGitDirectoryGetsNoWatchesAndNoEntries(t *testing.T) {
 	p := start(s)
 	watches := p.Watches()
 	s.Shell("git init -q etc/puppet/code")
-	s.Fill("/etc/puppet/code/.git/objects", 2000, "")
+	s.Fill("/etc/puppet/code/.git/objects", 20_000, "")
 	p.Signal(syscall.SIGHUP)
 	p.AwaitLog("rescan (asked for)")
 	s.Expect()

@@ -118,6 +118,9 @@ func (p *Process) Frozen(do func()) {
 // Watches returns the number of inotify watches that the kernel holds for the process.
 func (p *Process) Watches() int { return strings.Count(p.procFiles("fdinfo/*"), "inotify wd:") }
 
+// Marks returns the number of fanotify marks that the kernel holds for the process.
+func (p *Process) Marks() int { return strings.Count(p.procFiles("fdinfo/*"), "fanotify ino:") }
+
 func (p *Process) procFiles(pattern string) string {
 	names, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", p.PID(), pattern))
 	var all strings.Builder

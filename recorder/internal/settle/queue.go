@@ -181,6 +181,13 @@ func (q *Queue) Paths() []string {
 	return slices.Collect(maps.Keys(q.items))
 }
 
+// Has reports whether path is waiting.
+func (q *Queue) Has(path string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.items[path] != nil
+}
+
 // HasTree reports whether path is waiting together with everything below it.
 func (q *Queue) HasTree(path string) bool {
 	q.mu.Lock()

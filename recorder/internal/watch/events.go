@@ -33,15 +33,18 @@ func (w *Watcher) follow(l *lane) {
 // Drain returns once every event from before the call has been handled.
 func (w *Watcher) Drain() {
 	for _, l := range w.lanes() {
-		if l.instance == nil {
-			continue
+		if l.instance != nil {
+			w.drain(l)
 		}
-		// Even with nothing queued, one read waits for events that are being handled.
-		for left := l.instance.Queued(); ; {
-			size := w.read(l)
-			if left -= size; size == 0 || left <= 0 {
-				break
-			}
+	}
+}
+
+func (w *Watcher) drain(l *lane) {
+	// Even with nothing queued, one read waits for events that are being handled.
+	for left := l.instance.Queued(); ; {
+		size := w.read(l)
+		if left -= size; size == 0 || left <= 0 {
+			return
 		}
 	}
 }

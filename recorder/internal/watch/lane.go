@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"smartconfig/recorder/internal/author"
 	"smartconfig/recorder/internal/inotify"
 	"smartconfig/shared/sysroot"
 )
@@ -15,6 +16,7 @@ import (
 type lane struct {
 	user     bool
 	instance *inotify.Instance // nil if the kernel gave none
+	authors  *author.Tracker   // likewise
 
 	// reading is held while events are read and handled, which keeps them in order.
 	reading sync.Mutex
@@ -64,7 +66,7 @@ func (w *Watcher) watch(l *lane, dir *sysroot.Dir, root string, events inotify.M
 		// Adding the path first keeps the watch alive if it is the one being replaced.
 		l.paths[watch] = append(l.paths[watch], path)
 	}
-	l.drop(path)
+	l.unwatch(path)
 	switch {
 	case err == nil:
 		l.dirs[path] = watched{watch, root, generation}
@@ -77,6 +79,12 @@ func (w *Watcher) watch(l *lane, dir *sysroot.Dir, root string, events inotify.M
 
 // drop forgets one directory. The caller holds mu.
 func (l *lane) drop(path string) {
+	if l.unwatch(path); l.authors != nil {
+		l.authors.Leave(path)
+	}
+}
+
+func (l *lane) unwatch(path string) {
 	delete(l.refused, path)
 	known, ok := l.dirs[path]
 	if !ok {

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -41,12 +40,12 @@ func (w *Watcher) newPlan(rules *scope.Scope) *plan {
 			parent = resolved
 		}
 		p.roots = append(p.roots, plannedRoot{root, files.HostPath(entry.Join(parent, name))})
-		for dir := range Above(root.Path) {
+		for dir := range entry.Above(root.Path) {
 			p.ways[way{dir, root.User}] = true
 		}
 	}
 	for _, path := range machine.ScopeFiles() {
-		for dir := range Above(path) {
+		for dir := range entry.Above(path) {
 			p.ways[way{path: dir}] = true
 		}
 	}
@@ -102,7 +101,7 @@ func (w *Watcher) rewatch(tops []string) (found []string) {
 func (w *Watcher) watchWays(within trees) {
 	p, above := w.plan.Load(), map[string]bool{}
 	for top := range within {
-		for dir := range Above(top) {
+		for dir := range entry.Above(top) {
 			above[dir] = true
 		}
 	}
@@ -133,17 +132,6 @@ func holdsScopeFile(dir string) bool {
 		parent, _ := entry.Split(path)
 		return parent == dir
 	})
-}
-
-// Above yields the directories above path, from its parent up to "/".
-func Above(path string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for dir := path; dir != "/"; {
-			if dir, _ = entry.Split(dir); !yield(dir) {
-				return
-			}
-		}
-	}
 }
 
 // trees is a set of directories, each with everything below it.

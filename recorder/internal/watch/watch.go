@@ -5,7 +5,7 @@
 // It watches directories only, by descriptor, and holds none of them open. It
 // reads no file and never touches the store. Users' roots have an inotify
 // instance of their own, read at a bounded cost, so that no user can crowd out
-// the system's events.
+// the system's events. Each instance has an author.Tracker beside it.
 package watch
 
 import (
@@ -30,6 +30,8 @@ type Config struct {
 	RestFactor int
 	// ReadSize is how many bytes of events are read at once.
 	ReadSize int
+	// AuthorPatience is how long a change may wait for its writer to be identified.
+	AuthorPatience time.Duration
 }
 
 // Cause is why changes may have been missed.
@@ -67,6 +69,9 @@ type Watcher struct {
 	closing latch
 	running parallel.Group
 
+	naming   parallel.Group // the goroutines that identify writers
+	nameless atomic.Pointer[error]
+
 	mu   sync.Mutex
 	gaps []Gap
 }
@@ -87,6 +92,7 @@ func Start(scanner *scan.Scanner, queue *settle.Queue, config Config) (*Watcher,
 	scanner.Enter = w.enter
 	for _, l := range w.lanes() {
 		if l.instance != nil {
+			w.trackAuthors(l)
 			w.spawn(func() { w.follow(l) })
 		}
 	}
@@ -101,12 +107,21 @@ func (w *Watcher) spawn(loop func()) { w.running.GoThen(loop, w.notify) }
 
 func (w *Watcher) lanes() []*lane { return []*lane{w.system, w.users} }
 
-// Close drops every watch.
+// Close drops every watch, as soon as nothing is being read. It does not wait
+// for a look at /proc, which a user's process can hold up for good.
 func (w *Watcher) Close() {
 	w.closing.trip()
 	w.running.Wait()
+	go w.release()
+}
+
+func (w *Watcher) release() {
+	w.naming.Wait()
 	w.closing.close()
 	for _, l := range w.lanes() {
+		if l.authors != nil {
+			l.authors.Close()
+		}
 		if l.instance != nil {
 			l.instance.Close()
 		}
@@ -129,6 +144,7 @@ func (w *Watcher) notify() {
 // Gaps returns the gaps found since the last call.
 func (w *Watcher) Gaps() []Gap {
 	w.running.Check()
+	w.naming.Check()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	gaps := w.gaps
@@ -153,7 +169,10 @@ func (w *Watcher) rest(worked time.Duration) bool {
 func (w *Watcher) enter(dir *sysroot.Dir) {
 	if p := w.plan.Load(); p != nil {
 		root, _ := p.rules.RootOf(dir.Path())
-		w.watch(w.laneOf(root.User), dir, root.Path, contentEvents)
+		// The mark goes first, so that no change is seen whose writer could not have been.
+		l := w.laneOf(root.User)
+		w.markForAuthors(l, dir)
+		w.watch(l, dir, root.Path, contentEvents)
 	}
 }
 

@@ -1,0 +1,121 @@
+// Package fanotify is a thin layer over fanotify(7), for the one thing that
+// inotify does not tell: which process caused an event.
+//
+// It only listens, so no writer ever waits for it. Events name directories by
+// handle, so neither they nor the marks keep a filesystem busy. No call blocks.
+package fanotify
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Mask is a set of unix.FAN_* bits.
+type Mask uint64
+
+// Has reports whether any of the bits is set.
+func (m Mask) Has(bits Mask) bool { return m&bits != 0 }
+
+// Event is one or more things that one process did to one name, in no known order.
+type Event struct {
+	Mask Mask
+	Dir  Handle
+	// Name is "." for the directory itself.
+	Name string
+	// PID is zero for a process outside the reader's pid namespace. It may have
+	// gone to another process since: see Exists.
+	PID int
+
+	pidfd int // negative if the kernel gave none
+}
+
+// Exists reports whether the process that caused the event still has its pid,
+// if only as a zombie.
+func (e *Event) Exists() bool {
+	if e.pidfd < 0 {
+		return false
+	}
+	err := unix.PidfdSendSignal(e.pidfd, 0, nil, 0)
+	return err == nil || errors.Is(err, unix.EPERM)
+}
+
+// Group is one queue of events.
+type Group struct {
+	fd     int
+	buffer []byte
+	events []Event
+}
+
+// readSize bounds the descriptors that one read opens to about sixty.
+const readSize = 4096
+
+// Open returns a new group. It needs CAP_SYS_ADMIN and Linux 5.15: without a
+// pidfd there would be no telling that a pid is still the writer's.
+func Open() (*Group, error) {
+	const flags = unix.FAN_CLASS_NOTIF | unix.FAN_CLOEXEC | unix.FAN_NONBLOCK | unix.FAN_REPORT_DFID_NAME | unix.FAN_REPORT_PIDFD
+	fd, err := unix.FanotifyInit(flags, unix.O_RDONLY|unix.O_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("fanotify_init", err)
+	}
+	return &Group{fd: fd, buffer: make([]byte, readSize)}, nil
+}
+
+// Close drops every mark. No other call may be under way.
+func (g *Group) Close() { unix.Close(g.fd) }
+
+// Fd returns the descriptor that is readable while there are events.
+func (g *Group) Fd() int { return g.fd }
+
+// Empty reports whether no event is waiting.
+func (g *Group) Empty() bool {
+	size, err := unix.IoctlGetInt(g.fd, unix.TIOCINQ) // Linux's other name for FIONREAD
+	return err == nil && size == 0
+}
+
+// Read hands some waiting events to handle, which must not keep them. It reports
+// false if there were none. Events that the kernel dropped or that cannot be
+// understood come as one with FAN_Q_OVERFLOW. Only one goroutine may read.
+func (g *Group) Read(handle func([]Event)) bool {
+	size, err := unix.Read(g.fd, g.buffer)
+	if errors.Is(err, unix.EAGAIN) {
+		return false
+	}
+	g.events = g.events[:0]
+	for rest := g.buffer[:max(size, 0)]; len(rest) > 0 && rest[4] == unix.FANOTIFY_METADATA_VERSION; {
+		length := int(binary.NativeEndian.Uint32(rest))
+		g.events, rest, size = append(g.events, parse(rest[:length])), rest[length:], size-length
+	}
+	if size != 0 {
+		g.events = append(g.events, Event{Mask: unix.FAN_Q_OVERFLOW, pidfd: unix.FAN_NOPIDFD})
+	}
+	handle(g.events)
+	for _, event := range g.events {
+		if event.pidfd >= 0 {
+			unix.Close(event.pidfd)
+		}
+	}
+	return true
+}
+
+// parse reads a struct fanotify_event_metadata and the records after it, which come in any order.
+func parse(raw []byte) Event {
+	order := binary.NativeEndian
+	event := Event{Mask: Mask(order.Uint64(raw[8:])), PID: int(order.Uint32(raw[20:])), pidfd: unix.FAN_NOPIDFD}
+	for records := raw[order.Uint16(raw[6:]):]; len(records) > 0; {
+		length := order.Uint16(records[2:])
+		switch body := records[4:length]; records[0] {
+		case unix.FAN_EVENT_INFO_TYPE_PIDFD:
+			event.pidfd = int(int32(order.Uint32(body)))
+		case unix.FAN_EVENT_INFO_TYPE_DFID_NAME:
+			end := handleHeader + order.Uint32(body[fsidSize:])
+			name, _, _ := bytes.Cut(body[end:], []byte{0})
+			event.Dir, event.Name = Handle(body[:end]), string(name)
+		}
+		records = records[length:]
+	}
+	return event
+}

@@ -1,0 +1,75 @@
+package record
+
+import (
+	"time"
+
+	"smartconfig/recorder/internal/author"
+	"smartconfig/recorder/internal/journal"
+	"smartconfig/recorder/internal/settle"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// attribute gives a change that events led to its author and its set. What a
+// rescan found, even if it was recorded only later, may be anyone's.
+func (p *pass) attribute(d *store.Delta, item settle.Item) {
+	var verdict author.Verdict
+	item = p.dated(item)
+	if p.note != entry.FoundByRescan && p.note != entry.WhileNotWatching {
+		verdict = p.authors.Judge(author.Change{Path: d.Path(), Before: d.Before.State, After: d.After(), Noticed: item.First}, item.User)
+	}
+	d.By = entry.Author{Program: verdict.Program, Terminal: verdict.Terminal, Package: verdict.Run.Command}
+	if verdict.Login.Known {
+		d.By.User = p.names().User(verdict.Login.UID)
+	}
+	d.Group = p.grouping.place(item, verdict.Cause)
+}
+
+// dated gives a path that had no events of its own the times of the tree that it was found in.
+func (p *pass) dated(item settle.Item) settle.Item {
+	if _, taken := p.items[item.Path]; taken {
+		return item
+	}
+	for dir := range entry.Above(item.Path) {
+		if tree, taken := p.items[dir]; taken {
+			item.First, item.Last = tree.First, tree.Last
+			break
+		}
+	}
+	return item
+}
+
+// forgetAuthors lets the paths that were just read start afresh, unless they
+// have to be read again. So it does, later, for any that were never queued.
+func (r *recorder) forgetAuthors(read []settle.Item) {
+	now, wasRead := time.Now(), make(map[string]bool, len(read))
+	for _, item := range read {
+		wasRead[item.Path] = true
+	}
+	r.watcher.Drain() // what was written before now and not read is in the queue after this
+	r.watcher.ForgetAuthors(func(path string, written time.Time) bool {
+		over := wasRead[path] && written.Before(now) || now.Sub(written) > r.Config.Settle.Slow
+		return over && !r.pending(path)
+	})
+}
+
+// pending reports whether a change to path is still to be recorded.
+func (r *recorder) pending(path string) bool {
+	if _, waits := r.space.waiting[path]; waits || r.ledger.Holds(path) || r.queue.Has(path) {
+		return true
+	}
+	for dir := range entry.Above(path) {
+		if r.queue.HasTree(dir) {
+			return true
+		}
+	}
+	return false
+}
+
+// noteNameless says once that authors are missing. That is no fault: most containers allow no better.
+func (r *recorder) noteNameless() {
+	if reason := r.watcher.Nameless(); reason != nil && !r.findings.nameless {
+		r.findings.nameless = true
+		r.Journal.Logf(journal.Info, "changes are recorded without authors: %v", reason)
+	}
+}
