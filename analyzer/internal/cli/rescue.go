@@ -85,7 +85,7 @@ func (r *rescue) checkFlags() error {
 	case r.Yes && (r.DryRun || r.List):
 		return r.usage("--yes does not go with --dry-run or --list")
 	case !r.ours && (len(r.Devices) > 0 || r.List || r.System != "" || r.KeyFile != "" || r.Reboot):
-		return r.usage("with --root no disk is searched, and the machine stays mounted")
+		return r.usage("with --root no disk is searched, and %s stays mounted", r.Root)
 	case r.ours && os.Geteuid() != 0:
 		return fmt.Errorf("read the disks: %w", fs.ErrPermission)
 	}

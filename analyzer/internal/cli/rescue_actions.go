@@ -23,12 +23,11 @@ func (r *rescue) take(offer *guide.Offer) (err error) {
 	case guide.Look, guide.Edit:
 		err = r.runSC(offer.Args...)
 	case guide.Restore:
-		args := offer.Args
-		// The diagnosis and the menu have shown what a suggestion does, but not what else would.
-		if r.Yes || !slices.Contains(args, "good") {
-			args = append(slices.Clip(args), "--yes")
+		args := append(slices.Clip(offer.Args), "--message", "rescue")
+		if r.Yes || offer.Explained {
+			args = append(args, "--yes")
 		}
-		err = r.runSC(append(args, "--message", "rescue")...)
+		err = r.runSC(args...)
 	case guide.Mend:
 		err = disks.Writable(r.Root, func() error { return r.runSC(offer.Args...) })
 	case guide.HostShell:

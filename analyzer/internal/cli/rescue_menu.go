@@ -40,10 +40,10 @@ func (r *rescue) guide() (reboot bool, err error) {
 			}
 		}
 		// A fix that did not help will not help the second time.
-		if next == nil || slices.Contains(tried, next.Title) {
+		if next == nil || slices.Contains(tried, next.String()) {
 			return r.Reboot && !r.problems, nil
 		}
-		tried = append(tried, next.Title)
+		tried = append(tried, next.String())
 		if err := r.take(next); err != nil || next.Kind == guide.OwnProgram {
 			return r.Reboot, err
 		}

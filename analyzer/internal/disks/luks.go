@@ -36,12 +36,13 @@ func (d *Disks) unlockDevice(v *device) error {
 	}
 	for attempt := 1; ; attempt++ {
 		passphrase, err := d.options.Passphrase(v.String(), attempt)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if len(passphrase) == 0 {
+		case len(passphrase) == 0:
 			d.note("left %v locked", v)
 			return nil
-		} else if d.tryPassphrase(v, passphrase) {
+		case d.tryPassphrase(v, passphrase):
 			d.passphrases = append(d.passphrases, passphrase)
 			return nil
 		}

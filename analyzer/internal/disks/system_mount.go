@@ -34,9 +34,9 @@ func (d *Disks) Mount(s *System) (root string, err error) {
 
 func (d *Disks) mountPart(p part) error {
 	point, err := mountPoint(d.dir, p.point)
-	switch {
-	case !p.listed && (err != nil || len(p.candidates) == 0):
-		return nil // nothing says that it is separate
+	switch seemsSeparate := err == nil && len(p.candidates) > 0; {
+	case !p.listed && !seemsSeparate:
+		return nil
 	case err != nil:
 		return err
 	case len(p.candidates) == 0:

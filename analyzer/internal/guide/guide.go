@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/restore"
@@ -48,9 +49,14 @@ type Offer struct {
 	// OwnProgram, a path on the host.
 	Args    []string
 	Command string
+	// Explained is set if the diagnosis shows what a Restore does, so that choosing it is consent.
+	Explained bool
 	// FollowUps are the machine's own commands that the change needs, and that no reboot runs.
 	FollowUps []string
 }
+
+// String tells offers apart by what they run.
+func (o *Offer) String() string { return strings.Join(o.Args, " ") + o.Command }
 
 // Offers has nil for what does not apply.
 type Offers struct {
@@ -108,7 +114,8 @@ func fix(root *sysroot.Root, f diagnose.Fix) *Offer {
 		if n := len(f.Plan.Steps); n > 1 {
 			title = fmt.Sprintf("Take back the change, to %d paths", n)
 		}
-		return &Offer{Title: title, Kind: Restore, Args: f.Args, FollowUps: followUps(root, f.Plan)}
+		// Going back to the last good boot takes other changes with it, which the plan has to show.
+		return &Offer{Title: title, Kind: Restore, Args: f.Args, Explained: !slices.Contains(f.Args, "good"), FollowUps: followUps(root, f.Plan)}
 	case f.Shell != "" && f.OnMachine:
 		return &Offer{Title: "Run the machine's own " + f.Shell, Kind: MachineShell, Command: f.Shell}
 	case f.Shell != "":
