@@ -23,7 +23,7 @@ check() {
 }
 
 check gofmt formatted
-check "go vet" go vet -tags accept ./...
+check "go vet" go vet -tags accept,vm ./...
 check golangci-lint "$golangci_lint" run
 check shellcheck find . -name .git -prune -o -type f \( -name '*.sh' -o -path ./.ci/run \) -exec "$shellcheck" {} +
 

@@ -1,0 +1,115 @@
+#!/bin/sh
+# Usage: unshare --mount disk.sh LAYOUT ROOT IMAGE SCRIPT
+#
+# Installs a copy of ROOT on a new disk IMAGE that boots from BIOS, and runs SCRIPT in its mounted
+# root. /boot is a partition, and the other one is as LAYOUT says: ext4, xfs, btrfs (with subvolumes
+# for / and /var) or luks (with LVM, and volumes for / and /var). It needs root, for loop devices,
+# but no device-mapper.
+set -eu
+
+layout=$1
+source=$2
+image=$3
+script=$4
+tree=$("$(dirname "$0")/../../rescue/fetch.sh")
+work=$(mktemp -d "$image.XXXXXX")
+target=$work/target
+trap 'umount -qR "$target" || :; rm -rf --one-file-system "$work"' EXIT
+
+new_uuid() { cat /proc/sys/kernel/random/uuid; }
+boot_uuid=$(new_uuid) root_uuid=$(new_uuid) var_uuid=$(new_uuid)
+arguments="root=UUID=$root_uuid"
+
+attach() { # FILE POINT UUID TYPE OPTIONS
+	mkdir -p "$target$2"
+	mount -o "loop,$5" "$work/$1" "$target$2"
+	echo "UUID=$3 $2 $4 $5 0 0" >>"$work/fstab"
+}
+
+attach_ext4() { # FILE POINT UUID SIZE
+	mkfs.ext4 -q -U "$3" -E lazy_itable_init=0 "$work/$1" "$4" >/dev/null
+	attach "$1" "$2" "$3" ext4 defaults
+}
+
+place() { # FILE INTO MIB
+	dd if="$work/$1" of="$2" bs=1M seek="$3" conv=notrunc,sparse status=none
+}
+
+make_filesystems() {
+	truncate -s 1G "$work/system"
+	case $layout in
+	ext4) attach_ext4 system / "$root_uuid" 1G ;;
+	xfs)
+		mkfs.xfs -q -m uuid="$root_uuid" "$work/system"
+		attach system / "$root_uuid" xfs defaults
+		;;
+	btrfs)
+		"$tree/run" mkfs.btrfs -q -U "$root_uuid" "$work/system"
+		mount --mkdir -o loop "$work/system" "$target"
+		for name in @ @var; do "$tree/run" btrfs -q subvolume create "$target/$name"; done
+		umount "$target"
+		attach system / "$root_uuid" btrfs subvol=@
+		attach system /var "$root_uuid" btrfs subvol=@var
+		arguments="$arguments rootflags=subvol=@"
+		;;
+	luks)
+		attach_ext4 root / "$root_uuid" 700M
+		attach_ext4 var /var "$var_uuid" 200M
+		arguments="root=/dev/mapper/vg-root cryptopts=target=system_crypt,source=/dev/vda2,luks"
+		;;
+	esac
+	attach_ext4 boot /boot "$boot_uuid" 127M
+}
+
+install_system() {
+	cp -a "$source/." "$target"
+	cp "$work/fstab" "$target/etc/fstab"
+	echo "$layout" >"$target/etc/hostname"
+	echo "127.0.0.1 localhost $layout" >"$target/etc/hosts"
+	printf '%s\n' GRUB_TIMEOUT=0 'GRUB_CMDLINE_LINUX="quiet console=ttyS0"' >"$target/etc/default/grub"
+	mkdir "$target/boot/grub"
+	cp -R "$target/usr/lib/grub/i386-pc" "$target/boot/grub"
+	kernel=$(ls "$target/lib/modules")
+	cat >"$target/boot/grub/grub.cfg" <<-MENU
+		set timeout=0
+		menuentry Debian {
+		  search --set=root --fs-uuid $boot_uuid
+		  linux /vmlinuz-$kernel $arguments ro quiet console=ttyS0
+		  initrd /initrd.img-$kernel
+		}
+	MENU
+	(cd "$target" && sh -ec "$script")
+	umount -R "$target"
+}
+
+# LVM writes only its metadata, through a loop device, and the volumes are put where it says they are.
+encrypt_volumes() {
+	loop=$(losetup --find --show "$work/system")
+	lvm() { LVM_SUPPRESS_FD_WARNINGS=1 LVM_SYSTEM_DIR=$work/lvm "$tree/run" lvm "$@" --quiet --quiet --devices "$loop" --driverloaded n --nolocking; }
+	made=true
+	lvm vgcreate vg "$loop" && lvm lvcreate -an -Zn -n root -L 700M vg && lvm lvcreate -an -Zn -n var -L 200M vg || made=false
+	losetup --detach "$loop"
+	$made
+	place root "$work/system" 1
+	place var "$work/system" 701
+	truncate -s +32M "$work/system"
+	printf 'open sesame' | "$tree/run" cryptsetup reencrypt -q --encrypt --reduce-device-size 32M --resilience none \
+		--disable-locks --force-offline-reencrypt --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --key-file - "$work/system"
+}
+
+join() {
+	truncate -s 1200M "$work/disk"
+	printf '1MiB,127MiB,L,*\n128MiB,,L\n' | sfdisk --quiet "$work/disk"
+	"$tree/run" grub-mkimage --directory "$source/usr/lib/grub/i386-pc" --format i386-pc \
+		--prefix '(,msdos1)/grub' --output "$work/core" biosdisk part_msdos ext2
+	dd if="$source/usr/lib/grub/i386-pc/boot.img" of="$work/disk" bs=440 count=1 conv=notrunc status=none
+	dd if="$work/core" of="$work/disk" seek=1 conv=notrunc status=none
+	place boot "$work/disk" 1
+	place system "$work/disk" 128
+	mv "$work/disk" "$image"
+}
+
+make_filesystems
+install_system
+[ "$layout" != luks ] || encrypt_volumes
+join

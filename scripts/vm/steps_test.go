@@ -1,0 +1,84 @@
+//go:build vm
+
+package vm
+
+import (
+	"strings"
+	"testing"
+
+	"smartconfig/scripts/vm/qemu"
+)
+
+// What the stick and the server say.
+const (
+	menu       = `Type a letter, then Enter: `
+	whichOne   = `Type its number, or q to quit: `
+	passphrase = `Passphrase for \S+ \(Enter skips it\): `
+	runThem    = `Run them now\? Type y or n: `
+	stickShell = `stick# `
+	allClear   = "Nothing was found that would stop a boot or a login."
+)
+
+const (
+	ctrlC = "\x03"
+	ctrlN = "\x0e" // down, in GRUB's menu
+)
+
+// luksPassphrase is as in disk.sh.
+const luksPassphrase = "open sesame"
+
+// logIn boots a disk, logs in as a person would, becomes root, and waits for the boot to be judged good.
+func logIn(t *testing.T, disk string) *qemu.Guest {
+	t.Helper()
+	g := qemu.Start(t, qemu.Machine{Disks: []string{disk}})
+	const landmarks = `login: |unlock disk \S+ |emergency mode|\(initramfs\)`
+	text := g.Await(landmarks)
+	if strings.Contains(text, "unlock disk") {
+		g.Send(luksPassphrase + "\r")
+		text = g.Await(landmarks)
+	}
+	wantAll(t, text, "login: ")
+	g.Send("alice\r")
+	g.Answer(`Password: `, "wonderland")
+	g.Answer(`\$ `, "sudo env TERM=dumb PS1='root# ' sh")
+	g.Await(`\nroot# `)
+	g.Run("systemctl is-system-running --wait; systemctl is-active multi-user.target")
+	g.Run("while systemctl show -p SubState smartconfig-boot | grep -qE 'start|running'; do sleep 1; done")
+	wantAll(t, g.Run("sc boot --json | head -1"), `"verdict":"good"`)
+	return g
+}
+
+func shutDown(g *qemu.Guest) {
+	g.Send("systemctl poweroff\r")
+	g.AwaitEnd()
+}
+
+func startStick(t *testing.T, disks ...string) *qemu.Guest {
+	t.Helper()
+	return qemu.Start(t, qemu.Machine{Stick: setting(t, "VM_STICK"), Disks: disks})
+}
+
+// acceptFix takes the stick's suggestion, if the diagnosis has all that is wanted.
+func acceptFix(t *testing.T, g *qemu.Guest, wanted ...string) {
+	t.Helper()
+	wantAll(t, g.Answer(menu, "f"), append(wanted, "BLOCKER", "f  Fix it.")...)
+}
+
+// rebootMended leaves the stick, which must find nothing more.
+func rebootMended(t *testing.T, g *qemu.Guest) {
+	t.Helper()
+	wantAll(t, g.Answer(menu, "r"), allClear)
+	g.Await(`The disks are unmounted and closed\.`)
+	g.AwaitEnd()
+}
+
+// wantAll does not mind where lines are broken.
+func wantAll(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	flowed := strings.Join(strings.Fields(text), " ")
+	for _, phrase := range wanted {
+		if !strings.Contains(flowed, strings.Join(strings.Fields(phrase), " ")) {
+			t.Fatalf("want %q in:\n%s", phrase, text)
+		}
+	}
+}

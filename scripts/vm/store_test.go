@@ -1,0 +1,34 @@
+//go:build vm
+
+package vm
+
+import "testing"
+
+// A store that is damaged, too new or gone is no dead end. Each case starts from
+// what the last one left.
+func TestTroubleWithTheStore(t *testing.T) {
+	g := startStick(t, brokenDisk(t, "xfs"))
+	g.Answer(menu, "q")
+	wantNothingLeft(g)
+	inStore := func(script string) {
+		g.Run("mount /dev/vda2 /mnt && (cd /mnt/var/lib/smartconfig && " + script + ") && umount /mnt")
+	}
+
+	inStore(`find . -name 'MANIFEST-*' -exec truncate -s 9 {} +`)
+	g.Send("sc rescue\r")
+	wantAll(t, g.Answer(menu, "f"), "Repair the damaged history")
+	wantAll(t, g.Answer(menu, "g"), "Take back the change to /etc/fstab")
+	wantAll(t, g.Answer(menu, "q"), "restored /etc/fstab", allClear)
+	wantNothingLeft(g)
+
+	// A script stands in for the machine's own sc, which would be a later one than any that exists.
+	inStore(`sed -i 's/1/99/' format && printf '#!/bin/sh\necho "own sc: $*"\n' >/mnt/usr/sbin/sc`)
+	wantAll(t, g.Run("! sc rescue --yes"), "newer than this program", "--run-tools")
+	wantAll(t, g.Run("sc rescue --yes --run-tools"), "own sc: --root /run/rescue", "rescue --yes")
+	wantNothingLeft(g)
+
+	inStore(`rm -r ../smartconfig && cd /mnt && ` + addBadDisk)
+	g.Send("EDITOR='sed -i /0badd15c/d' sc rescue\r")
+	wantAll(t, g.Answer(menu, "e"), "BLOCKER /etc/fstab", "no history", "Edit /etc/fstab")
+	rebootMended(t, g)
+}
