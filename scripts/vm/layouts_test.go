@@ -33,12 +33,7 @@ func TestTwoSystems(t *testing.T) {
 			g := qemu.Start(t, qemu.Machine{Stick: setting(t, "VM_STICK"), Firmware: c.firmware, Disks: []string{bystander, patient}})
 			wantAll(t, g.Answer(whichOne, "2"), "1 "+c.other, "2 "+c.layout+" (debian 12) on "+c.device)
 			if c.firmware == qemu.SecureBoot {
-				g.Await(menu)
-				screenshot(g, "secure-boot")
-				g.Send("s\r")
-				g.Await(`rescue# `)
-				g.Run("dmesg | grep 'Secure boot enabled'")
-				g.Send("exit\r")
+				inShell(g, "dmesg | grep 'Secure boot enabled'")
 			}
 			acceptFix(t, g, "Take back the change to /etc/fstab")
 			rebootMended(t, g)
@@ -59,20 +54,12 @@ func TestKeyboardLayoutAndCrypttabName(t *testing.T) {
 	wantAll(t, g.Await(passphrase), "Keyboard: fr")
 	// Where a French keyboard has the letters of the passphrase.
 	g.Press("o", "p", "e", "n", "spc", "s", "e", "s", "q", "semicolon", "e", "ret")
-	g.Answer(menu, "s")
-	g.Await(`rescue# `)
-	g.Run(`EDITOR="echo system_crypt UUID=$(cryptsetup luksUUID /dev/vda2) none luks >" sc edit /etc/crypttab --remount`)
-	g.Send("exit\r")
-	g.Answer(menu, "q")
-	wantNothingLeft(g)
+	inShell(g, `EDITOR="echo system_crypt UUID=$(cryptsetup luksUUID /dev/vda2) none luks >" sc edit /etc/crypttab --remount`)
+	quit(g)
 
 	// The machine's own tools need to find the device under the machine's name for it.
 	g.Send("sc rescue\r")
 	g.Answer(passphrase, luksPassphrase)
-	g.Answer(menu, "s")
-	g.Await(`rescue# `)
-	g.Run("test -b /dev/mapper/system_crypt")
-	g.Send("exit\r")
-	g.Answer(menu, "q")
-	wantNothingLeft(g)
+	inShell(g, "test -b /dev/mapper/system_crypt")
+	quit(g)
 }

@@ -29,10 +29,7 @@ func TestLookingChangesNothing(t *testing.T) {
 	g.Answer(menu, "d")
 	wantAll(t, g.Answer(menu, "h"), "+UUID=0badd15c")
 	wantAll(t, g.Answer(`just Enter for the menu: `, ""), "/etc/fstab")
-	g.Answer(menu, "s")
-	g.Await(`rescue# `)
-	wantAll(t, g.Run("sc log -n 1; ls boot/grub; ! touch etc/fstab"), "/etc/fstab", "grub.cfg", "Read-only file system")
-	g.Send("exit\r")
+	wantAll(t, inShell(g, "sc log -n 1; ls boot/grub; ! touch etc/fstab"), "/etc/fstab", "grub.cfg", "Read-only file system")
 	g.Await(menu)
 	g.Send(ctrlC)
 	wantNothingLeft(g)
@@ -74,11 +71,7 @@ func TestRAID(t *testing.T) {
 
 	// An array that was started for looking can still be written to.
 	g.Send("sc rescue\r")
-	g.Answer(menu, "s")
-	g.Await(`rescue# `)
-	g.Run("EDITOR='echo mended >' sc edit /etc/hostname --remount")
-	g.Send("exit\r")
-	g.Answer(menu, "q")
-	wantNothingLeft(g)
+	inShell(g, "EDITOR='echo mended >' sc edit /etc/hostname --remount")
+	quit(g)
 	wantAll(t, g.Run("sc rescue --list"), "mended (unknown release)")
 }

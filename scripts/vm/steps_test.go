@@ -72,6 +72,20 @@ func rebootMended(t *testing.T, g *qemu.Guest) {
 	g.AwaitEnd()
 }
 
+// inShell runs a command in the menu's shell, and goes back to the menu.
+func inShell(g *qemu.Guest, command string) string {
+	g.Answer(menu, "s")
+	g.Await(`rescue# `)
+	defer g.Send("exit\r")
+	return g.Run(command)
+}
+
+// quit leaves the menu for the stick's own shell.
+func quit(g *qemu.Guest) {
+	g.Answer(menu, "q")
+	wantNothingLeft(g)
+}
+
 // wantAll does not mind where lines are broken.
 func wantAll(t *testing.T, text string, wanted ...string) {
 	t.Helper()

@@ -8,8 +8,7 @@ import "testing"
 // what the last one left.
 func TestTroubleWithTheStore(t *testing.T) {
 	g := startStick(t, brokenDisk(t, "xfs"))
-	g.Answer(menu, "q")
-	wantNothingLeft(g)
+	quit(g)
 	inStore := func(script string) {
 		g.Run("mount /dev/vda2 /mnt && (cd /mnt/var/lib/smartconfig && " + script + ") && umount /mnt")
 	}
