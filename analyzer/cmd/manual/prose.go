@@ -68,7 +68,7 @@ var entryFieldMeanings = map[string]string{
 	"dropped":       "Why the content is no longer kept: `pruned`, `purged` or `lost`.",
 	"tier":          "What the path bears on: 1 boot, 2 access, 3 network, 4 the rest.",
 	"set":           "The change set, such as `s1400`.",
-	"by":            "Who made the change: an object with `user` and `program`.",
+	"by":            "Who made the change: an object with `user`, `program`, `terminal`, and `package` for the command of a package run.",
 	"message":       "The reason that was given.",
 	"from":          "The entry that a restore went back to.",
 	"diff":          "The change as a unified diff, where the command would print one.",

@@ -1,16 +1,15 @@
 package alert
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/proc"
 )
 
 // Tell writes text to an author's terminal on the running machine, if that is
@@ -38,10 +37,11 @@ func (b *Board) Tell(author entry.Author, text string) {
 func terminalsOf(uid uint32) (names []string) {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
-		stat, _ := os.ReadFile(process + "/stat") // it may have ended
-		name := terminalName(string(stat))
+		text, _ := os.ReadFile(process + "/stat") // it may have ended
+		stat, _ := proc.ParseStat(string(text))
+		name := "/dev/" + stat.Terminal.Name()
 		var st unix.Stat_t
-		if name == "" || slices.Contains(names, name) || unix.Lstat(name, &st) != nil || st.Uid != uid {
+		if name == "/dev/" || slices.Contains(names, name) || unix.Lstat(name, &st) != nil || st.Uid != uid {
 			continue
 		}
 		// Root also owns each terminal that is waiting for a login, and those that sudo makes.
@@ -50,24 +50,4 @@ func terminalsOf(uid uint32) (names []string) {
 		}
 	}
 	return names
-}
-
-// terminalName returns the controlling terminal in a line of /proc/PID/stat, or "".
-func terminalName(stat string) string {
-	const (
-		ttyField = 4 // after the command's name, which may hold anything
-		ptsMajor = 136
-	)
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= ttyField {
-		return ""
-	}
-	device, _ := strconv.ParseUint(fields[ttyField], 10, 32)
-	if device == 0 {
-		return ""
-	} else if unix.Major(device) == ptsMajor {
-		return fmt.Sprint("/dev/pts/", unix.Minor(device))
-	}
-	name, _ := filepath.EvalSymlinks(fmt.Sprintf("/dev/char/%d:%d", unix.Major(device), unix.Minor(device)))
-	return name
 }

@@ -17,8 +17,9 @@ type setSummary struct {
 	entries []entry.Entry // until there are too many
 	changes int
 	newest  entry.Entry
-	worst   entry.Entry // the shortest of the most important paths
-	what    entry.What  // if all its changes share it
+	worst   entry.Entry  // the shortest of the most important paths
+	what    entry.What   // if all its changes share it
+	by      entry.Author // what all its changes share
 }
 
 func (g *setSummary) add(e entry.Entry) {
@@ -29,8 +30,9 @@ func (g *setSummary) add(e entry.Entry) {
 		return
 	}
 	if g.changes++; g.changes == 1 {
-		g.newest, g.worst, g.what = e, e, e.What
+		g.newest, g.worst, g.what, g.by = e, e, e.What, e.By
 	}
+	g.by = g.by.Common(e.By)
 	if cmp.Or(cmp.Compare(e.Tier, g.worst.Tier), cmp.Compare(len(e.Path), len(g.worst.Path))) < 0 {
 		g.worst = e
 	}
@@ -46,14 +48,24 @@ type placedRow struct {
 }
 
 func (g *setSummary) rows() []placedRow {
+	label := g.newest
+	label.From, label.By = 0, g.by
+	if g.by.Packaged() {
+		label.By, label.Note = entry.Author{User: g.by.User}, ""
+		return []placedRow{{row{
+			id: label.Set.String(), when: localTime(label.Time), what: count(g.changes, "change"),
+			path: printable.Line(string(g.by.Package)), remarks: remarks(label), tier: g.worst.Tier, oneLine: true,
+		}, label.ID}}
+	}
 	if g.changes > largeSet {
-		label := g.newest
-		label.From = 0
 		path := fmt.Sprintf("%s and %d more", displayPath(g.worst.Path, g.worst.Kind), g.changes-1)
 		if g.what == entry.FirstSeen {
 			path = count(g.changes, "path")
 		}
-		return []placedRow{{row{label.Set.String(), localTime(label.Time), printable.Line(string(g.what)), path, remarks(label), g.worst.Tier}, label.ID}}
+		return []placedRow{{row{
+			id: label.Set.String(), when: localTime(label.Time), what: printable.Line(string(g.what)),
+			path: path, remarks: remarks(label), tier: g.worst.Tier,
+		}, label.ID}}
 	}
 	rows := make([]placedRow, len(g.entries))
 	for i, e := range g.entries {
@@ -62,8 +74,8 @@ func (g *setSummary) rows() []placedRow {
 	return rows
 }
 
-// folded turns entries, newest first, into rows: one for a large set, even if
-// other entries came in between, and none for "did not exist".
+// folded turns entries, newest first, into rows: one for a large set or a package
+// run, even if other entries came in between, and none for "did not exist".
 func folded(entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
 	return func(yield func(placedRow, error) bool) {
 		var waiting []*setSummary

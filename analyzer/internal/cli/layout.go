@@ -32,12 +32,12 @@ func (s *session) inline(words ...string) string {
 
 // rows returns the line's text as a terminal of some width is to show it.
 func (l line) rows(width int) []string {
-	room := max(width-1-len(l.label), 20)
+	room := max(width-1-len(l.label), leastRoom)
 	switch {
 	case utf8.RuneCountInString(l.text) <= room || l.overflow == unbroken:
 		return []string{l.text}
 	case l.overflow == cut:
-		return []string{string([]rune(l.text)[:room-len("...")]) + "..."}
+		return []string{clip(l.text, room)}
 	}
 	var rows []string
 	for word := range strings.SplitSeq(l.text, " ") {
@@ -48,6 +48,17 @@ func (l line) rows(width int) []string {
 		}
 	}
 	return rows
+}
+
+// leastRoom is the fewest columns in which some text still means something.
+const leastRoom = 20
+
+// clip cuts text to a number of columns.
+func clip(text string, room int) string {
+	if room = max(room, leastRoom); utf8.RuneCountInString(text) <= room {
+		return text
+	}
+	return string([]rune(text)[:room-len("...")]) + "..."
 }
 
 // height returns the rows that lines take on the terminal, or else on a console.

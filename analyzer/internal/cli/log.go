@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"iter"
+	"path"
 	"slices"
+	"strconv"
 	"time"
 
 	"smartconfig/analyzer/internal/history"
@@ -25,7 +27,7 @@ type logCommand struct {
 	Since  string   `placeholder:"POINT" help:"Only what came after POINT."`
 	Until  string   `placeholder:"POINT" help:"Only up to POINT; a date includes that day."`
 	Tier   uint8    `placeholder:"N" help:"Only tiers 1 to N: 1 boot, 2 access, 3 network, 4 the rest."`
-	By     string   `placeholder:"WHO" help:"Only changes by this user or program."`
+	By     string   `placeholder:"WHO" help:"Only changes by this login user, program or package manager."`
 	Search string   `short:"S" placeholder:"TEXT" help:"Only changes that add or remove TEXT."`
 	Patch  bool     `short:"p" help:"Show each change's diff."`
 	Follow bool     `short:"f" help:"Print oldest first, and keep printing new entries."`
@@ -41,6 +43,7 @@ Examples:
 
 	sc log --since yesterday --tier 2
 	sc log -p /etc/ssh
+	sc log --by alice
 	sc log -S PermitRootLogin`
 }
 
@@ -97,6 +100,11 @@ func (c *logCommand) limit() int {
 
 func (c *logCommand) query(s *session, v *store.View) (query history.Query, err error) {
 	query = history.Query{Span: store.Always, Tier: c.Tier, By: c.By, Search: c.Search, Reveal: c.Reveal}
+	if uid, err := strconv.ParseUint(c.By, 10, 32); err == nil {
+		query.ByAlias = s.accounts().User(uint32(uid))
+	} else if path.IsAbs(c.By) {
+		query.ByAlias = path.Base(c.By)
+	}
 	if c.Follow {
 		query.Paths, err = s.paths(v, c.Paths) // its history may be about to begin
 	} else {

@@ -37,9 +37,6 @@ func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
 		s.out.line("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
 	}
 	s.printLeftovers(outcome.Plan)
-	if changed := outcome.PartOfAccounts(); changed != "" {
-		s.out.line("note: %s goes with the other account files; check them with: pwck -r; grpck -r", changed)
-	}
 	for _, advice := range effects {
 		s.out.line("to take effect: %s", s.onMachine(advice.Command))
 	}

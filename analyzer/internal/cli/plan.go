@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
@@ -29,6 +30,8 @@ type stepJSON struct {
 	Reason  restore.Reason `json:"reason,omitempty"`
 	Detail  string         `json:"detail,omitempty"`
 	Remedy  string         `json:"remedy,omitempty"`
+	// Package is the package run whose change the step takes back.
+	Package entry.PackageRun `json:"package,omitempty"`
 }
 
 func verb(step *restore.Step) string {
@@ -44,7 +47,10 @@ func verb(step *restore.Step) string {
 }
 
 func newStepJSON(step *restore.Step) stepJSON {
-	return stepJSON{pathJSON: newPathJSON(step.Path), Action: verb(step), What: entry.Describe(step.Have, step.Want), From: step.From, Saved: step.Saved}
+	return stepJSON{
+		pathJSON: newPathJSON(step.Path), Action: verb(step), What: entry.Describe(step.Have, step.Want),
+		From: step.From, Saved: step.Saved, Package: step.Package,
+	}
 }
 
 func (s *session) printLeftoversJSON(action string, leftovers []restore.Leftover) {
@@ -66,7 +72,12 @@ func (s *session) printPlan(plan *restore.Plan, whole bool) {
 }
 
 func (s *session) printSteps(steps []restore.Step, whole bool) {
-	hidden := 0
+	hidden, packaged := 0, 0
+	for i := range steps {
+		if steps[i].Package != "" {
+			packaged++
+		}
+	}
 	if !whole && len(steps) > planLines {
 		steps = slices.SortedStableFunc(slices.Values(steps), func(a, b restore.Step) int { return cmp.Compare(a.Tier, b.Tier) })
 		steps, hidden = steps[:planLines-1], len(steps)-planLines+1
@@ -82,14 +93,21 @@ func (s *session) printSteps(steps []restore.Step, whole bool) {
 		default:
 			detail = "  from " + step.From.String()
 		}
+		if step.Package != "" {
+			detail += "  (changed by " + printable.Line(step.Package.Manager()) + ")"
+		}
 		s.out.line("%-7s  %s%s", verb(step), displayPath(step.Path, kind), s.out.paint(cyan, detail))
 	}
 	if hidden > 0 {
 		s.out.line("and %d more; --dry-run lists them all", hidden)
 	}
+	if packaged > 0 {
+		s.out.line("note: package runs changed %s here; the packages themselves stay as they are", count(packaged, "path"))
+	}
 }
 
 func (s *session) printLeftovers(plan *restore.Plan) {
+	defer s.printStranded(plan.Stranded)
 	if s.JSON {
 		s.printLeftoversJSON("kept", plan.Kept)
 		s.printLeftoversJSON("left", plan.Leftovers)
@@ -98,6 +116,24 @@ func (s *session) printLeftovers(plan *restore.Plan) {
 	for _, line := range slices.Concat(s.leftoverLines("kept", plan.Kept), s.leftoverLines("not restored", plan.Leftovers)) {
 		s.out.line("%s", line)
 	}
+}
+
+// printStranded warns of account files that no longer agree with each other.
+func (s *session) printStranded(stranded restore.Stranded) {
+	if len(stranded.Paths) == 0 {
+		return
+	}
+	remedy := append([]string{"restore", "--at", stranded.Point.String()}, stranded.Paths...)
+	if s.JSON {
+		for _, path := range stranded.Paths {
+			printJSON(s.out, stepJSON{pathJSON: newPathJSON(path), Action: "kept", Reason: restore.OutOfStep, Detail: stranded.With, Remedy: s.command(remedy...)})
+		}
+		return
+	}
+	s.printLines([]line{
+		{label: "warning: ", text: fmt.Sprintf("%s changed together with %s, and will not match it", strings.Join(stranded.Paths, ", "), stranded.With)},
+		{label: "  run: ", text: s.command(remedy...), overflow: unbroken},
+	})
 }
 
 // leftoverLines gives each reason once, then its paths, then the commands that

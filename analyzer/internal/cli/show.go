@@ -77,6 +77,10 @@ func (d differ) printCircumstances(e entry.Entry) {
 	d.field("origin", origin)
 	d.field("user", e.By.User)
 	d.field("program", e.By.Program)
+	d.field("tty", e.By.Terminal)
+	if e.By.Packaged() {
+		d.printLines([]line{{label: "package: ", text: printable.Line(string(e.By.Package))}})
+	}
 	d.field("note", string(e.Note))
 	d.field("message", e.Message)
 }
@@ -106,14 +110,20 @@ func (d differ) showSet(set entry.SetID) error {
 	}
 	last := members[len(members)-1]
 	last.From = 0
+	for _, e := range members {
+		last.By = last.By.Common(e.By)
+	}
 	d.out.line("%s  %s", d.out.paint(yellow, "set "+set.String()), count(len(changes), "path"))
 	d.printCircumstances(last)
 	d.out.line("")
 	list := table{out: d.out}
 	for _, e := range slices.DeleteFunc(members, func(e entry.Entry) bool { return e.What == entry.DidNotExist || e.What == entry.Unchanged }) {
 		r := entryRow(e)
-		if r.remarks == remarks(last) {
+		if r.remarks == remarks(last) && e.By.Program == last.By.Program {
 			r.remarks = "" // said above
+		} else if e.By.User == last.By.User && e.By.Package == last.By.Package {
+			e.By = entry.Author{Program: e.By.Program}
+			r = entryRow(e)
 		}
 		list.add(r)
 	}

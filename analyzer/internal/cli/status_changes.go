@@ -87,7 +87,11 @@ func (r *report) changeLine(group []diagnose.Change) line {
 	if len(group) > 1 {
 		what, facts[0] = fmt.Sprintf("%s and %d more", displayPath(c.After.Path, c.After.Kind), len(group)-1), c.After.Set.String()
 	}
-	if by := byLine(c.After.By); by != "" {
+	author := c.After.By
+	for _, other := range group {
+		author = author.Common(other.After.By)
+	}
+	if by := byLine(author); by != "" {
 		facts = append(facts, by)
 	}
 	if c.After.Message != "" {

@@ -15,10 +15,15 @@ import (
 type row struct {
 	id, when, what, path, remarks string
 	tier                          uint8
+	// oneLine has the path, which is then a command, cut short to fit a terminal.
+	oneLine bool
 }
 
 func entryRow(e entry.Entry) row {
-	return row{e.ID.String(), localTime(e.Time), printable.Line(string(e.What)), displayPath(e.Path, e.Kind), remarks(e), e.Tier}
+	return row{
+		id: e.ID.String(), when: localTime(e.Time), what: printable.Line(string(e.What)),
+		path: displayPath(e.Path, e.Kind), remarks: remarks(e), tier: e.Tier,
+	}
 }
 
 func displayPath(path string, kind entry.Kind) string {
@@ -47,8 +52,13 @@ func remarks(e entry.Entry) string {
 	return printable.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "))
 }
 
+// byLine names a package run's manager in place of the program, which is only its tool.
 func byLine(by entry.Author) string {
 	switch {
+	case by.Packaged() && by.User != "":
+		return "by " + by.User + " through " + by.Package.Manager()
+	case by.Packaged():
+		return "through " + by.Package.Manager()
 	case by.User != "" && by.Program != "":
 		return "by " + by.User + " with " + by.Program
 	case by.User != "" || by.Program != "":
@@ -101,6 +111,9 @@ func (t *table) print(r row) {
 	var emphasis color
 	if r.tier == 1 || r.tier == 2 {
 		emphasis = bold
+	}
+	if r.oneLine && t.out.width > 0 {
+		r.path = clip(r.path, t.out.width-len(id+lead)-utf8.RuneCountInString(gap+"()"+r.remarks))
 	}
 	t.out.WriteString(t.out.paint(yellow, id) + lead + t.out.paint(emphasis, r.path))
 	if r.remarks != "" {

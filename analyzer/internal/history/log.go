@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"smartconfig/analyzer/internal/redact"
 	"smartconfig/shared/entry"
@@ -25,8 +26,8 @@ type Query struct {
 	Span  store.Span
 	// Tier is the least important tier that is wanted.
 	Tier uint8
-	// By is a user or a program.
-	By string
+	// By is a user, a program or a package manager, and ByAlias another name for the same.
+	By, ByAlias string
 	// Search picks the entries that change how often it occurs in their path's content.
 	Search string
 	// Reveal lets Search see masked values.
@@ -68,7 +69,7 @@ func CheckRecorded(v *store.View, paths []string) error {
 }
 
 func (q Query) picks(v *store.View, e entry.Entry) (bool, error) {
-	if q.Tier != 0 && e.Tier > q.Tier || q.By != "" && q.By != e.By.User && q.By != e.By.Program {
+	if q.Tier != 0 && e.Tier > q.Tier || q.By != "" && !answersTo(e.By, q.By) && !answersTo(e.By, q.ByAlias) {
 		return false, nil
 	}
 	if q.Search == "" {
@@ -89,6 +90,12 @@ func (q Query) picks(v *store.View, e entry.Entry) (bool, error) {
 		return false, nil
 	}
 	return was != is, err
+}
+
+// answersTo lets a manager's family stand for it: apt for apt-get, dnf for dnf-automatic.
+func answersTo(by entry.Author, name string) bool {
+	manager := by.Package.Manager()
+	return name != "" && (name == by.User || name == by.Program || name == manager || strings.HasPrefix(manager, name+"-"))
 }
 
 // occurrences sees only what a diff would show, or a search could be used to

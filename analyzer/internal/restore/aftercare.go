@@ -45,7 +45,7 @@ var effects = []effect{
 	{[]string{"/etc/ufw"}, []string{"ufw reload"}, true},
 	{[]string{"/etc/firewalld"}, []string{"firewall-cmd --reload"}, true},
 	{[]string{"/etc/nginx"}, []string{"systemctl reload nginx"}, true},
-	{[]string{"/etc/ssh/sshd_config", "/etc/ssh/sshd_config.d"}, []string{"systemctl reload sshd"}, true},
+	{[]string{"/etc/ssh/sshd_config", "/etc/ssh/sshd_config.d"}, []string{"systemctl reload-or-restart sshd"}, true},
 	{[]string{"/etc/ca-certificates.conf"}, []string{"update-ca-certificates"}, false},
 	{[]string{"/etc/locale.gen"}, []string{"locale-gen"}, false},
 }
@@ -61,23 +61,9 @@ func (p *Plan) Effects(root *sysroot.Root) []Advice {
 	return advice
 }
 
-// PartOfAccounts returns an account file whose content the plan changes without
-// that of its companion, such as passwd without shadow, or "".
-func (p *Plan) PartOfAccounts() string {
-	rewritten := func(path string) bool { return p.step(path) != nil && p.step(path).Action() != Adjust }
-	for _, pair := range [][2]string{{"/etc/passwd", "/etc/shadow"}, {"/etc/group", "/etc/gshadow"}} {
-		for i, path := range pair {
-			if rewritten(path) && !rewritten(pair[1-i]) {
-				return path
-			}
-		}
-	}
-	return ""
-}
-
 func installed(root *sysroot.Root, commands []string) string {
-	if commands[0] == "systemctl reload sshd" && exists(root, "/lib/systemd/system/ssh.service") {
-		return "systemctl reload ssh" // Debian's name; sshd is an alias only while it is enabled
+	if commands[0] == "systemctl reload-or-restart sshd" && exists(root, "/lib/systemd/system/ssh.service") {
+		return "systemctl reload-or-restart ssh" // Debian's name; sshd is an alias only while it is enabled
 	}
 	for _, command := range commands {
 		program, _, _ := strings.Cut(command, " ")

@@ -43,6 +43,9 @@ type Step struct {
 	From entry.ID
 	// Saved is the pre-restore entry, once that has been written.
 	Saved entry.ID
+	// Package is the latest package run whose change the step takes back. It is
+	// looked for only if the plan is to be shown.
+	Package entry.PackageRun
 
 	amended bool         // Want is not just From's state
 	drafted bool         // Want's content was given, and is not in the store
@@ -77,6 +80,7 @@ const (
 	Pinned     Reason = "mirrors state outside the file, and keeps its content unless named"
 	Excluded   Reason = "is now excluded from the scope"
 	Unproven   Reason = "has no recorded state from that time, and may have existed"
+	OutOfStep  Reason = "changed together with an account file that is restored, and will not match it"
 )
 
 // The reasons for which a path cannot be restored.
@@ -131,6 +135,8 @@ type Plan struct {
 	Kept, Leftovers []Leftover
 	// Source is the entry asked for, if the plan is about one path.
 	Source entry.Entry
+	// Stranded are the account files that the plan leaves out of step with one that it restores.
+	Stranded Stranded
 
 	undo   bool
 	locked []lockedDir

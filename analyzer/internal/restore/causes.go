@@ -1,0 +1,132 @@
+package restore
+
+import (
+	"iter"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// Stranded is the account files that keep their part of a change, such as
+// useradd's, which a plan takes back from another.
+type Stranded struct {
+	Paths []string
+	// With is the file that is restored, and Point is from before the change.
+	With  string
+	Point entry.ID
+}
+
+// takenBack yields the entries whose changes a step takes back, newest first.
+func (p *planner) takenBack(step *Step) iter.Seq2[entry.Entry, error] {
+	return func(yield func(entry.Entry, error) bool) {
+		if step.drafted {
+			return
+		}
+		for id, err := range p.view.KeptVersions(step.Path, store.Span{First: step.From + 1, Last: store.Always.Last}, store.NewestFirst) {
+			var e entry.Entry
+			if err == nil {
+				e, err = p.view.Entry(id)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// notePackages marks the steps that put a file back under a package which has moved on.
+func (p *planner) notePackages() error {
+	if !p.options.DryRun && p.options.Confirm == nil {
+		return nil
+	}
+	for i := range p.Steps {
+		for e, err := range p.takenBack(&p.Steps[i]) {
+			if err != nil {
+				return err
+			} else if e.By.Packaged() {
+				p.Steps[i].Package = e.By.Package
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// noteStranded goes by sets, so that taking back a change of shell, which is in
+// passwd alone, does not call for an old password.
+func (p *planner) noteStranded() error {
+	var restored []*Step
+	for _, path := range AccountFiles {
+		if step := p.step(path); step != nil && step.Action() != Adjust && !step.drafted {
+			restored = append(restored, step)
+		}
+	}
+	if len(restored) == 0 || p.Rebuilds(restored[0]) { // with /etc gone, no other file is there
+		return nil
+	}
+	onDisk := map[string]*store.Delta{}
+	if _, err := p.eachDelta(scan.Exactly(AccountFiles...), func(d *store.Delta) error {
+		onDisk[d.Path()] = new(*d)
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, step := range restored {
+		if d := onDisk[step.Path]; d != nil && rewritten(d.Before, d.After()) {
+			for _, other := range onDisk { // none of these changes is recorded yet
+				p.strand(step, other, other.Before, p.view.Last())
+			}
+		}
+		for e, err := range p.takenBack(step) {
+			if err == nil && e.Kind != entry.Absent {
+				err = p.strandSet(step, e.Set, onDisk)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	slices.Sort(p.Stranded.Paths)
+	return nil
+}
+
+// strandSet looks at the other account files that a set changed. If the step
+// goes back only part of the way, what was recorded up to or with its entry stays.
+func (p *planner) strandSet(step *Step, set entry.SetID, onDisk map[string]*store.Delta) error {
+	kept, _ := p.view.Entry(step.From) // if there is none, nothing stays
+	// By path, since the set may hold all of /etc.
+	for e, err := range history.Log(p.view, history.Query{Paths: AccountFiles, Span: store.Span{First: entry.ID(set), Last: store.Always.Last}}) {
+		if err != nil {
+			return err
+		} else if e.Set != set || onDisk[e.Path] == nil || !history.IsChange(e) || e.ID < kept.ID || e.Time.Equal(kept.Time) {
+			continue
+		}
+		// A version that is no longer kept cannot be asked for.
+		if before, err := p.view.At(e.Path, e.ID-1); err == nil && rewritten(before, e.State) {
+			p.strand(step, onDisk[e.Path], before, e.ID-1)
+		}
+	}
+	return nil
+}
+
+// strand notes another file, unless it is or is about to be as it was before.
+func (p *planner) strand(step *Step, other *store.Delta, before entry.Entry, point entry.ID) {
+	if own := p.step(other.Path()); own != nil && own.Action() != Adjust || !rewritten(before, other.After()) {
+		return
+	}
+	s := &p.Stranded
+	if s.With == "" || point < s.Point {
+		s.With, s.Point = step.Path, point
+	}
+	if !slices.Contains(s.Paths, other.Path()) {
+		s.Paths = append(s.Paths, other.Path())
+	}
+}
+
+// rewritten reports whether a file that history has is now there with other content.
+func rewritten(before entry.Entry, now entry.State) bool {
+	return before.Kind.Regular() && now.Kind.Regular() && !before.SameContent(now)
+}
