@@ -37,6 +37,7 @@ var rows = []row{
 	{"store-growth", storeGrowth},
 	{"latency", saveLatency},
 	{"burst", burst},
+	{"authors", authors},
 	{"text-diff", textDiff},
 	{"idle", idle},
 	{"binary-size", binarySize},

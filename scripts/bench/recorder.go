@@ -41,13 +41,22 @@ func (w watchedSite) save(path string) (time.Duration, error) {
 		return 0, err
 	}
 	closed := time.Now()
+	line, err := w.awaitEntry(path)
+	if err != nil {
+		return 0, err
+	}
+	return line.Time.Sub(closed), checkNewest(w.sc, w.site, path)
+}
+
+// awaitEntry returns the line that announces a path's next entry.
+func (w watchedSite) awaitEntry(path string) (scratch.Line, error) {
 	line, err := w.recorder.Await(func(text string) bool {
 		return slices.Contains(strings.FieldsFunc(text, isNotPathRune), path)
 	})
 	if err != nil {
-		return 0, fmt.Errorf("await the entry for %s: %w", path, err)
+		return line, fmt.Errorf("await the entry for %s: %w", path, err)
 	}
-	return line.Time.Sub(closed), checkNewest(w.sc, w.site, path)
+	return line, nil
 }
 
 // memory returns one of the sizes in /proc/PID/status, such as VmRSS.

@@ -17,6 +17,8 @@ func timeOf(d time.Duration) quantity { return quantity{d.Seconds() * 1000, "ms"
 
 func bytesOf(n int64) quantity { return quantity{float64(n) / megabyte, "MB"} }
 
+func percentOf(part, whole int) quantity { return quantity{100 * float64(part) / float64(whole), "%"} }
+
 func (q quantity) measured() bool { return q.unit != "" }
 
 func (q quantity) String() string {
@@ -46,6 +48,13 @@ func atMost(limit quantity) target {
 	return target{
 		text:  fmt.Sprintf("<= %g %s", limit.value, limit.unit),
 		holds: func(ours, _ float64) bool { return ours <= limit.value },
+	}
+}
+
+func atLeast(limit quantity) target {
+	return target{
+		text:  fmt.Sprintf(">= %g %s", limit.value, limit.unit),
+		holds: func(ours, _ float64) bool { return ours >= limit.value },
 	}
 }
 

@@ -54,8 +54,11 @@ func (c *Container) AwaitRecorded() {
 type Entry struct {
 	ID                                           int
 	Path, Kind, What, Note, Origin, Set, Message string
-	By                                           struct{ User, Program string }
+	By                                           Author
 }
+
+// Author is an entry's "by".
+type Author struct{ User, Program, Terminal, Package string }
 
 // Log returns all that `sc log` lists for some arguments, newest first.
 func (c *Container) Log(arguments string) (entries []Entry) {

@@ -11,6 +11,9 @@ type Entry struct {
 	ID   int    `json:"id"`
 	Path string `json:"path"`
 	Kind string `json:"kind"`
+	By   struct {
+		Program string `json:"program"`
+	} `json:"by"`
 }
 
 // ParseLog returns the entries that "sc log --json" printed, newest first.
