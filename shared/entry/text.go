@@ -140,6 +140,9 @@ func cutValue(text string) (value, rest string, err error) {
 		value, rest, _ = strings.Cut(text, " ")
 		return value, rest, nil
 	}
+	if value, rest, closed := strings.Cut(text[1:], `"`); closed && !needsEscapes(value) {
+		return value, strings.TrimPrefix(rest, " "), nil
+	}
 	literal, err := strconv.QuotedPrefix(text)
 	if err != nil {
 		return "", "", err

@@ -41,6 +41,9 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
 	for s.Len() > 0 {
 		deltas, err := s.Next(v)
+		if err == nil && s.Expect != nil {
+			err = s.Expect(deltas)
+		}
 		for i := 0; err == nil && i < len(deltas); i++ {
 			err = each(&deltas[i])
 		}

@@ -24,6 +24,8 @@ type Survey struct {
 	SkippedRoots []Trouble
 	// Away are the mount points whose filesystem is not mounted.
 	Away []string
+	// Expect, if set, is shown each batch before Each hands it over.
+	Expect func([]store.Delta) error
 
 	scanner *Scanner
 	whole   bool

@@ -79,7 +79,18 @@ func (v *View) Timeline(span Span, order Order) iter.Seq2[entry.Entry, error] {
 // Lookup is Entry for many ids at once. An id of zero gives the zero Entry.
 func (v *View) Lookup(ids []entry.ID) ([]entry.Entry, error) {
 	found := make([]entry.Entry, len(ids))
-	err := v.seekEach(entryTable, len(ids), func(i int) []byte {
+	err := v.parseEach(ids, found)
+	for i, id := range ids {
+		if err == nil && (found[i].ID != id || found[i].Gap != "") {
+			found[i], err = v.Entry(id)
+		}
+	}
+	return found, err
+}
+
+// parseEach fills found with whichever of the ids the index has, gaps included.
+func (v *View) parseEach(ids []entry.ID, found []entry.Entry) error {
+	return v.seekEach(entryTable, len(ids), func(i int) []byte {
 		if ids[i] == 0 {
 			return nil
 		}
@@ -88,12 +99,6 @@ func (v *View) Lookup(ids []entry.ID) ([]entry.Entry, error) {
 		found[i], err = entry.ParseLine(string(line))
 		return err
 	})
-	for i, id := range ids {
-		if err == nil && (found[i].ID != id || found[i].Gap != "") {
-			found[i], err = v.Entry(id)
-		}
-	}
-	return found, err
 }
 
 // Head returns a path's head, whose ID is zero if the path has no history.

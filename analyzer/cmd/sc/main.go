@@ -3,8 +3,16 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"smartconfig/analyzer/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+// heapGrowth is how far, in percent, the heap may grow between collections. A run
+// is short, and a collection takes a core from it.
+const heapGrowth = 300
+
+func main() {
+	debug.SetGCPercent(heapGrowth)
+	os.Exit(cli.Main(os.Args[1:]))
+}

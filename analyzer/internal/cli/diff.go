@@ -86,7 +86,7 @@ func (c *diffCommand) entries(ids []entry.ID) error {
 		return c.report(sides[1].Path, sides[0], sides[1])
 	}
 	path := sides[0].Path
-	err := c.scan(scan.Exactly(path), func(d *store.Delta) error {
+	err := c.scan(scan.Exactly(path), nil, func(d *store.Delta) error {
 		if d.Path() != path {
 			return nil
 		}
@@ -113,7 +113,7 @@ func (c *diffCommand) pointAgainstDisk() error {
 	}
 	past := history.PastAt(c.view, point)
 	request := scan.Request{Targets: scan.Named(paths), TrustStamps: true, ChangedAfter: point}
-	err = c.scan(request, func(d *store.Delta) error {
+	err = c.scan(request, past.Expect, func(d *store.Delta) error {
 		if c.At == "" {
 			return c.report(d.Path(), version{Entry: d.Before}, onDisk(d))
 		}
@@ -135,9 +135,10 @@ func (c *diffCommand) pointAgainstDisk() error {
 }
 
 // scan never lets what it could not read pass for unchanged.
-func (c *diffCommand) scan(request scan.Request, each func(*store.Delta) error) error {
+func (c *diffCommand) scan(request scan.Request, expect func([]store.Delta) error, each func(*store.Delta) error) error {
 	survey, err := scan.New(c.machine).Survey(c.view, request)
 	if err == nil {
+		survey.Expect = expect
 		err = survey.Each(c.view, func(d *store.Delta) error {
 			if d.After().Withheld == entry.Unreadable && d.Changed() && os.Geteuid() != 0 {
 				return &fs.PathError{Op: "read", Path: d.Path(), Err: fs.ErrPermission}

@@ -138,6 +138,23 @@ func TestLogOfPathsIsTheWholeLogFiltered(t *testing.T) {
 	}
 }
 
+func TestManyPathsAtOnceAreAsEachAlone(t *testing.T) {
+	w := newWriter(t)
+	paths := []string{"/etc/a", "/etc/a.b", "/etc/a/x", "/etc/never", "/etc/z"}
+	for round := range 40 {
+		add(t, w, time.Time{}, file(paths[[]int{0, 0, 2, 0, 4, 1}[round%6]], fmt.Sprint(round)))
+	}
+	for point := range w.Last() + 1 {
+		together, err := w.AtEach(paths, point)
+		systest.Must(t, err)
+		for i, path := range paths {
+			if alone, err := w.At(path, point); alone.ID != together[i].ID || err != nil {
+				t.Errorf("%s at %v: got %v, want %v, %v", path, point, together[i].ID, alone.ID, err)
+			}
+		}
+	}
+}
+
 func TestSearchFindsWhereTextCameAndWentButNotInsideASecret(t *testing.T) {
 	w := newWriter(t)
 	for _, content := range []string{"a\n", "a\nneedle\n", "b\nneedle\n", "b\n", "password=needle\n"} {

@@ -12,7 +12,8 @@ type Past struct {
 	point entry.ID
 	dirs  map[string]Version // each ancestor asked about so far
 
-	lapses *scan.Lapses // nil until needed
+	lapses *scan.Lapses            // nil until needed
+	ahead  map[string]*entry.Entry // from the last Expect
 }
 
 // Version is what a path was at a point.
@@ -53,8 +54,27 @@ func (p *Past) Of(d *store.Delta) (Version, error) {
 	}
 }
 
+// Expect looks up together the paths that Of is about to be asked for one by one.
+func (p *Past) Expect(deltas []store.Delta) error {
+	var paths []string
+	for i := range deltas {
+		if deltas[i].Before.ID > p.point {
+			paths = append(paths, deltas[i].Path())
+		}
+	}
+	found, err := p.view.AtEach(paths, p.point)
+	p.ahead = make(map[string]*entry.Entry, len(paths))
+	for i := 0; err == nil && i < len(found); i++ {
+		p.ahead[paths[i]] = &found[i]
+	}
+	return err
+}
+
 // own returns what the path's own entries say.
 func (p *Past) own(path string) (Version, error) {
+	if e := p.ahead[path]; e != nil && e.ID != 0 {
+		return Version{*e, true}, nil
+	}
 	e, err := p.view.At(path, p.point)
 	if err != nil || e.ID != 0 {
 		return Version{e, err == nil}, err

@@ -170,7 +170,7 @@ func TestEffectsNameTheInstalledProgram(t *testing.T) {
 			got = append(got, advice.Command)
 		}
 	})
-	if want := []string{"systemctl daemon-reload", "dracut -f", "update-grub", "systemctl reload sshd"}; !slices.Equal(got, want) {
+	if want := []string{"systemctl daemon-reload", "dracut -f", "update-grub", "systemctl reload-or-restart sshd"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -40,6 +40,7 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 	defer p.cursor.Close()
 	for _, pass := range []func() error{
 		p.gatherWishes, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+		p.notePackages, p.noteStranded,
 	} {
 		if err := pass(); err != nil {
 			return nil, err
@@ -89,7 +90,13 @@ func (p *planner) gatherStrays() error {
 }
 
 func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, error)) error {
-	survey, err := p.eachDelta(request, func(d *store.Delta) error {
+	survey, err := p.survey(request)
+	if err != nil {
+		return err
+	}
+	survey.Expect = p.selection.expect
+	p.Steps = slices.Grow(p.Steps, min(survey.Len(), 1<<15))
+	err = survey.Each(p.view, func(d *store.Delta) error {
 		if p.decided[d.Path()] {
 			return nil
 		}

@@ -20,6 +20,8 @@ type inquiry struct {
 // selection is the paths to look at and the wish for each.
 type selection struct {
 	request scan.Request
+	// expect, if set, is shown each batch of those paths first.
+	expect func([]store.Delta) error
 	// wish is asked about each path that the request turns up.
 	wish func(*store.Delta) (wish, error)
 	// stray is asked about any other path in a directory that is to go. If it is
