@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"smartconfig/shared/entry"
 )
@@ -45,6 +46,15 @@ type Finding struct {
 	Fix string
 	// Err is the failure to read that left it Unchecked, if any.
 	Err error
+
+	// source is the text of Line, whose words PublicMessage keeps back.
+	source string
+}
+
+// Absence reports whether the finding is that something, such as a disk or a program, is not there.
+func (f Finding) Absence() bool {
+	return slices.ContainsFunc([]string{" missing", "no disk has ", "there is no ", " is not installed", " does not exist"},
+		func(phrase string) bool { return strings.Contains(f.Message, phrase) })
 }
 
 // Concerns reports whether the finding is about path, depends on it, or does

@@ -23,9 +23,7 @@ func checkFirewall(p *pass) {
 		return
 	}
 	// checkSSH reports the mistakes in sshd's files.
-	quiet := *p
-	quiet.findings, quiet.submissions = nil, nil
-	config := quiet.readSSHConfig()
+	config := p.quiet().readSSHConfig()
 	if config == nil || config.partial {
 		return
 	}

@@ -9,7 +9,8 @@ const filesystemTypes = networkTypes + "ext4 ext3 ext2 xfs btrfs vfat swap tmpfs
 	"binfmt_misc bind bpf cgroup cgroup2 configfs cramfs debugfs devpts devtmpfs drvfs ecryptfs efivarfs efs erofs exfat " +
 	"f2fs fuse fuseblk fusectl hfs hfsplus hpfs hugetlbfs ignore iso9660 jffs2 jfs lowntfs-3g mergerfs minix mqueue msdos " +
 	"nfsd nilfs2 ntfs ntfs-3g ntfs3 overlay proc pstore ramfs reiserfs resctrl romfs rootfs rpc_pipefs securityfs " +
-	"selinuxfs squashfs sysfs tracefs ubifs udf ufs usbfs vboxsf virtiofs vmhgfs vxfs xenfs zfs zonefs "
+	"selinuxfs squashfs sysfs tracefs ubifs udf ufs usbfs vboxsf virtiofs vmhgfs vxfs xenfs zfs zonefs " +
+	"acfs beegfs cvfs cxfs gpfs lxcfs mmfs moosefs panfs s3fs wekafs "
 
 const commonOptions words = " defaults nofail noauto noatime auto ro rw async sync atime diratime nodiratime relatime norelatime " +
 	"strictatime nostrictatime lazytime nolazytime dev nodev exec noexec suid nosuid dirsync group nogroup owner noowner " +

@@ -97,3 +97,20 @@ func TestARootMountedFromADiskBringsTheDisksIntoView(t *testing.T) {
 	disks.Devices[0].Number = top.Dev
 	expect(t, open(t, dir, disks, false).Run(nil).Findings, "blocker /etc/fstab:1 read-only")
 }
+
+func TestFstabTypesAndValues(t *testing.T) {
+	const blocker = "blocker /etc/fstab:2 "
+	play(t, []scenario{
+		{"a password in the source", mounting("user:hunter3@host /y ext4 defaults"), blocker + `"user:********@host"`},
+		{"one that quoting would cut", mounting(`user:hun=t\040er3@host /y ext4 defaults`), blocker + `"user:********@host"`},
+		{"one in a path", mounting("//user:hunter3@host/s /y ext4 defaults"), blocker + "user:********@host"},
+		{"vendors' types", mounting("fs1 /a gpfs rw\nfs2 /b acfs rw"), ""},
+		{"a type that may be real", mounting("fs1 /a qfs rw"), "warning /etc/fstab:2 unknown"},
+		{"not on a disk that holds another", mounting("UUID=" + dataUUID + " /a xxfs rw"), blocker + "unknown"},
+		{"bind forgotten", mounting("/srv /x none defaults"), blocker + "bind"},
+		{"misspelt value", Overlay{fstabPath: file("UUID=" + rootUUID + " / ext4 errors=remount-r0\n")}, "blocker /etc/fstab:1 remount-ro"},
+		{"two letters for a unit", mounting("tmpfs /x tmpfs size=2GB"), blocker + "whole number"},
+		{"a fraction", mounting("tmpfs /x tmpfs size=1.5G,nofail"), "warning /etc/fstab:2 whole number"},
+		{"sound sizes", mounting("tmpfs /x tmpfs size=50%,nr_inodes=1M\ntmpfs /y tmpfs size=0x10k"), ""},
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -31,20 +32,37 @@ func checkNetplan(p *pass) {
 	for _, file := range p.glob("/etc/netplan/*.yml") {
 		p.add(Warning, at(file), "does not end in .yaml: netplan does not read it")
 	}
-	for _, file := range p.glob("/etc/netplan/*.yaml") {
-		if text, state := p.text(file); state == present {
-			netplanFile{p, file}.check(text)
+	links := &netplanLinks{keys: map[string][]string{}}
+	read := func(p *pass, dir string) {
+		for _, file := range p.glob(dir + "/*.yaml") {
+			links.files = append(links.files, file)
+			if text, state := p.text(file); state == present {
+				netplanFile{p, file, links}.check(text)
+			}
 		}
+		links.partial = links.partial || len(p.findings.AtLeast(Blocker)) > 0 || len(p.findings.AtLeast(Warning)) < len(p.findings)
 	}
+	if read(p, "/etc/netplan"); len(links.references)+len(links.vlans) == 0 {
+		return
+	}
+	// The other directories only supply definitions.
+	references, vlans := links.references, links.vlans
+	read(p.quiet(), "/lib/netplan")
+	read(p.quiet(), "/run/netplan")
+	links.references, links.vlans = references, vlans
+	links.check(p)
 }
 
 type netplanFile struct {
 	*pass
-	file string
+	file  string
+	links *netplanLinks
 }
 
+const netplanFails = ": netplan configures no network at boot"
+
 func (f netplanFile) reject(line int, format string, args ...any) {
-	f.add(Blocker, atLine(f.file, line), format+": netplan configures no network at boot", args...)
+	f.add(Blocker, atLine(f.file, line), format+netplanFails, args...)
 }
 
 func (f netplanFile) check(text string) {
@@ -99,13 +117,12 @@ func (f netplanFile) checkSection(key, value *yaml.Node) {
 		f.reject(key.Line, "version must be 2")
 	case name == "renderer" && !words(" networkd NetworkManager sriov ").has(value.Value):
 		f.reject(key.Line, "renderer must be networkd or NetworkManager")
+	case name == "openvswitch":
+		f.links.definePorts(value)
 	case netplanDeviceKinds.has(name):
 		for id, device := range f.mapping(value, name) {
-			if id.Value == "renderer" {
-				continue
-			}
-			for key, value := range f.mapping(device, "the device "+quote(id.Value)) {
-				f.checkSetting(key, value)
+			if id.Value != "renderer" {
+				f.checkDevice(name, id, device)
 			}
 		}
 	}
@@ -127,34 +144,42 @@ func (f netplanFile) checkSetting(key, value *yaml.Node) {
 		if address, err := netip.ParseAddr(value.Value); err != nil || address.Is4() != (name == "gateway4") {
 			f.reject(key.Line, "%s is no plain address", name)
 		}
-	case name == "routes" || name == "interfaces":
-		f.scalars(key, value)
-	case name == "nameservers":
-		for key, value := range f.mapping(value, name) {
-			if key.Value != "addresses" && key.Value != "search" {
-				f.reject(key.Line, "unknown key %s under \"nameservers\"", quote(key.Value))
-			} else {
-				f.scalars(key, value)
-			}
+	case name == "routes":
+		for _, route := range f.items(key, value) {
+			f.checkRoute(route)
 		}
-	case netplanDeviceKeys.has(name):
-	case netplanDeviceKeys.suggestion(name) != "", words(" to via search netmask dns name ").has(name), netplanDeviceKinds.has(name):
-		f.reject(key.Line, "unknown key %s%s for a device", quote(name), netplanDeviceKeys.suggestion(name))
-	default:
-		f.add(Warning, atLine(f.file, key.Line), "unknown key %s for a device: unless it is new, netplan configures no network at boot", quote(name))
+	case name == "interfaces":
+		for _, member := range f.scalars(key, value) {
+			f.links.references = append(f.links.references, f.named(member))
+		}
+	case name == "nameservers":
+		f.checkNameservers(value)
+	case !netplanDeviceKeys.has(name):
+		f.unknownKey(key, "a device", netplanDeviceKeys, netplanDeviceKinds+"to via search netmask dns name ")
+	}
+}
+
+// unknownKey rejects a slip for a known key, or a misplaced one. Any other may be new.
+func (f netplanFile) unknownKey(key *yaml.Node, owner string, known, misplaced words) {
+	if name := key.Value; known.suggestion(name) != "" || misplaced.has(name) {
+		f.reject(key.Line, "unknown key %s%s for %s", quote(name), known.suggestion(name), owner)
+	} else {
+		f.add(Warning, atLine(f.file, key.Line), "unknown key %s for %s: unless it is new, netplan configures no network at boot", quote(name), owner)
 	}
 }
 
 // scalars returns the plain items of a value that must be a list.
-func (f netplanFile) scalars(key, value *yaml.Node) (items []*yaml.Node) {
+func (f netplanFile) scalars(key, value *yaml.Node) []*yaml.Node {
+	return slices.DeleteFunc(f.items(key, value), func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode })
+}
+
+func (f netplanFile) items(key, value *yaml.Node) (items []*yaml.Node) {
 	if value.Kind != yaml.SequenceNode {
 		f.reject(key.Line, "%s must be a list", key.Value)
 		return nil
 	}
 	for _, item := range value.Content {
-		if item = unaliased(item); item.Kind == yaml.ScalarNode {
-			items = append(items, item)
-		}
+		items = append(items, unaliased(item))
 	}
 	return items
 }

@@ -9,8 +9,29 @@ import (
 
 const pamDir = "/etc/pam.d"
 
-// loginServices are the ways in and up. A fault that touches none of them locks nobody out.
-const loginServices words = " sshd login sudo sudo-i su su-l gdm-password lightdm sddm "
+// isLoginService reports whether a service is a way in or up. A fault that touches
+// none locks nobody out, and neither does the file that a removed package left.
+func (p *pass) isLoginService(name string) bool {
+	var programs words
+	switch name {
+	case "login", "su", "su-l":
+		return true
+	case "sshd":
+		return !p.sshIsOff()
+	case "sudo", "sudo-i":
+		programs = " sudo "
+	case "gdm-password":
+		programs = " gdm gdm3 "
+	case "lightdm", "sddm":
+		programs = words(name)
+	}
+	for program := range programs.all() {
+		if state, _ := p.locate("/usr/bin/"+program, "/usr/sbin/"+program, "/usr/local/bin/"+program); state != missing {
+			return true
+		}
+	}
+	return false
+}
 
 // pamFault is a rule that cannot work.
 type pamFault struct {
@@ -23,6 +44,8 @@ type pamFault struct {
 // pamStep is a step of a stack, with what is wrong with it if anything is.
 type pamStep struct {
 	pam.Step
+	module   string
+	args     []string
 	where    place
 	fault    *pamFault
 	substack []pamStep
@@ -43,14 +66,19 @@ type pamTree struct {
 	verdicts   []*pamVerdict
 }
 
-// checkPAM plays through each service's stacks, to see whether any user could get to the end.
-func checkPAM(p *pass) {
-	services := slices.DeleteFunc(p.glob(pamDir+"/*"), func(file string) bool { return isLeftover(path.Base(file)) })
-	t := pamTree{pass: p, files: map[string][]pam.Rule{}, modules: map[string]presence{}}
+func newPAMTree(p *pass) *pamTree {
+	t := &pamTree{pass: p, files: map[string][]pam.Rule{}, modules: map[string]presence{}}
 	for _, pattern := range [...]string{"/lib/*-linux-*/security", "/usr/lib/*-linux-*/security", "/lib*/security", "/usr/lib*/security"} {
 		dirs, _ := p.Glob(pattern) // checkModule says so if there is none
 		t.moduleDirs = append(t.moduleDirs, dirs...)
 	}
+	return t
+}
+
+// checkPAM plays through each service's stacks, to see whether any user could get to the end.
+func checkPAM(p *pass) {
+	services := slices.DeleteFunc(p.glob(pamDir+"/*"), func(file string) bool { return isLeftover(path.Base(file)) })
+	t := newPAMTree(p)
 	if _, err := p.List(pamDir); err == nil && len(services) == 0 && t.findModule("pam_unix.so") == present && !t.configuredElsewhere() {
 		p.add(Blocker, at(pamDir), "is empty or missing: every login and sudo fails")
 	}
@@ -72,7 +100,7 @@ func (t *pamTree) configuredElsewhere() bool {
 func (t *pamTree) judge(service, kind string) {
 	stack := t.stack(service, kind, nil)
 	name := path.Base(service)
-	login := loginServices.has(name)
+	login := t.isLoginService(name)
 	if len(stack) == 0 && login && t.exists(pamDir+"/other") {
 		stack = t.stack(pamDir+"/other", kind, []string{service})
 	}
@@ -82,7 +110,7 @@ func (t *pamTree) judge(service, kind string) {
 	}
 	// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
 	if fails() && (len(stack) > 0 || kind == "auth" && t.exists(pamDir+"/other")) && len(faults) == 0 {
-		if kind != "password" && words(" sshd login sudo ").has(name) && (kind != "auth" || name != "sshd") {
+		if login && kind != "password" && words(" sshd login sudo ").has(name) && (kind != "auth" || name != "sshd") {
 			t.rule(&pamFault{where: t.deadEnd(service, stack), what: "no way through the " + kind + " rules succeeds"}, Blocker, "logins or sudo fail")
 		}
 		return

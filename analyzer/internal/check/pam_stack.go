@@ -28,7 +28,7 @@ func (t *pamTree) stack(file, kind string, includers []string) (stack []pamStep)
 		if r.Type != kind && (r.Type != "" || !r.Include && kind != "auth") {
 			continue
 		}
-		step := pamStep{Step: pam.Step{Control: r.Control}, where: atLine(file, r.Line).with(includers...)}
+		step := pamStep{Step: pam.Step{Control: r.Control}, where: atLine(file, r.Line).with(includers...), module: r.Module, args: r.Args}
 		switch {
 		case r.Mistake != "":
 			step.Behaviour, step.fault = pam.Denies, &pamFault{where: step.where, what: r.Mistake}

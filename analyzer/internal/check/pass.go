@@ -33,6 +33,13 @@ func (p *pass) perform() {
 	p.run(p)
 }
 
+// quiet returns a pass that sees the same and reports nothing, for reading another check's files.
+func (p *pass) quiet() *pass {
+	other := *p
+	other.findings, other.submissions = nil, nil
+	return &other
+}
+
 // place is where a fault is, with the other paths that are part of it.
 type place struct {
 	path    string
@@ -58,7 +65,7 @@ func (p *pass) add(severity Severity, where place, format string, args ...any) *
 	}
 	slices.Sort(depends)
 	p.findings = append(p.findings, Finding{
-		Path: where.path, Line: where.line, Severity: severity, Check: p.name,
+		Path: where.path, Line: where.line, Severity: severity, Check: p.name, source: p.source(where),
 		Message: printable.Line(fmt.Sprintf(format, args...)),
 		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
 	})

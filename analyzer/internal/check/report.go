@@ -25,8 +25,11 @@ func (r *Report) Reads(path string) bool {
 	return slices.ContainsFunc(r.traces, func(t view.Trace) bool { return t.Covers(path) })
 }
 
-// settle orders findings, drops repeats, and gives each its ID.
+// settle conceals secrets, orders findings, drops repeats, and gives each its ID.
 func settle(all Findings) Findings {
+	for i := range all {
+		all[i].conceal()
+	}
 	order := func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Path, b.Path),
 			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))

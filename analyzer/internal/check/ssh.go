@@ -10,13 +10,25 @@ import (
 
 // checkSSH asks whether sshd will start, and then whether it will let anyone in.
 func checkSSH(p *pass) {
+	defer p.excuseIfSSHIsOff()
 	c := p.readSSHConfig()
 	installed := p.exists(sshdProgram)
 	if c == nil {
-		if installed {
+		if s := p.sshService(); s.config != "" {
+			if p.need(s.named, "sshd's configuration exists", s.config) == missing {
+				p.add(Blocker, s.named.with(s.config), "sshd is told to read %s, which is missing: sshd will not start", s.config)
+			}
+		} else if installed {
 			p.add(Blocker, at(sshdConfigPath), "is missing: sshd will not start")
 		}
 		return
+	}
+	if c.service.config != "" && c.service.testsDefault && !p.exists(sshdConfigPath) {
+		p.add(Warning, at(sshdConfigPath), "is missing, and the unit tests it whatever -f names: sshd may not start")
+	}
+	if c.service.overridden {
+		c.partial = true
+		p.add(Unchecked, at(c.files[0]), "cannot tell who gets in: sshd is started with -o or -h")
 	}
 	c.checkHostKeys(installed)
 	c.checkCompanions()
@@ -29,6 +41,8 @@ func checkSSH(p *pass) {
 	}
 	if !c.partial && c.checkMethods() {
 		c.checkAdmission()
+		c.checkListeners()
+		c.checkWrappers()
 	}
 }
 
@@ -102,6 +116,5 @@ func (c *sshConfig) lostHostKeys(installed bool, named []sshSetting) bool {
 		return true
 	}
 	makers, _ := c.Glob("/usr/lib/systemd/system/ssh*keygen*.service")
-	firstBoot := c.exists("/etc/cloud/cloud.cfg") && !c.exists("/var/lib/cloud/instance")
-	return installed && len(makers) == 0 && !firstBoot
+	return installed && len(makers) == 0 && !c.awaitsFirstBoot()
 }

@@ -1,14 +1,10 @@
 package check
 
 import (
-	"cmp"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"smartconfig/analyzer/internal/check/sshd"
-	"smartconfig/shared/entry"
 )
 
 // Whether someone can log in is judged generously: any Match block that could
@@ -36,10 +32,14 @@ func (c *sshConfig) blame(keywords ...string) place {
 
 func (c *sshConfig) on(b *sshBlock, keyword string) bool { return c.value(b, keyword) == "yes" }
 
-// takesOtherThanKeys reports whether a user without a key has a way in. Only PAM asks keyboard-interactive questions.
+// asksPasswords counts keyboard-interactive questions too, which only PAM asks.
+func (c *sshConfig) asksPasswords(b *sshBlock) bool {
+	return c.on(b, "passwordauthentication") || c.on(b, "kbdinteractiveauthentication") && c.on(b, "usepam")
+}
+
+// takesOtherThanKeys reports whether a user without a key has a way in.
 func (c *sshConfig) takesOtherThanKeys(b *sshBlock) bool {
-	return c.on(b, "passwordauthentication") || c.on(b, "kbdinteractiveauthentication") && c.on(b, "usepam") ||
-		c.on(b, "gssapiauthentication") || c.on(b, "hostbasedauthentication")
+	return c.asksPasswords(b) || c.on(b, "gssapiauthentication") || c.on(b, "hostbasedauthentication")
 }
 
 // checkMethods reports whether there is any way to authenticate.
@@ -68,7 +68,11 @@ func (c *sshConfig) checkAdmission() {
 		return !u.canLogIn() || !slices.ContainsFunc(c.blocksFor(u), func(b *sshBlock) bool { return c.admits(b, u) })
 	})
 	if len(admitted) > 0 {
-		c.checkKeys(admitted)
+		if entering := c.checkKeys(admitted); len(entering) > 0 {
+			admitted = entering
+		}
+		c.checkSessions(admitted)
+		c.checkPAMAccess(admitted)
 		return
 	}
 	lists := []string{"allowusers", "allowgroups", "denyusers", "denygroups"}
@@ -110,88 +114,4 @@ func (c *sshConfig) admits(b *sshBlock, u *user) bool {
 	groupAllowed, groupsListed := listed("allowgroups", u.groups...)
 	return !userDenied && !groupDenied && userAllowed == usersListed && groupAllowed == groupsListed &&
 		(u.uid != 0 || c.value(b, "permitrootlogin") != "no")
-}
-
-// keyFault is a reason why sshd distrusts a user's keys.
-type keyFault struct {
-	user      *user
-	path, fix string
-	what      string
-}
-
-// checkKeys looks at the keys of those whom sshd admits.
-func (c *sshConfig) checkKeys(admitted []*user) {
-	var faults []keyFault
-	var sought []string
-	someoneGetsIn := c.accounts().partial
-	for _, u := range admitted {
-		for _, b := range c.blocksFor(u) {
-			passwordWorks := u.hasPassword && (u.uid != 0 || c.on(b, "permitrootlogin"))
-			someoneGetsIn = someoneGetsIn || c.takesOtherThanKeys(b) && (passwordWorks || !c.on(b, "passwordauthentication")) ||
-				cmp.Or(c.value(b, "authorizedkeyscommand"), "none") != "none" || cmp.Or(c.value(b, "trustedusercakeys"), "none") != "none"
-			for _, file := range c.keyFiles(b, u) {
-				sought = append(sought, file)
-				state, _ := c.locate(file)
-				if route, _ := c.Follow(file); state == missing || state == present && route.Stamp.Size == 0 {
-					continue
-				}
-				found := c.distrusted(u, file)
-				faults, someoneGetsIn = append(faults, found...), someoneGetsIn || len(found) == 0
-			}
-		}
-	}
-	severity := Blocker
-	if someoneGetsIn {
-		severity = Warning
-	}
-	for _, f := range faults {
-		c.add(severity, at(f.path), "%s: sshd refuses the keys of %s", f.what, quote(f.user.name)).Fix = f.fix
-	}
-	// Only a warning, since an image gets its keys when it first boots.
-	if !someoneGetsIn && len(faults) == 0 && !c.on(c.global, "passwordauthentication") {
-		c.add(Warning, c.blame("passwordauthentication").with(sought...), "passwords are off, and no account has an authorized key: nobody gets in over SSH")
-	}
-}
-
-func (c *sshConfig) keyFiles(b *sshBlock, u *user) (files []string) {
-	if !c.on(b, "pubkeyauthentication") {
-		return nil
-	}
-	patterns := []string{".ssh/authorized_keys", ".ssh/authorized_keys2"}
-	if settings := c.lookup(b, "authorizedkeysfile"); len(settings) > 0 {
-		patterns = settings[0].Args
-	}
-	for _, file := range patterns {
-		if strings.ContainsAny(file, "%~") {
-			file = strings.NewReplacer("%%", "%", "%h", u.home, "~/", u.home+"/", "%u", u.name, "%U", strconv.Itoa(int(u.uid))).Replace(file)
-		}
-		if !path.IsAbs(file) {
-			file = u.home + "/" + file
-		}
-		files = append(files, path.Join("/", file))
-	}
-	return files
-}
-
-// distrusted applies StrictModes to a key file and its directories, up to the home.
-// Group write is let pass for the user's own group, as Debian's sshd does.
-func (c *sshConfig) distrusted(u *user, file string) (faults []keyFault) {
-	route, _ := c.Follow(file)
-	home, _ := c.Follow(u.home)
-	if !route.Exists() || !c.on(c.global, "strictmodes") {
-		return nil
-	}
-	for file = route.End; file != "/"; file, _ = entry.Split(file) {
-		info, _ := c.Lstat(file)
-		if info.UID != u.uid && !c.ownedByRoot(info) {
-			faults = append(faults, keyFault{u, file, c.mend(file, "chown", strconv.Itoa(int(u.uid))), "belongs to another user"})
-		}
-		if info.Mode&0o002 != 0 || info.Mode&0o020 != 0 && info.GID != u.gid && c.checker.owner == 0 {
-			faults = append(faults, keyFault{u, file, c.mend(file, "chmod", "go-w"), "can be written by others"})
-		}
-		if file == home.End {
-			break
-		}
-	}
-	return faults
 }

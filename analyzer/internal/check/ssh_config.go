@@ -29,6 +29,7 @@ type sshBlock struct {
 // sshConfig is sshd_config with all that it includes.
 type sshConfig struct {
 	*pass
+	service sshService
 	files   []string
 	global  *sshBlock
 	matches []*sshBlock
@@ -38,8 +39,12 @@ type sshConfig struct {
 
 // readSSHConfig reports mistakes as it goes. It returns nil if there is no sshd_config.
 func (p *pass) readSSHConfig() *sshConfig {
-	c := &sshConfig{pass: p, global: &sshBlock{settings: map[string][]sshSetting{}}}
-	for _, file := range [...]string{sshdConfigPath, "/usr/etc/ssh/sshd_config"} {
+	c := &sshConfig{pass: p, service: p.sshService(), global: &sshBlock{settings: map[string][]sshSetting{}}}
+	candidates := []string{sshdConfigPath, "/usr/etc/ssh/sshd_config"}
+	if c.service.config != "" {
+		candidates = []string{c.service.config}
+	}
+	for _, file := range candidates {
 		if c.read(file, c.global, nil) {
 			return c
 		}

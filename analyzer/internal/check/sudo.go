@@ -184,8 +184,32 @@ func (s *sudoPolicy) checkGrants() {
 	case admins:
 		s.add(Warning, where, "no rule covers the administrators' group: only root can use sudo")
 	case !s.rootCanLogIn():
-		s.add(Warning, where, "no rule covers any user, and root has no password or key: nobody can become root")
+		severity := Blocker
+		if s.hasOtherWayToRoot() {
+			severity = Warning
+		}
+		s.add(severity, where.with(shadowPath), "no rule covers any user, and root has no password or key: nobody can become root")
 	}
+}
+
+// hasOtherWayToRoot looks beyond the people's rules and root's own password and key file.
+func (s *sudoPolicy) hasOtherWayToRoot() bool {
+	book, ssh := s.accounts(), s.quiet().readSSHConfig()
+	// Without any group, the fault is that file's.
+	if len(book.groups) == 0 || s.mayBeProvisioned() || s.exists("/etc/doas.conf") || s.exists("/root/.k5login") ||
+		ssh != nil && (ssh.partial || ssh.hasUnseenCredentials()) {
+		return true
+	}
+	return slices.ContainsFunc(book.users, func(u *user) bool {
+		if !u.canLogIn() || u.uid != 0 && !s.grants(u) {
+			return false
+		}
+		if u.hasPassword || ssh == nil {
+			return u.hasPassword
+		}
+		enters, _, _ := ssh.credentials(u)
+		return enters
+	})
 }
 
 func (s *sudoPolicy) grants(u *user) bool {

@@ -30,7 +30,7 @@ func TestSudoers(t *testing.T) {
 		{"deleted with sudo", Overlay{sudoersPath: {}, "/usr/bin/sudo": {}}, ""},
 		{"group's rule removed", Overlay{sudoersPath: file("root ALL=ALL\n")}, "blocker /etc/sudoers:0 nobody can become root"},
 		{"granted through an alias", Overlay{sudoersPath: file("User_Alias A = B\nUser_Alias B = %sudo\nA ALL=ALL\n")}, ""},
-		{"last administrator removed", Overlay{groupPath: file("root:x:0:\nsudo:x:27:\n")}, "warning /etc/sudoers:0 nobody can become root"},
+		{"last administrator removed", Overlay{groupPath: file("root:x:0:\nsudo:x:27:\n")}, "blocker /etc/sudoers:0 nobody can become root"},
 		{"rules in a directory service", Overlay{sudoersPath: file(""), nsswitchPath: file("sudoers: files sss\n")}, ""},
 	})
 }

@@ -15,7 +15,7 @@ func (u unit) checkService(whole bool) {
 	}
 	starts := u.list("Service", "ExecStart")
 	switch {
-	case len(starts) > 1 && whole && u.last("Service", "Type").value != "oneshot":
+	case len(starts) > 1 && whole && u.last("Type").value != "oneshot":
 		u.fails(starts[1].where, "a second ExecStart needs an empty ExecStart= before it")
 	case len(starts) == 0 && whole && len(u.list("Service", "ExecStop"))+len(u.list("Unit", "SuccessAction")) == 0:
 		u.fails(at(u.files[len(u.files)-1]), "there is no ExecStart")
@@ -31,9 +31,9 @@ func (u unit) checkService(whole bool) {
 			u.fails(l.where.with(l.value), "the environment file "+l.value+" is missing")
 		}
 	}
-	user, book := u.last("Service", "User"), u.accounts()
+	user, book := u.last("User"), u.accounts()
 	if strings.Trim(user.value, "0123456789") != "" && !strings.Contains(user.value, "%") && user.value != "nobody" &&
-		!book.partial && book.user(user.value) == nil && u.last("Service", "DynamicUser").value == "" {
+		!book.partial && book.user(user.value) == nil && u.last("DynamicUser").value == "" {
 		u.fails(user.where.with(passwdPath), "there is no user "+quote(user.value))
 	}
 }

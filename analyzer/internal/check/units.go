@@ -157,9 +157,9 @@ func (u unit) list(section, key string) (lines []unitLine) {
 	return lines
 }
 
-// last returns the assignment in force of a key that takes one value.
-func (u unit) last(section, key string) unitLine {
-	if lines := u.list(section, key); len(lines) > 0 {
+// last returns the assignment in force of a [Service] key that takes one value.
+func (u unit) last(key string) unitLine {
+	if lines := u.list("Service", key); len(lines) > 0 {
 		return lines[len(lines)-1]
 	}
 	return unitLine{}

@@ -76,7 +76,7 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 // secret, and so may a long run of anything, so neither is shown.
 func quote(name string) string {
 	const longest = 48
-	name, _, _ = strings.Cut(name, "=")
+	name, _, _ = strings.Cut(withoutPassword(name), "=")
 	if len(name) > longest {
 		name = name[:12] + "..."
 	}

@@ -14,6 +14,7 @@ type Rule struct {
 	Control Control
 	// Module is a module's name or path, or that of the file to include.
 	Module string
+	Args   []string
 	// Include and Substack say that Module is a file of rules.
 	Include, Substack bool
 	// Mistake, if not empty, is why the library makes this rule always fail.
@@ -62,7 +63,8 @@ func parseRule(line int, text string) Rule {
 	if kind = strings.ToLower(kind); kind == "@include" && control != "" {
 		return Rule{Line: line, Include: true, Module: control}
 	}
-	r.Module, _ = cutField(text)
+	r.Module, text = cutField(text)
+	r.Args = strings.Fields(text)
 	kind, r.Quiet = strings.CutPrefix(kind, "-")
 	for _, known := range Types() {
 		if kind == known {
