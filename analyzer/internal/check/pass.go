@@ -65,7 +65,7 @@ func (p *pass) add(severity Severity, where place, format string, args ...any) *
 	}
 	slices.Sort(depends)
 	p.findings = append(p.findings, Finding{
-		Path: where.path, Line: where.line, Severity: severity, Check: p.name, source: p.source(where),
+		Path: where.path, Line: where.line, Severity: severity, Check: p.name, source: p.lineAt(where),
 		Message: printable.Line(fmt.Sprintf(format, args...)),
 		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
 	})

@@ -48,8 +48,8 @@ func runs(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 }
 
-// source returns the line at a place, with its continuations.
-func (p *pass) source(where place) string {
+// lineAt returns the line at a place, with its continuations.
+func (p *pass) lineAt(where place) string {
 	if where.line == 0 {
 		return ""
 	}
