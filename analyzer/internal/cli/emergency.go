@@ -21,10 +21,7 @@ func (*emergencyCommand) Run(s *session) error {
 		return err
 	}
 	defer d.Close()
-	for i := range d.Changes {
-		d.Changes[i].After.Message = ""
-	}
-	s.printLines(s.newReport(d).fit(consoleRows, (*report).consoleLines))
+	s.printLines(s.newPublicReport(d).fit(consoleRows, (*report).consoleLines))
 	return nil
 }
 

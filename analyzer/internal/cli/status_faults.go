@@ -42,24 +42,59 @@ func (r *report) faultLines(f *diagnose.Fault, d detail) (lines []line) {
 	if d.excerpt > 0 && f.Cause != nil {
 		lines = append(lines, firstChanged(r.excerpt(f), d.excerpt)...)
 	}
-	if f.Cause != nil && f.Cause.Recorded() && f.Cause.After.ID <= r.Good.Point {
+	if f.Cause != nil && f.Cause.Recorded() && f.Cause.After.ID <= r.Good.Point && f.Findings[0].Absence() {
 		lines = append(lines, line{label: noLabel, text: "That was before the last good boot, so a disk or a package may have gone since."})
 	}
 	if command := r.fixCommand(f.Fix); command != "" {
 		lines = append(lines, line{label: fixLabel, labelShade: green, text: command, shade: bold, overflow: unbroken})
 	}
-	if f.Fix.Discards > 0 {
-		lines = append(lines, line{label: noLabel, text: fmt.Sprintf("That also takes back %s. To mend it by hand: %s",
-			count(f.Fix.Discards, "other change"), r.inline("edit", f.Cause.After.Path))})
+	if len(f.Fix.Discards) > 0 {
+		lines = append(lines, line{label: noLabel, text: fmt.Sprintf("That %s. To mend it by hand: %s",
+			describeDiscards(f, d.discards), r.inline("edit", f.Findings[0].Path))})
 	}
 	return lines
 }
 
-func describeFinding(f check.Finding) string {
-	if f.Line > 0 {
-		return fmt.Sprintf("%s:%d: %s", printable.Line(f.Path), f.Line, f.Message)
+// terseLine is the least that is said of a blocker: where it is, and its fix.
+func (r *report) terseLine(f *diagnose.Fault) line {
+	text := describePlace(f.Findings[0])
+	if command := r.fixCommand(f.Fix); command != "" {
+		text += "  fix: " + command
 	}
-	return printable.Line(f.Path) + ": " + f.Message
+	if n := len(f.Fix.Discards); n > 0 {
+		text += "  # and " + count(n, "other change")
+	}
+	return line{label: blockerLabel, labelShade: bold + ";" + red, text: text, overflow: unbroken}
+}
+
+// describeDiscards names the newest of the other changes that a fix takes back.
+func describeDiscards(f *diagnose.Fault, most int) string {
+	all := f.Fix.Discards
+	earlier := max(len(all)-most, 0)
+	var names []string
+	if earlier > 0 {
+		names = append(names, fmt.Sprint(earlier, " earlier"))
+	}
+	for _, c := range all[earlier:] {
+		name := "one not yet recorded"
+		if c.Recorded() {
+			name = "entry " + c.After.ID.String()
+		}
+		if c.After.Path != f.Findings[0].Path {
+			name += " to " + c.After.Path
+		}
+		names = append(names, strings.TrimSpace(name+" "+byLine(c.After.By)))
+	}
+	return printable.Line(fmt.Sprintf("also takes back %s (%s)", count(len(all), "other change"), strings.Join(names, ", ")))
+}
+
+func describeFinding(f check.Finding) string { return describePlace(f) + ": " + f.Message }
+
+func describePlace(f check.Finding) string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s:%d", printable.Line(f.Path), f.Line)
+	}
+	return printable.Line(f.Path)
 }
 
 // describeCause quotes nothing from a file, nor an entry's message.
@@ -77,7 +112,7 @@ func (r *report) describeCause(f *diagnose.Fault) string {
 	}
 	what := string(f.Cause.What())
 	if f.Swept > 0 {
-		if words = append(words, "and "+count(f.Swept, "other path")); after.Kind != entry.Absent {
+		if words = append(words, "and "+count(f.Swept, "other path")); after.Kind != entry.Absent && f.Cause.Before.SameContent(after.State) {
 			what = "had their mode or owner changed"
 		}
 	}
@@ -110,7 +145,7 @@ func (s *session) ago(t time.Time) string {
 // excerpt returns the lines that a fault's cause changed, masked, starting with
 // the run of them that is nearest to the finding.
 func (r *report) excerpt(f *diagnose.Fault) []line {
-	if lines, known := r.excerpts[f]; known || f.Swept > 0 {
+	if lines, known := r.excerpts[f]; known || f.Swept > 0 && f.Cause.After.Kind == entry.Absent {
 		return lines
 	}
 	cause := f.Cause

@@ -36,12 +36,13 @@ type storeJSON struct {
 }
 
 type faultJSON struct {
-	Findings []checkFindingJSON `json:"findings"`
-	Cause    changeJSON         `json:"cause,omitzero"`
-	Swept    int                `json:"swept,omitempty"`
-	Fix      string             `json:"fix,omitempty"`
-	Proven   bool               `json:"proven"`
-	Discards int                `json:"discards,omitempty"`
+	Findings  []checkFindingJSON `json:"findings"`
+	Cause     changeJSON         `json:"cause,omitzero"`
+	Swept     int                `json:"swept,omitempty"`
+	Fix       string             `json:"fix,omitempty"`
+	Proven    bool               `json:"proven"`
+	Discards  int                `json:"discards,omitempty"`
+	Discarded []changeJSON       `json:"discarded,omitempty"`
 }
 
 type changeJSON struct {
@@ -75,9 +76,12 @@ func (s *session) printStatusJSON(d *diagnose.Diagnosis) {
 		j.Recorder.LastScan = jsonTime(rec.LastScan)
 	}
 	for _, f := range d.Faults {
-		fault := faultJSON{Swept: f.Swept, Fix: s.fixCommand(f.Fix), Proven: f.Fix.Proven(), Discards: f.Fix.Discards}
+		fault := faultJSON{Swept: f.Swept, Fix: s.fixCommand(f.Fix), Proven: f.Fix.Proven(), Discards: len(f.Fix.Discards)}
 		for _, finding := range f.Findings {
 			fault.Findings = append(fault.Findings, newCheckFindingJSON(finding))
+		}
+		for i := range f.Fix.Discards {
+			fault.Discarded = append(fault.Discarded, newChangeJSON(&f.Fix.Discards[i]))
 		}
 		if f.Cause != nil {
 			fault.Cause = newChangeJSON(f.Cause)

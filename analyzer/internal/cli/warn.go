@@ -31,7 +31,7 @@ func (*warnCommand) Run(s *session) error {
 		return err
 	}
 	defer d.Close()
-	r := s.newReport(d)
+	r := s.newPublicReport(d)
 	r.lasting = true
 	for _, f := range fresh {
 		s.out.line("%s", r.journalLine(f))
@@ -45,12 +45,15 @@ func (*warnCommand) Run(s *session) error {
 }
 
 // brief has no file's lines, which are for root's eyes only.
-var brief = detail{findings: 1}
+var brief = detail{findings: 1, discards: 3}
 
 func (r *report) journalLine(f *diagnose.Fault) string {
 	text := fmt.Sprintf("blocker: %s; cause: %s", describeFinding(f.Findings[0]), r.describeCause(f))
 	if command := r.fixCommand(f.Fix); command != "" {
 		text += "; fix: " + command
+	}
+	if len(f.Fix.Discards) > 0 {
+		text += "  # " + describeDiscards(f, brief.discards)
 	}
 	return text
 }
@@ -58,10 +61,8 @@ func (r *report) journalLine(f *diagnose.Fault) string {
 func (r *report) loginNotice() string {
 	const most = 3
 	var lines []line
-	for i := range r.Faults[:min(most, len(r.Faults))] {
-		if f := &r.Faults[i]; f.Blocks() {
-			lines = append(lines, r.faultLines(f, brief)...)
-		}
+	for i := range min(most, r.blocking()) {
+		lines = append(lines, r.faultLines(&r.Faults[i], brief)...)
 	}
 	return r.plainText(line{text: "SmartConfig: mend this before you log out or reboot."}, lines)
 }

@@ -8,57 +8,45 @@ import (
 	"smartconfig/shared/entry"
 )
 
-// setOf returns what was done together with a change, by path. All that is not
-// recorded counts as one set.
-func (t *timeline) setOf(cause *Change) (set []Change, err error) {
-	if !cause.Recorded() {
-		return t.unrecorded, nil
-	}
-	members, err := history.Set(t.View, cause.After.Set)
-	if err != nil {
-		return nil, unlessNotKept(err)
-	}
-	changes, err := history.Changes(t.View, members)
-	for _, c := range changes {
-		if c.Before.Known && !c.Before.Same(c.After.State) {
-			set = append(set, Change{Before: c.Before, After: c.After})
-		}
-	}
-	return set, err
-}
-
-// candidates returns the restores that might mend a fault, smallest first.
-func (t *timeline) candidates(fault *Fault, past, set, swept []Change) (fixes []Fix) {
+// candidates returns the restores that might mend a fault, smallest first. Each
+// names its entries, or its point and paths, so that it means the same when it is
+// pasted as when it was printed.
+func (t *timeline) candidates(fault *Fault, s suspects) (fixes []Fix) {
 	cause := fault.Cause
-	if len(swept) > 0 {
-		fixes = t.undoSweep(swept, len(set))
+	if len(s.together) > 0 {
+		fixes = t.undoTogether(s.together, len(s.set))
 	} else {
-		fixes = slices.Concat(t.undo(cause), t.earlierVersions(past))
+		fixes = slices.Concat(t.undo(cause), t.earlierVersions(s.past))
 	}
 	// One file may make no sense without others that changed with it or since.
-	paths := []string{cause.After.Path}
-	for _, change := range t.changes[:len(t.changes)-len(past)] {
-		if other := change.After.Path; len(fault.Findings.Concerning(other)) > 0 && !entry.WithinAny(other, paths) {
-			paths = append(paths, other)
+	related := []Change{*cause}
+	for _, change := range slices.Concat(s.together, t.changes[:len(t.changes)-len(s.past)]) {
+		if len(fault.Findings.Concerning(change.After.Path)) > 0 || isAccountEdit(cause) && isAccountEdit(&change) {
+			related = append(related, change)
 		}
 	}
-	if len(paths) > 1 {
-		fixes = append(fixes, restoreAt(t.pointBefore(cause), paths...))
+	if len(outermost(related)) > 1 {
+		fixes = append(fixes, t.restoreBefore(related))
 	}
-	if cause.Recorded() && len(set) > 1 {
+	if cause.Recorded() && len(s.set) > 1 {
 		fixes = append(fixes, t.undoSet(cause.After.Set)...)
 	}
-	if fault.Blocks() && t.Good.Number != 0 {
-		fixes = append(fixes, Fix{Args: []string{"restore", "--at", "good"}, Selector: restore.At(t.Good.Point, nil)})
+	if since := t.changes[:t.depthOf(t.Good.Point)]; fault.Blocks() && t.Good.Number != 0 && len(since) > 0 {
+		fixes = append(fixes, restoreAt(t.Good.Point, outermost(since)...))
 	}
 	return fixes
 }
 
-// undo names an unrecorded change by its path, which holds whether or not the
-// recorder gets to it first.
+// undo names an unrecorded file by its path, which holds whether or not the
+// recorder gets to it first. That is not so of a directory, whose latest change
+// may soon be another.
 func (t *timeline) undo(cause *Change) []Fix {
-	if path := cause.After.Path; !cause.Recorded() {
+	switch path := cause.After.Path; {
+	case cause.Recorded():
+	case cause.Before.Kind != entry.Dir && cause.After.Kind != entry.Dir:
 		return []Fix{{Args: []string{"undo", path}, Selector: restore.UndoPath(path)}}
+	default:
+		return []Fix{t.restoreBefore([]Change{*cause})}
 	}
 	entries, err := history.WithContents(t.View, cause.After)
 	if err != nil {
@@ -75,38 +63,23 @@ func (t *timeline) undoSet(set entry.SetID) []Fix {
 	return []Fix{{Args: []string{"undo", set.String()}, Selector: restore.UndoEntries(members)}}
 }
 
-// undoSweep leaves alone whatever else is in the sweep's set.
-func (t *timeline) undoSweep(swept []Change, setSize int) (fixes []Fix) {
-	top := &swept[0]
-	common, point := top.After.Path, t.pointBefore(top)
-	for i := range swept {
-		point = min(point, t.pointBefore(&swept[i]))
-		for !entry.Within(swept[i].After.Path, common) {
-			common, _ = entry.Split(common)
-		}
-	}
-	switch whole := len(swept) == setSize; {
-	case whole && top.Recorded():
+// undoTogether leaves alone whatever else is in the changes' set.
+func (t *timeline) undoTogether(changes []Change, setSize int) (fixes []Fix) {
+	top := &changes[0]
+	if top.Recorded() && len(changes) == setSize {
 		fixes = t.undoSet(top.After.Set)
-	case whole:
-		fixes = t.undo(&Change{After: entry.Entry{Path: common}})
 	}
-	if top.After.Kind != entry.Absent {
-		return append(fixes, metadataOnly(restoreAt(point, common)))
+	if top.Recorded() && top.deleted() && len(outermost(changes)) == 1 {
+		fixes = append(fixes, t.undo(top)...)
 	}
-	return slices.Concat(fixes, t.undo(top), []Fix{restoreAt(point, top.After.Path)})
+	return append(fixes, t.restoreBefore(changes))
 }
 
 // earlierVersions goes back through the versions of the path that past starts
 // with, since the one before the cause may have had a fault of its own.
 func (t *timeline) earlierVersions(past []Change) (fixes []Fix) {
 	const most = 16
-	cause, later := &past[0], 0
-	for _, change := range t.changes[:len(t.changes)-len(past)] {
-		if change.After.Path == cause.After.Path {
-			later++
-		}
-	}
+	cause := &past[0]
 	for _, change := range past {
 		before := change.Before.Entry
 		if change.After.Path != cause.After.Path || before.ID == 0 {
@@ -116,19 +89,44 @@ func (t *timeline) earlierVersions(past []Change) (fixes []Fix) {
 		if len(fixes) == 0 && before.SameContent(change.After.State) {
 			fixes = append(fixes, metadataOnly(fix))
 		}
-		fix.Discards = later
-		if fixes, later = append(fixes, fix), later+1; len(fixes) >= most {
+		if fixes = append(fixes, fix); len(fixes) >= most {
 			break
 		}
 	}
 	return fixes
 }
 
-func (t *timeline) pointBefore(c *Change) entry.ID {
-	if c.Recorded() {
-		return c.After.ID - 1
+// pointBefore returns the last point that has none of some changes.
+func (t *timeline) pointBefore(changes []Change) entry.ID {
+	point := t.View.Last()
+	for i := range changes {
+		point = min(point, changes[i].order()-1)
 	}
-	return t.View.Last()
+	return point
+}
+
+// restoreBefore leaves content alone if none of the changes touched any.
+func (t *timeline) restoreBefore(changes []Change) Fix {
+	fix := restoreAt(t.pointBefore(changes), outermost(changes)...)
+	if slices.ContainsFunc(changes, func(c Change) bool { return !c.adjusted() }) {
+		return fix
+	}
+	return metadataOnly(fix)
+}
+
+// outermost returns the sorted paths of some changes, less those within another.
+func outermost(changes []Change) (paths []string) {
+	all := make([]string, len(changes))
+	for i := range changes {
+		all[i] = changes[i].After.Path
+	}
+	slices.Sort(all)
+	for _, path := range all {
+		if !entry.WithinAny(path, paths) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func restoreAt(point entry.ID, paths ...string) Fix {

@@ -51,8 +51,8 @@ type Fault struct {
 	Findings check.Findings
 	// Cause is nil if history does not have the change.
 	Cause *Change
-	// Swept counts the other paths that the same sweeping command changed, as
-	// chmod -R and rm -r do.
+	// Swept counts the other paths that changed with Cause and go back with it,
+	// as after chmod -R, rm -r or userdel.
 	Swept int
 	Fix   Fix
 }
@@ -63,7 +63,10 @@ func (f *Fault) Blocks() bool { return f.Findings[0].Severity == check.Blocker }
 // Covers reports whether there is no more to one of a diagnosis's changes than
 // the fault tells: it is the cause, or the fix takes it back whole.
 func (f *Fault) Covers(c *Change) bool {
-	isCause := f.Cause != nil && f.Cause.After.Path == c.After.Path && f.Cause.Before.Same(c.Before.State)
+	if slices.ContainsFunc(f.Fix.Discards, func(lost Change) bool { return lost.After.Path == c.After.Path }) {
+		return false
+	}
+	isCause := f.Cause != nil && f.Cause.After.Path == c.After.Path && f.Cause.Before.Same(c.Before.State) && f.Cause.After.Same(c.After.State)
 	return isCause || f.Fix.Proven() && f.Fix.Plan.Gives(c.After.Path, c.Before.State)
 }
 

@@ -1,14 +1,12 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/shared/entry"
 )
-
-// sweepFrom is how many like changes in one set are taken for the work of one command.
-const sweepFrom = 5
 
 // findFaults explains each blocker, however old, and each warning that is new.
 func (x *examination) findFaults() error {
@@ -30,11 +28,28 @@ func (x *examination) findFaults() error {
 			return err
 		}
 		if fault.Cause != nil || fault.Blocks() {
-			x.Faults = append(x.Faults, fault)
+			x.addFault(fault)
 		}
 		pending = pending.Without(fault.Findings)
 	}
 	return nil
+}
+
+// addFault makes one of the faults that one fix clears.
+func (x *examination) addFault(fault Fault) {
+	x.Faults = slices.DeleteFunc(x.Faults, func(other Fault) bool {
+		cleared := len(other.Findings.Without(fault.Fix.mends)) == 0 || fault.Fix.Shell != "" && fault.Fix.Shell == other.Fix.Shell
+		if cleared = cleared && other.Blocks() == fault.Blocks(); cleared {
+			fault.absorb(other.Findings)
+		}
+		return cleared
+	})
+	x.Faults = append(x.Faults, fault)
+}
+
+func (f *Fault) absorb(more check.Findings) {
+	f.Findings = slices.Concat(f.Findings, more.Without(f.Findings))
+	slices.SortStableFunc(f.Findings, func(a, b check.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 }
 
 // explain returns the fault that the first of some findings belongs to.
@@ -62,42 +77,37 @@ func (t *timeline) explain(pending check.Findings) (Fault, error) {
 			fault.Findings = append(fault.Findings, f)
 		}
 	}
+	if loss := t.lossBehind(first, index); loss != nil {
+		return Fault{Findings: pending[:1], Cause: loss, Fix: fixByHand(first, loss)}, nil
+	}
 	set, err := t.setOf(fault.Cause)
 	if err != nil {
 		return Fault{}, err
 	}
-	swept := sweep(fault.Cause, set)
-	if len(swept) > 0 {
-		fault.Cause, fault.Swept = &swept[0], len(swept)-1
+	s := suspects{past: t.changes[index:], set: set, together: t.together(fault.Cause, set)}
+	if len(s.together) > 0 {
+		fault.Cause, fault.Swept = &s.together[0], len(s.together)-1
 	}
-	var mended check.Findings
-	if fault.Fix, mended = t.findFix(&fault, t.changes[index:], set, swept); len(swept) > 0 && fault.Fix.Proven() {
-		fault.Findings = pending.Without(pending.Without(mended))
+	if fault.Fix = t.findFix(&fault, s); fault.Fix.Proven() {
+		fault.absorb(pending.Without(pending.Without(fault.Fix.mends)))
+		fault.Fix.Discards, err = t.discards(fault.Fix.Plan, append(slices.Clip(s.together), *fault.Cause))
 	}
-	return fault, nil
+	return fault, err
 }
 
-// sweep returns the changes that one recursive command made along with cause, if
-// it was the work of one: a whole set of like changes, or those within a
-// directory that changed too. The first is that directory, or else cause itself.
-func sweep(cause *Change, set []Change) []Change {
-	deleted := func(c *Change) bool { return c.After.Kind == entry.Absent }
-	adjusted := func(c *Change) bool { return c.Before.SameContent(c.After.State) }
-	like := slices.DeleteFunc(slices.Clone(set), func(c Change) bool {
-		return (!deleted(cause) || !deleted(&c)) && (!adjusted(cause) || !adjusted(&c))
-	})
-	slices.SortStableFunc(like, func(a, b Change) int { return len(a.After.Path) - len(b.After.Path) })
-	top := slices.IndexFunc(like, func(c Change) bool { return entry.Within(cause.After.Path, c.After.Path) })
-	if top < 0 {
+// lossBehind returns the deletion of a secret that a finding depends on, if the
+// change at index is only a restore that brought back all but that.
+func (t *timeline) lossBehind(f check.Finding, index int) *Change {
+	if c := &t.changes[index]; c.After.Origin != entry.Restore || c.Before.Kind != entry.Absent {
 		return nil
 	}
-	like[0], like[top] = like[top], like[0]
-	if len(like) == len(set) && len(like) >= sweepFrom {
-		return like
+	seen := map[string]bool{}
+	for i := range t.changes {
+		c := &t.changes[i]
+		if path := c.After.Path; !seen[path] && c.deleted() && c.Before.Kind == entry.Fingerprint && slices.Contains(f.Depends, path) {
+			return c
+		}
+		seen[c.After.Path] = true
 	}
-	dir := like[0].After.Path
-	if like = slices.DeleteFunc(like, func(c Change) bool { return !entry.Within(c.After.Path, dir) }); len(like) == 1 {
-		return nil
-	}
-	return like
+	return nil
 }

@@ -24,27 +24,38 @@ type Fix struct {
 	Plan     *restore.Plan
 	Selector restore.Selector
 	Options  restore.Options
-	// Discards counts the later changes to the same path that go with the cause.
-	Discards int
+	// Discards are the changes, other than the cause, that it takes back too, oldest first.
+	Discards []Change
+
+	// mends are the present findings that Plan clears.
+	mends check.Findings
 }
 
 // Proven reports whether the fix is a restore that is known to work.
 func (f *Fix) Proven() bool { return f.Plan != nil }
 
-// findFix returns the smallest fix for a fault that has a cause and, if it is
-// proven, every finding that it mends. Past is the timeline from the cause back.
-func (t *timeline) findFix(fault *Fault, past, set, swept []Change) (Fix, check.Findings) {
-	for _, fix := range t.candidates(fault, past, set, swept) {
-		if mended := t.prove(&fix); len(fault.Findings.Without(mended)) == 0 {
-			return fix, mended
+// findFix returns the smallest fix for a fault that has a cause. One that leaves a
+// warning of its own making has done half the job, and is taken only for want of a better.
+func (t *timeline) findFix(fault *Fault, s suspects) Fix {
+	best := fixByHand(fault.Findings[0], fault.Cause)
+	before := t.depthOf(t.pointBefore(append(slices.Clip(s.set), *fault.Cause)))
+	for _, fix := range t.candidates(fault, s) {
+		added := t.prove(&fix)
+		if len(fault.Findings.Without(fix.mends)) > 0 {
+			continue
+		}
+		if !slices.ContainsFunc(added, func(f check.Finding) bool { return !t.has(f, before) }) {
+			return fix
+		} else if !best.Proven() {
+			best = fix
 		}
 	}
-	return fixByHand(fault.Findings[0], fault.Cause), nil
+	return best
 }
 
-// prove plans a restore, and returns what it mends, unless it breaks something
-// else. It adds the flags that the engine would ask for.
-func (t *timeline) prove(fix *Fix) (mended check.Findings) {
+// prove plans a restore and notes what it mends, unless it breaks something else.
+// It adds the flags that the engine would ask for, and returns the new warnings.
+func (t *timeline) prove(fix *Fix) (added check.Findings) {
 	engine := &restore.Engine{Machine: t.machine}
 	plan, readOnly, err := engine.Preview(t.View, fix.Selector, fix.Options)
 	if _, flagged := errors.AsType[*restore.FlagError](err); flagged {
@@ -62,8 +73,8 @@ func (t *timeline) prove(fix *Fix) (mended check.Findings) {
 	if len(objections(plan, t.Findings, result)) > 0 || !rebuilds(plan) && len(introduced(t.Findings, result)) > 0 {
 		return nil
 	}
-	fix.Plan = plan
-	return t.Findings.Without(result)
+	fix.Plan, fix.mends = plan, t.Findings.Without(result)
+	return result.AtLeast(check.Warning).Without(result.AtLeast(check.Blocker)).Without(t.Findings)
 }
 
 // fixByHand is for a finding that no restore mends. The cause may be nil.
@@ -72,10 +83,19 @@ func fixByHand(f check.Finding, cause *Change) Fix {
 		return Fix{Shell: f.Fix}
 	}
 	if cause != nil && cause.Before.Kind == entry.Fingerprint {
-		remedy := restore.Leftover{Path: cause.After.Path, Reason: restore.NeverStored}.Remedy()
-		return Fix{Shell: remedy, OnMachine: true}
+		return remake(cause.After.Path)
+	}
+	// With no line at fault, there is nothing to edit if what is wanting is a key.
+	for _, path := range f.Depends {
+		if fix := remake(path); f.Line == 0 && fix.Shell != "" {
+			return fix
+		}
 	}
 	return Fix{Args: []string{"edit", f.Path}}
+}
+
+func remake(secret string) Fix {
+	return Fix{Shell: restore.Leftover{Path: secret, Reason: restore.NeverStored}.Remedy(), OnMachine: true}
 }
 
 func rebuilds(plan *restore.Plan) bool {

@@ -88,16 +88,21 @@ func (t *timeline) depthOf(point entry.ID) int {
 func (t *timeline) has(f check.Finding, depth int) bool {
 	findings, known := t.findings[depth]
 	if !known {
-		overlay := check.Overlay{}
-		for _, change := range slices.Backward(t.changes[:depth]) {
-			if _, older := overlay[change.After.Path]; !older {
-				overlay[change.After.Path] = t.file(change.Before.Entry)
-			}
-		}
-		findings = t.checker.Run(overlay).Findings
+		findings = t.without(t.changes[:depth])
 		t.findings[depth] = findings
 	}
 	return slices.ContainsFunc(findings, func(other check.Finding) bool { return other.ID == f.ID })
+}
+
+// without runs the checks with some changes, given newest first, taken back.
+func (t *timeline) without(changes []Change) check.Findings {
+	overlay := check.Overlay{}
+	for _, change := range slices.Backward(changes) {
+		if _, older := overlay[change.After.Path]; !older {
+			overlay[change.After.Path] = t.file(change.Before.Entry)
+		}
+	}
+	return t.checker.Run(overlay).Findings
 }
 
 func (t *timeline) file(e entry.Entry) check.File {

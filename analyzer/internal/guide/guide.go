@@ -114,8 +114,8 @@ func fix(root *sysroot.Root, f diagnose.Fix) *Offer {
 		if n := len(f.Plan.Steps); n > 1 {
 			title = fmt.Sprintf("Take back the change, to %d paths", n)
 		}
-		// Going back to the last good boot takes other changes with it, which the plan has to show.
-		return &Offer{Title: title, Kind: Restore, Args: f.Args, Explained: !slices.Contains(f.Args, "good"), FollowUps: followUps(root, f.Plan)}
+		// If other changes go with it, the plan has to show them.
+		return &Offer{Title: title, Kind: Restore, Args: f.Args, Explained: len(f.Discards) == 0, FollowUps: followUps(root, f.Plan)}
 	case f.Shell != "" && f.OnMachine:
 		return &Offer{Title: "Run the machine's own " + f.Shell, Kind: MachineShell, Command: f.Shell}
 	case f.Shell != "":

@@ -1,0 +1,50 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+)
+
+// discards returns what a plan takes back besides the changes that it is meant to, oldest first.
+func (t *timeline) discards(plan *restore.Plan, meant []Change) (lost []Change, err error) {
+	own, onDisk := map[string]entry.ID{}, map[string]Change{}
+	for _, c := range meant {
+		own[c.After.Path] = c.order()
+	}
+	for _, c := range t.unrecorded {
+		onDisk[c.After.Path] = c
+	}
+	for i := range plan.Steps {
+		step := &plan.Steps[i]
+		undone, err := t.undoneBy(step)
+		if unlessNotKept(err) != nil {
+			return nil, err
+		}
+		if c, differs := onDisk[step.Path]; differs {
+			undone = append(undone, c)
+		}
+		lost = append(lost, only(undone, func(c *Change) bool {
+			survives := step.Action() == restore.Adjust && c.Before.Metadata.Equal(c.After.Metadata)
+			return c.order() != own[step.Path] && !survives
+		})...)
+	}
+	slices.SortStableFunc(lost, func(a, b Change) int { return cmp.Compare(a.order(), b.order()) })
+	return lost, nil
+}
+
+// undoneBy returns the recorded changes since a step's path was last as it is wanted.
+func (t *timeline) undoneBy(step *restore.Step) (undone []Change, err error) {
+	e, err := t.View.At(step.Path, t.View.Last())
+	for err == nil && e.ID > step.From && !e.Same(step.Want) && len(undone) < maxDepth {
+		var before entry.Entry
+		if before, err = history.Previous(t.View, e); err == nil && !before.Same(e.State) {
+			undone = append(undone, Change{Before: history.Version{Entry: before, Known: before.ID != 0}, After: e})
+		}
+		e = before
+	}
+	return undone, err
+}
