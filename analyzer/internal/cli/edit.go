@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"smartconfig/analyzer/internal/check"
@@ -17,6 +18,7 @@ import (
 
 type editCommand struct {
 	Path    string `arg:"" help:"The file. It need not exist."`
+	From    string `placeholder:"FILE" help:"Start from this file's content, such as a copy that was kept."`
 	Force   bool   `help:"Save despite the checks, and despite chattr flags."`
 	Remount bool   `help:"Make read-only mounts writable while saving."`
 	messageFlag
@@ -46,19 +48,37 @@ func (c *editCommand) Run(s *session) error {
 	if c.draft, err = s.engine().OpenDraft(path, restore.Options{Force: c.Force, Remount: c.Remount}); err != nil {
 		return err
 	}
+	original := c.draft.Content
+	if c.From != "" {
+		if c.draft.Content, err = os.ReadFile(c.From); err != nil {
+			return err
+		}
+	}
 	scratch, err := newScratchCopy(c.draft.Path, c.draft.Content)
 	if err != nil {
 		return err
 	}
 	c.answers = bufio.NewReader(os.Stdin)
-	original := c.draft.Content
 	err = c.editUntilSaved(s, scratch)
-	if now, _ := os.ReadFile(scratch.file); err == nil || errors.Is(err, errAbandoned) || bytes.Equal(now, original) {
+	if now, gone := os.ReadFile(scratch.file); err == nil || gone != nil || errors.Is(err, errAbandoned) || bytes.Equal(now, original) {
 		scratch.remove()
-	} else {
-		s.remark("your version is kept in %s", scratch.file)
+		return err
+	}
+	s.remark("your version is kept in %s", scratch.file)
+	// A hint that repeats the command goes on from the copy, unless that would bury another's save.
+	if !errors.Is(err, restore.ErrEditedMeanwhile) {
+		s.args = c.argsFrom(s.args, scratch.file)
 	}
 	return err
+}
+
+// argsFrom returns a command line with file as its only --from.
+func (c *editCommand) argsFrom(args []string, file string) []string {
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--from="+c.From })
+	if i := slices.Index(args, "--from"); i >= 0 && c.From != "" {
+		args = slices.Delete(args, i, i+2)
+	}
+	return slices.Insert(args, slices.Index(args, "edit")+1, "--from", file)
 }
 
 func (c *editCommand) editUntilSaved(s *session, scratch scratchCopy) (err error) {

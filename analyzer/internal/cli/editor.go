@@ -49,5 +49,9 @@ func (c scratchCopy) edit() ([]byte, error) {
 	} else if status != 0 {
 		return nil, fmt.Errorf("the editor exited with %d, so nothing was changed", int(status))
 	}
-	return os.ReadFile(c.file)
+	content, err := os.ReadFile(c.file)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, errors.New("the editor removed the private copy, so nothing was changed")
+	}
+	return content, err
 }
