@@ -45,7 +45,9 @@ func fishOptions(out *strings.Builder, complete string, options []option) {
 		if o.short != "" {
 			line += " -s " + o.short
 		}
-		if o.placeholder != "" {
+		if o.placeholder != "" && o.takes.kind == anyPath {
+			line += " -r -F" // fish refuses -x with -F
+		} else if o.placeholder != "" {
 			line += " -x" + fishOffer(o.takes)
 		}
 		fmt.Fprintln(out, line, "-d", fishQuote(brief(o.help)))
