@@ -28,6 +28,9 @@ Examples:
 // recorderPatience is for a recorder that systemd starts at the same moment.
 const recorderPatience = 10 * time.Second
 
+// bootLeasePatience outlasts a recorder that is starved while everything starts. Nobody waits on it.
+const bootLeasePatience = 2 * time.Minute
+
 func (c *bootCommand) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
@@ -79,7 +82,9 @@ func (c *bootCommand) start(s *session, patience time.Duration) (err error) {
 		return err
 	}
 	// A mistake in the scope override must not cost a boot: the last valid rules apply.
-	writer, err := s.engine().Lease(false)
+	engine := s.engine()
+	engine.Patience = bootLeasePatience
+	writer, err := engine.Lease(false)
 	if err != nil {
 		return err
 	}
