@@ -77,7 +77,9 @@ func For(m *machine.Machine, d *diagnose.Diagnosis) (offers Offers) {
 	}
 	if len(d.Faults) > 0 {
 		worst := &d.Faults[0]
-		offers.Edit = edit(m.Root, worst.Findings[0].Path)
+		if worst.Swept == 0 { // no editor mends a whole tree
+			offers.Edit = edit(m.Root, worst.Findings[0].Path)
+		}
 		if worst.Cause != nil {
 			offers.Diff = &Offer{Title: "See the change's diff", Args: diffOf(worst)}
 		}
