@@ -3,10 +3,13 @@
 package vm
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"smartconfig/scripts/vm/qemu"
+	"smartconfig/shared/systest"
 )
 
 // What the stick and the server say.
@@ -30,6 +33,7 @@ const luksPassphrase = "open sesame"
 // logIn boots a disk, logs in as a person would, becomes root, and waits for the boot to be judged good.
 func logIn(t *testing.T, disk string) *qemu.Guest {
 	t.Helper()
+	began := time.Now()
 	g := qemu.Start(t, qemu.Machine{Disks: []string{disk}})
 	const landmarks = `login: |unlock disk \S+ |emergency mode|\(initramfs\)`
 	text := g.Await(landmarks)
@@ -44,7 +48,14 @@ func logIn(t *testing.T, disk string) *qemu.Guest {
 	g.Await(`\nroot# `)
 	g.Run("systemctl is-system-running --wait; systemctl is-active multi-user.target")
 	g.Run("while systemctl show -p SubState smartconfig-boot | grep -qE 'start|running'; do sleep 1; done")
-	wantAll(t, g.Run("sc boot --json | head -1"), `"verdict":"good"`)
+	var newest struct {
+		Time    time.Time // a guest's clock starts as the host's
+		Verdict string
+	}
+	systest.Must(t, json.Unmarshal([]byte(g.Run("sc boot --json | head -1")), &newest))
+	if newest.Verdict != "good" || newest.Time.Before(began) {
+		t.Fatalf("this boot is not on record as good: %+v\n%s", newest, g.Run("journalctl -b --no-pager -u smartconfig-boot"))
+	}
 	return g
 }
 
