@@ -153,7 +153,11 @@ func TestFactsKeepAnyBytesAndCanBeDropped(t *testing.T) {
 }
 
 func TestStoreIsPrivateUnderAnyUmask(t *testing.T) {
-	for _, umask := range []int{0, 0o777} {
+	strictest := 0o777
+	if os.Geteuid() != 0 {
+		strictest = 0o077 // anyone else would be locking themselves out
+	}
+	for _, umask := range []int{0, strictest} {
 		h := storetest.Home(t)
 		defer unix.Umask(unix.Umask(umask))
 		release, err := h.ClaimRecorder()
