@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/redact"
 	"smartconfig/analyzer/internal/textdiff"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
 )
@@ -62,15 +63,19 @@ func (d differ) compare(path string, before, after version) (*difference, error)
 		diff.noteContent(fmt.Sprintf("binary, %d -> %d bytes", before.Size, after.Size))
 		return diff, nil
 	}
-	diff.hunks = textdiff.Compare(contents[0], contents[1])
+	// On a large file, masking takes as long as comparing.
+	var masking parallel.Group
 	for i, side := range []version{before, after} {
-		if d.reveal {
-			break
-		}
-		if masked, found := redact.Mask(cmp.Or(side.Path, path), contents[i]); found {
-			diff.masked[i] = bytes.Split(masked, []byte("\n"))
+		if !d.reveal {
+			masking.Go(func() {
+				if masked, found := redact.Mask(cmp.Or(side.Path, path), contents[i]); found {
+					diff.masked[i] = bytes.Split(masked, []byte("\n"))
+				}
+			})
 		}
 	}
+	diff.hunks = textdiff.Compare(contents[0], contents[1])
+	masking.Wait()
 	return diff, nil
 }
 

@@ -24,6 +24,8 @@ type rescueCommand struct {
 	Good     bool     `help:"With --yes, go back to the last good boot instead."`
 	RunTools bool     `help:"With --yes, also run the machine's own programs, such as update-grub."`
 	Reboot   bool     `help:"With --yes, reboot if no blocker is left."`
+
+	DespiteHibernation bool `help:"Go on although the machine is hibernated. Boot it with noresume afterwards."`
 }
 
 func (*rescueCommand) Help() string {
@@ -51,6 +53,8 @@ type rescue struct {
 	asking bool
 	// ours is set if the search mounted the machine, which can then be let go for a reboot.
 	ours bool
+	// unfinished is set if a fix still waits for the machine's own programs.
+	unfinished bool
 }
 
 func (c *rescueCommand) Run(s *session) error {
@@ -67,6 +71,8 @@ func (c *rescueCommand) Run(s *session) error {
 	reboot, err := r.visit()
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
+	} else if errors.Is(err, disks.ErrHibernated) {
+		err = hinted{err, s.again("--despite-hibernation") + "  # then boot it with noresume"}
 	}
 	if err != nil || !reboot {
 		return err
@@ -94,7 +100,10 @@ func (r *rescue) checkFlags() error {
 
 // visit holds the disks for as long as the machine is being looked at.
 func (r *rescue) visit() (reboot bool, err error) {
-	r.disks = disks.New(disks.Options{Only: r.Devices, Passphrase: r.passphrase, Note: func(text string) { r.remark("note: %s", text) }})
+	r.disks = disks.New(disks.Options{
+		Only: r.Devices, Passphrase: r.passphrase, DespiteHibernation: r.DespiteHibernation,
+		Note: func(text string) { r.remark("note: %s", text) },
+	})
 	defer func() {
 		r.closeMachine()
 		if closeErr := r.disks.Close(); closeErr != nil {

@@ -56,7 +56,8 @@ func (r *rescue) followUp(commands []string) (err error) {
 		answer = strings.ToLower(answer)[:min(len(answer), 1)]
 	}
 	if !agreed {
-		r.remark("They were not run. Run them on the machine once it is up.")
+		r.remark("They were not run. If the machine comes up without them, run them there.")
+		r.unfinished = true
 		return nil
 	}
 	// Each stands alone, so one that fails does not hold up the others.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -34,13 +35,16 @@ func (r *rescue) guide() (reboot bool, err error) {
 			return false, nil
 		}
 		next := offers.Suggestion
-		if r.Good {
+		if r.Good && (next == nil || next.Kind != guide.Mend) { // a damaged store is mended first
 			if next = offers.Good; next == nil && tried == nil {
 				return false, errors.New("there is no good boot, or nothing has changed since")
 			}
 		}
 		// A fix that did not help will not help the second time.
 		if next == nil || slices.Contains(tried, next.String()) {
+			if r.Reboot && r.unfinished {
+				return false, r.needsTools("programs before a reboot")
+			}
 			return r.Reboot && !r.problems, nil
 		}
 		tried = append(tried, next.String())
@@ -106,7 +110,7 @@ func (r *rescue) menu(offers guide.Offers) (end, reboot bool, err error) {
 		i := slices.IndexFunc(choices, func(c choice) bool { return c.key == key })
 		switch {
 		case err != nil:
-		case i < 0:
+		case i < 0, key == "r" && !r.meansThisMachine():
 			continue
 		case key == "q" || key == "r":
 			return true, key == "r", nil
@@ -128,6 +132,17 @@ func (r *rescue) menu(offers guide.Offers) (end, reboot bool, err error) {
 			return false, false, nil
 		}
 	}
+}
+
+// meansThisMachine asks before rebooting anything but the stick, which has no
+// systemd: the patient may be a disk attached to a server that is in use.
+func (r *rescue) meansThisMachine() bool {
+	if _, err := os.Stat("/run/systemd/system"); err != nil {
+		return true
+	}
+	host, _ := os.Hostname()
+	answer, _ := r.ask("Reboot " + printable.Line(host) + ", the machine that this runs on? Type y or n:")
+	return strings.EqualFold(answer, "y")
 }
 
 // printMenu gives the suggestion a line, and sets the rest in two columns.

@@ -20,6 +20,10 @@ import (
 	"smartconfig/shared/sysroot"
 )
 
+// ErrHibernated stops a search before it mounts anything. Even a read-only mount
+// replays the journal, and a system that then resumed would ruin its filesystems.
+var ErrHibernated = errors.New("holds a hibernated system, which must not resume once its disks have been mounted")
+
 // Options say where to look, and how to reach the person.
 type Options struct {
 	// Only, unless empty, limits the search to these devices and what is on them.
@@ -27,6 +31,8 @@ type Options struct {
 	// Passphrase is asked until one opens the device; attempts count from 1. It
 	// returns nothing to leave the device locked. Its error ends the search.
 	Passphrase func(device string, attempt int) ([]byte, error)
+	// DespiteHibernation goes on although a disk holds a hibernated system.
+	DespiteHibernation bool
 	// Note is told of all that is passed over, guessed or degraded.
 	Note func(text string)
 }
@@ -77,6 +83,11 @@ func (d *Disks) Find(ctx context.Context) ([]*System, error) {
 	devices, err := d.openLayers(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, v := range devices {
+		if v.content() == "swsuspend" && !d.options.DespiteHibernation {
+			return nil, fmt.Errorf("%v %w", v, ErrHibernated)
+		}
 	}
 	volumes, err := d.survey(ctx, devices)
 	return compose(volumes), err

@@ -86,3 +86,20 @@ func TestTheRunningSystemIsPassedOverByName(t *testing.T) {
 		t.Errorf("found %v\n%s", systems, notes)
 	}
 }
+
+func TestNothingIsMountedBesideAHibernatedSystem(t *testing.T) {
+	node, _ := loopSystem(t)
+	systest.NeedTools(t, "mkswap")
+	dir := t.TempDir()
+	// The kernel marks a hibernation image by changing the signature that ends swap's first page.
+	swap := strings.TrimSpace(systest.Shell(t, dir, `truncate -s 1M swap; mkswap -p 4096 swap >/dev/null 2>&1
+		printf 'S1SUSPEND\0' | dd of=swap bs=1 seek=4086 conv=notrunc 2>/dev/null; losetup --find --show swap`))
+	t.Cleanup(func() { systest.Shell(t, dir, "losetup --detach "+swap) })
+	for _, despite := range []bool{false, true} {
+		d := New(Options{Only: []string{node, swap}, DespiteHibernation: despite, Note: func(text string) { t.Log(text) }})
+		systems, err := d.Find(t.Context())
+		if systest.Must(t, d.Close()); errors.Is(err, ErrHibernated) == despite || (len(systems) == 1) != despite {
+			t.Errorf("despite %v: found %v, %v", despite, systems, err)
+		}
+	}
+}

@@ -74,6 +74,8 @@ func For(m *machine.Machine, d *diagnose.Diagnosis) (offers Offers) {
 	if d.Good.Number != 0 && len(d.Changes) > 0 {
 		offers.Diff = &Offer{Title: "See what has changed", Args: []string{"diff", "--at", "good"}}
 		offers.Good = lastGood(m, d)
+	} else if d.Since != 0 && len(d.Changes) > 0 {
+		offers.Diff = &Offer{Title: "See what has changed", Args: []string{"diff", "--at", d.Since.String()}}
 	}
 	if len(d.Faults) > 0 {
 		worst := &d.Faults[0]
