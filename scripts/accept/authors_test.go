@@ -80,7 +80,7 @@ func TestEditsAreNeverPutDownToAnother(t *testing.T) {
 // localPackages makes a repository in which apt needs two runs of dpkg to install
 // app. Its script does what real ones do, and then waits to be told to go on.
 const localPackages = `
-	mkdir /srv/repo; cd /srv; mkfifo go-on
+	mkdir /srv/repo; cd /srv; mkfifo go-on finish
 	build() {
 		mkdir -p $1/DEBIAN $1/etc
 		seq 25 | split -l 1 - $1/etc/$1-
@@ -90,7 +90,7 @@ const localPackages = `
 		{ cat $1/DEBIAN/control; echo "Filename: $1.deb"; stat -c 'Size: %s' repo/$1.deb; echo "SHA256: $(sha256sum <repo/$1.deb | cut -c-64)"; echo; } >>repo/Packages
 	}
 	mkdir -p app/DEBIAN
-	printf '%s\n' '#!/bin/sh -e' 'echo 1 >/etc/app-early' 'read -r _ </srv/go-on' 'echo 1 >/etc/app-late' 'read -r _ </srv/go-on' >app/DEBIAN/postinst
+	printf '%s\n' '#!/bin/sh -e' 'echo 1 >/etc/app-early' 'read -r _ </srv/go-on' 'echo 1 >/etc/app-late' 'read -r _ </srv/finish' >app/DEBIAN/postinst
 	chmod +x app/DEBIAN/postinst
 	build support
 	build app 'Pre-Depends: support'
@@ -109,7 +109,7 @@ func TestAptRunIsOneSetAndOneLine(t *testing.T) {
 	c.Await("sc cat /etc/sudoers | grep lecture=never")
 	c.Run("sleep 2; echo >/srv/go-on") // longer than a person's set stays open
 	c.Await("sc cat /etc/app-late")
-	c.Run("echo >/srv/go-on")
+	c.Run("echo >/srv/finish")
 	c.Await("! pgrep apt-get")
 	c.AwaitRecorded()
 
