@@ -82,7 +82,7 @@ func (p *planner) noteStranded() error {
 		}
 		for e, err := range p.takenBack(step) {
 			if err == nil && e.Kind != entry.Absent {
-				err = p.strandSet(step, e.Set, onDisk)
+				err = p.strandSet(step, e, onDisk)
 			}
 			if err != nil {
 				return err
@@ -93,15 +93,20 @@ func (p *planner) noteStranded() error {
 	return nil
 }
 
-// strandSet looks at the other account files that a set changed. If the step
-// goes back only part of the way, what was recorded up to or with its entry stays.
-func (p *planner) strandSet(step *Step, set entry.SetID, onDisk map[string]*store.Delta) error {
+// strandSet looks at the other account files that changed in one set with an
+// entry that the step takes back. The set may hold two runs of useradd: what was
+// recorded nearer to the version that returns belongs with that, and stays.
+func (p *planner) strandSet(step *Step, taken entry.Entry, onDisk map[string]*store.Delta) error {
+	set := taken.Set
 	kept, _ := p.view.Entry(step.From) // if there is none, nothing stays
+	stays := func(e entry.Entry) bool {
+		return e.ID < kept.ID || kept.Set == set && e.Time.Sub(kept.Time).Abs() < e.Time.Sub(taken.Time).Abs()
+	}
 	// By path, since the set may hold all of /etc.
 	for e, err := range history.Log(p.view, history.Query{Paths: AccountFiles, Span: store.Span{First: entry.ID(set), Last: store.Always.Last}}) {
 		if err != nil {
 			return err
-		} else if e.Set != set || onDisk[e.Path] == nil || !history.IsChange(e) || e.ID < kept.ID || e.Time.Equal(kept.Time) {
+		} else if e.Set != set || onDisk[e.Path] == nil || !history.IsChange(e) || stays(e) {
 			continue
 		}
 		// A version that is no longer kept cannot be asked for.
