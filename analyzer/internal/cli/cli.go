@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -53,7 +54,7 @@ type listing struct {
 func listings() []listing {
 	const look, putBack, mark, tend = "Look at history", "Put things back", "Record", "Look after the store"
 	const findOut = "Find what is wrong"
-	return []listing{
+	return slices.Concat([]listing{
 		{"log", look, "List changes, newest first.", &logCommand{}},
 		{"show", look, "Show one change or set, with its diff.", &showCommand{}},
 		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
@@ -77,7 +78,7 @@ func listings() []listing {
 		{"warn", "", "Tell of new blockers, and keep the login notice.", &warnCommand{}},
 		{"emergency", "", "Print the diagnosis for a console.", &emergencyCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
-	}
+	}, trialListings(), replicaListings(), seedListings())
 }
 
 const description = `SmartConfig keeps every change to /etc, the boot loader's files and users' authorized_keys, and puts them back.

@@ -8,15 +8,18 @@ import (
 
 // statusJSON is a whole diagnosis as scripts see it. It has no file content.
 type statusJSON struct {
-	OK       bool         `json:"ok"`
-	Recorder recorderJSON `json:"recorder"`
-	Store    storeJSON    `json:"store"`
-	Notices  []notice     `json:"notices,omitempty"`
-	Boot     bootJSON     `json:"boot,omitzero"`
-	Good     bootJSON     `json:"good,omitzero"`
-	Since    entry.ID     `json:"since,omitempty"`
-	Faults   []faultJSON  `json:"faults"`
-	Changes  []changeJSON `json:"changes"`
+	OK       bool              `json:"ok"`
+	Recorder recorderJSON      `json:"recorder"`
+	Store    storeJSON         `json:"store"`
+	Notices  []notice          `json:"notices,omitempty"`
+	Trial    trialStatusJSON   `json:"trial,omitzero"`
+	Replica  replicaStatusJSON `json:"replica,omitzero"`
+	Seed     seedStatusJSON    `json:"seed,omitzero"`
+	Boot     bootJSON          `json:"boot,omitzero"`
+	Good     bootJSON          `json:"good,omitzero"`
+	Since    entry.ID          `json:"since,omitempty"`
+	Faults   []faultJSON       `json:"faults"`
+	Changes  []changeJSON      `json:"changes"`
 }
 
 type recorderJSON struct {
@@ -62,9 +65,10 @@ func newChangeJSON(c *diagnose.Change) changeJSON {
 }
 
 func (s *session) printStatusJSON(d *diagnose.Diagnosis) {
-	rec := &d.Recording
+	rec, r := &d.Recording, s.newReport(d)
 	j := statusJSON{
-		OK: !d.Troubled(), Notices: s.newReport(d).notices(), Boot: newBootJSON(d.Last), Good: newBootJSON(d.Good), Since: d.Since,
+		Trial: r.trialJSON(), Replica: r.replicaJSON(), Seed: r.seedJSON(),
+		OK: !d.Troubled(), Notices: r.notices(), Boot: newBootJSON(d.Last), Good: newBootJSON(d.Good), Since: d.Since,
 		Recorder: recorderJSON{Running: rec.Running, PID: rec.PID, Watches: rec.Watches, Roots: rec.Roots, MoreRoots: rec.MoreRoots},
 		Store:    storeJSON{newPathJSON(s.machine.Home.Dir), rec.Size, rec.Last},
 		Faults:   []faultJSON{}, Changes: []changeJSON{},

@@ -13,7 +13,7 @@ import (
 
 // printMetrics writes Prometheus's text format.
 func (s *session) printMetrics(d *diagnose.Diagnosis) {
-	rec := &d.Recording
+	rec, r := &d.Recording, s.newReport(d)
 	s.metric("ok", "1 unless there is a blocker or recording is degraded.", gauge(!d.Troubled()))
 	s.metric("recorder_running", "1 if the recorder is running.", gauge(rec.Running))
 	s.metric("recording_degraded", "1 if someone has to act for history to be whole.", gauge(rec.Degraded()))
@@ -29,7 +29,7 @@ func (s *session) printMetrics(d *diagnose.Diagnosis) {
 	for _, root := range rec.Roots {
 		watches[root.Path] += int64(root.Watches)
 	}
-	for _, n := range s.newReport(d).notices() {
+	for _, n := range r.notices() {
 		notices[n.Kind]++
 	}
 	for _, f := range d.Findings {
@@ -47,6 +47,8 @@ func (s *session) printMetrics(d *diagnose.Diagnosis) {
 	s.metrics("blockers", "Findings that would stop a boot or a login.", "path", blockers)
 	s.metrics("changed_paths", "Paths that differ from the last good boot.", "tier", changes)
 	s.metric("unrecorded_paths", "Changed paths that history does not have yet.", unrecorded)
+	r.printTrialMetrics()
+	r.printReplicaMetrics()
 }
 
 // series holds a metric's values by label, which is printable and so valid UTF-8.

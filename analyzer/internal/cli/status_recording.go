@@ -58,6 +58,7 @@ func (r *report) notices() (all []notice) {
 	for _, trouble := range r.Unseen {
 		add("not compared", false, "", "%v", trouble.Err)
 	}
+	all = slices.Concat(all, r.trialNotices(), r.replicaNotices())
 	slices.SortStableFunc(all, func(a, b notice) int { return cmp.Compare(gauge(b.Degraded), gauge(a.Degraded)) })
 	return all
 }
@@ -81,7 +82,7 @@ func (r *report) recordingLines(mostNotices int) (lines []line) {
 		lines = append(lines, line{label: "recorder ", text: r.describeRecorder(), overflow: cut},
 			line{label: "history  ", text: fmt.Sprintf("%s in %s", count(int(rec.Last), "entry"), byteSize(rec.Size))})
 	}
-	return append(lines, r.noticeLines(mostNotices)...)
+	return slices.Concat(lines, r.replicaLines(), r.seedLines(), r.noticeLines(mostNotices))
 }
 
 func (r *report) noticeLines(mostNotices int) (lines []line) {

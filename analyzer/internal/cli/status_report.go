@@ -89,7 +89,7 @@ func (r *report) blocking() (n int) {
 }
 
 func (r *report) lines(d detail) []line {
-	return paragraphs(slices.Concat(r.faultParagraphs(d), [][]line{r.changeLines(d.changes), r.recordingLines(d.troubles)}))
+	return paragraphs(slices.Concat(r.faultParagraphs(d), [][]line{r.trialLines(), r.changeLines(d.changes), r.recordingLines(d.troubles)}))
 }
 
 // paragraphs puts a blank line between those that are not empty.
