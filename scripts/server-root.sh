@@ -1,6 +1,7 @@
 #!/bin/sh
 # Prints the path of a freshly installed Debian server, first building it into the user's cache if
 # need be. That takes root, about two minutes and 750 MB. Callers copy it, and never write to it.
+# With --built it fails rather than build.
 set -eu
 
 packages=systemd,systemd-sysv,udev,dbus,libpam-systemd,openssh-server,sudo,nginx-light,cron
@@ -29,6 +30,7 @@ build() {
 	mv -T "$root.partial" "$root"
 }
 
+[ -d "$root" ] || [ "${1-}" != --built ] || exit 1
 mkdir -p "$cache"
 exec 9>"$root.lock"
 flock 9

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -140,12 +140,11 @@ func play(t *testing.T, scenarios []scenario) {
 // serverRoot returns the Debian server that scripts/server-root.sh has built.
 func serverRoot(tb testing.TB) string {
 	tb.Helper()
-	cache, _ := os.UserCacheDir()
-	dir := filepath.Join(cache, "smartconfig", "server-root")
-	if _, err := os.Stat(dir); err != nil {
+	dir, err := exec.Command("../../../scripts/server-root.sh", "--built").Output()
+	if err != nil {
 		systest.Lacking(tb, "the root that scripts/server-root.sh builds")
 	}
-	return dir
+	return strings.TrimSpace(string(dir))
 }
 
 func readFile(tb testing.TB, path string) string {
