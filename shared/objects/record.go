@@ -75,15 +75,18 @@ func (f Frame) Len() int { return HeaderSize + len(f.compressed) }
 
 // The coders are pooled so that an idle process can give their memory back.
 var (
-	encoders = sync.Pool{New: func() any {
-		return must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
-			zstd.WithWindowSize(512<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true),
-			zstd.WithAllLitEntropyCompression(true)))
-	}}
-	decoders = sync.Pool{New: func() any {
+	quickEncoders    = sync.Pool{New: func() any { return newEncoder(zstd.SpeedFastest) }}
+	thoroughEncoders = sync.Pool{New: func() any { return newEncoder(zstd.SpeedDefault) }}
+	decoders         = sync.Pool{New: func() any {
 		return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)))
 	}}
 )
+
+func newEncoder(level zstd.EncoderLevel) *zstd.Encoder {
+	return must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(level),
+		zstd.WithWindowSize(512<<10), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true),
+		zstd.WithAllLitEntropyCompression(true)))
+}
 
 func must[Coder zstd.Encoder | zstd.Decoder](coder *Coder, err error) *Coder {
 	if err != nil {
@@ -95,6 +98,11 @@ func must[Coder zstd.Encoder | zstd.Decoder](coder *Coder, err error) *Coder {
 // Compress makes a frame of content, whose hash the caller already has. It is
 // safe for concurrent use.
 func Compress(typ Type, hash entry.Hash, content []byte) Frame {
+	// The thorough level saves a twentieth, and on small content costs next to nothing.
+	encoders := &thoroughEncoders
+	if len(content) > 1<<20 {
+		encoders = &quickEncoders
+	}
 	encoder := encoders.Get().(*zstd.Encoder)
 	defer encoders.Put(encoder)
 	compressed := encoder.EncodeAll(content, make([]byte, 0, len(content)/2+64))

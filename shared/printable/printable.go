@@ -54,14 +54,19 @@ func shellWord(word string) string {
 	if Line(word) == word {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	// Octal escapes have a fixed width, so the next character cannot join one.
+	return "$" + Octal(word, '\'')
+}
+
+// Octal returns text between quotes, as C and a shell's $'...' read it. Its
+// escapes have a fixed width, so the next character cannot join one.
+func Octal(text string, quote byte) string {
 	var out strings.Builder
-	for _, b := range []byte(word) {
-		if b < ' ' || b > '~' || b == '\'' || b == '\\' {
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' || b == quote || b == '\\' {
 			fmt.Fprintf(&out, `\%03o`, b)
 		} else {
 			out.WriteByte(b)
 		}
 	}
-	return "$'" + out.String() + "'"
+	return string(quote) + out.String() + string(quote)
 }

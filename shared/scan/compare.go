@@ -57,7 +57,8 @@ func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
 func (s *Survey) takeBatch() []item {
 	limits := s.scanner.Limits
 	n, size := 0, int64(0)
-	for ; n < min(len(s.items), limits.BatchPaths) && size < limits.BatchBytes; n++ {
+	// Two at least, or a run of large files would keep only one core busy.
+	for ; n < min(len(s.items), limits.BatchPaths) && (size < limits.BatchBytes || n < 2); n++ {
 		size += min(s.items[n].stamp.Size, limits.Content)
 	}
 	batch := s.items[:n]

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
+	"smartconfig/shared/parallel"
 )
 
 // Object is stored content that has been looked up but not yet read.
@@ -43,14 +45,43 @@ func (o Object) Read() ([]byte, error) {
 
 // Content returns the stored content of a file's entry.
 func (v *View) Content(e entry.Entry) ([]byte, error) {
-	found, err := v.Objects([]entry.Hash{e.Hash})
+	contents, err := v.Contents(e)
 	if err != nil {
 		return nil, err
 	}
-	if !found[0].Kept() && e.Dropped != "" {
+	return contents[0], nil
+}
+
+// Contents is Content for a few entries, which are unpacked side by side.
+func (v *View) Contents(entries ...entry.Entry) ([][]byte, error) {
+	hashes := make([]entry.Hash, len(entries))
+	for i := range entries {
+		hashes[i] = entries[i].Hash
+	}
+	found, err := v.Objects(hashes)
+	if err != nil {
+		return nil, err
+	}
+	contents, failures := make([][]byte, len(entries)), make([]error, len(entries))
+	var reading parallel.Group
+	for i, e := range entries {
+		read := func() { contents[i], failures[i] = found[i].readFor(e) }
+		if i == len(entries)-1 {
+			read()
+		} else {
+			reading.Go(read)
+		}
+	}
+	reading.Wait()
+	return contents, cmp.Or(failures...)
+}
+
+// readFor is Read with errors that name an entry.
+func (o Object) readFor(e entry.Entry) ([]byte, error) {
+	if !o.Kept() && e.Dropped != "" {
 		return nil, fmt.Errorf("the content of entry %v is %w (%s)", e.ID, ErrNotKept, e.Dropped)
 	}
-	content, err := found[0].Read()
+	content, err := o.Read()
 	if err != nil {
 		return nil, fmt.Errorf("read entry %v: %w", e.ID, err)
 	}

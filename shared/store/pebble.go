@@ -34,6 +34,7 @@ func pebbleOptions(filesystem vfs.FS, report func(error)) *pebble.Options {
 		},
 	}
 	options.Experimental.FileCacheShards = 1
+	options.Levels[0].BlockSize = 16 << 10 // the other levels follow it
 	return options
 }
 

@@ -48,35 +48,31 @@ func (d differ) compare(path string, before, after version) (*difference, error)
 	if before.SameContent(after.State) || !before.Kind.Regular() && !after.Kind.Regular() {
 		return diff, nil
 	}
-	var contents [2][]byte
-	for i, side := range []version{before, after} {
-		content, withheld, err := d.content(path, side)
-		if err != nil {
-			return nil, err
-		} else if withheld != "" {
-			diff.noteContent(withheld)
-			return diff, nil
-		}
-		contents[i] = content
+	contents, withheld, err := d.contents(path, [2]version{before, after})
+	if err != nil {
+		return nil, err
+	} else if withheld != "" {
+		diff.noteContent(withheld)
+		return diff, nil
 	}
 	if textdiff.Binary(contents[0]) || textdiff.Binary(contents[1]) {
 		diff.noteContent(fmt.Sprintf("binary, %d -> %d bytes", before.Size, after.Size))
 		return diff, nil
 	}
-	// On a large file, masking takes as long as comparing.
-	var masking parallel.Group
-	for i, side := range []version{before, after} {
-		if !d.reveal {
-			masking.Go(func() {
-				if masked, found := redact.Mask(cmp.Or(side.Path, path), contents[i]); found {
-					diff.masked[i] = bytes.Split(masked, []byte("\n"))
-				}
-			})
-		}
-	}
 	diff.hunks = textdiff.Compare(contents[0], contents[1])
-	masking.Wait()
+	if !d.reveal && len(diff.hunks) > 0 {
+		diff.mask(contents)
+	}
 	return diff, nil
+}
+
+// mask finds the secrets of both sides, as far as the hunks go.
+func (diff *difference) mask(contents [2][]byte) {
+	last := diff.hunks[len(diff.hunks)-1]
+	var masking parallel.Group
+	masking.Go(func() { diff.masked[0] = redact.Head(cmp.Or(diff.before.Path, diff.path), contents[0], last.Old.End()) })
+	diff.masked[1] = redact.Head(cmp.Or(diff.after.Path, diff.path), contents[1], last.New.End())
+	masking.Wait()
 }
 
 func (diff *difference) noteContent(why string) {
@@ -87,26 +83,38 @@ func (diff *difference) noteContent(why string) {
 	}
 }
 
-// content returns a side's bytes, or why they cannot be shown.
-func (d differ) content(path string, side version) (content []byte, withheld string, err error) {
-	if !side.Kind.Regular() {
-		return nil, "", nil
+// contents returns the bytes of both sides, or why they cannot be shown.
+func (d differ) contents(path string, sides [2]version) (contents [2][]byte, withheld string, err error) {
+	var stored []entry.Entry
+	for _, side := range sides {
+		if !side.Kind.Regular() {
+			continue
+		}
+		switch secret, err := d.view.Secret(cmp.Or(side.Path, path), side.State); {
+		case err != nil:
+			return contents, "", err
+		case secret:
+			return contents, "fingerprint-only", nil
+		case side.Kind == entry.Fingerprint:
+			return contents, "fingerprint-only: " + string(side.Withheld), nil
+		case side.ID != 0:
+			stored = append(stored, side.Entry)
+		}
 	}
-	secret, err := d.view.Secret(cmp.Or(side.Path, path), side.State)
-	switch {
-	case err != nil:
-		return nil, "", err
-	case secret:
-		return nil, "fingerprint-only", nil
-	case side.Kind == entry.Fingerprint:
-		return nil, "fingerprint-only: " + string(side.Withheld), nil
-	case side.ID == 0:
-		return side.content, "", nil
+	read, err := d.view.Contents(stored...)
+	if errors.Is(err, store.ErrNotKept) {
+		return contents, store.ErrNotKept.Error(), nil
+	} else if err != nil {
+		return contents, "", err
 	}
-	if content, err = d.view.Content(side.Entry); errors.Is(err, store.ErrNotKept) {
-		return nil, store.ErrNotKept.Error(), nil
+	for i, side := range sides {
+		if side.Kind.Regular() && side.ID != 0 {
+			contents[i], read = read[0], read[1:]
+		} else if side.Kind.Regular() {
+			contents[i] = side.content
+		}
 	}
-	return content, "", err
+	return contents, "", nil
 }
 
 // ofEntry returns how an entry differs from the one before it.
@@ -191,15 +199,7 @@ func (diff *difference) label(prefix string, side version) string {
 	if printable.Line(name) == name && !strings.ContainsAny(name, ` "\`) {
 		return name
 	}
-	var quoted strings.Builder
-	for _, b := range []byte(name) {
-		if b < ' ' || b > '~' || b == '"' || b == '\\' {
-			fmt.Fprintf(&quoted, `\%03o`, b)
-		} else {
-			quoted.WriteByte(b)
-		}
-	}
-	return `"` + quoted.String() + `"`
+	return printable.Octal(name, '"')
 }
 
 func (diff *difference) json() (diffJSON, error) {

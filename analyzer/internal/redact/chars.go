@@ -20,27 +20,29 @@ const (
 	nameByte     = alphanumeric | joiner
 )
 
-func is(c byte, set class) bool { return classOf(c)&set != 0 }
+func is(c byte, set class) bool { return classes[c]&set != 0 }
 
-func classOf(c byte) class {
-	switch {
-	case 'a' <= c && c <= 'z':
-		return lower
-	case 'A' <= c && c <= 'Z':
-		return upper
-	case '0' <= c && c <= '9':
-		return digit
+var classes = func() (table [256]class) {
+	table = [256]class{
+		'_': joiner, '-': joiner, '.': joiner,
+		' ': blank, '\t': blank,
+		'"': quote, '\'': quote,
+		'+': encoding, '/': encoding, '=': encoding, '$': encoding,
 	}
-	return punctuation[c] | other
-}
-
-// punctuation is static data: the compiler lays it out, at no cost to start-up.
-var punctuation = [256]class{
-	'_': joiner, '-': joiner, '.': joiner,
-	' ': blank, '\t': blank,
-	'"': quote, '\'': quote,
-	'+': encoding, '/': encoding, '=': encoding, '$': encoding,
-}
+	for c := range table {
+		switch {
+		case 'a' <= c && c <= 'z':
+			table[c] = lower
+		case 'A' <= c && c <= 'Z':
+			table[c] = upper
+		case '0' <= c && c <= '9':
+			table[c] = digit
+		default:
+			table[c] |= other
+		}
+	}
+	return table
+}()
 
 // at returns s[i], or 0 outside s.
 func at(s string, i int) byte {

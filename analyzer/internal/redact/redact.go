@@ -14,6 +14,7 @@ package redact
 
 import (
 	"bytes"
+	"math"
 	"strings"
 )
 
@@ -24,20 +25,36 @@ const Placeholder = "********"
 // the result is content itself. The path is the file's own on its machine, and
 // only selects a format: nothing is read.
 func Mask(path string, content []byte) (masked []byte, found bool) {
-	text := string(content)
-	s := scanner{format: formatOf(path, text), output: output{text: text}}
-	s.scan()
+	s := scanFile(path, content, math.MaxInt)
 	if !s.found() {
 		return content, false
 	}
 	return s.result(), true
 }
 
+// Head returns the first n lines of what Mask would, without their newlines, or
+// nil if they hold no secret. It takes no time over the later ones.
+func Head(path string, content []byte, n int) [][]byte {
+	s := scanFile(path, content, n)
+	if !s.found() {
+		return nil
+	}
+	lines := bytes.SplitN(s.result(), []byte("\n"), n+1)
+	return lines[:min(n, len(lines))]
+}
+
+func scanFile(path string, content []byte, lines int) *scanner {
+	text := string(content)
+	s := &scanner{format: formatOf(path, text), output: output{text: text}}
+	s.scan(lines)
+	return s
+}
+
 // Text hides the secrets in a short text such as a command line or a link's
 // target.
 func Text(line string) string {
 	s := scanner{format: format{syntax: command}, output: output{text: line}}
-	s.scan()
+	s.scan(math.MaxInt)
 	if !s.found() {
 		return line
 	}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -179,6 +180,16 @@ func FuzzMaskKeepsLines(f *testing.F) {
 		for _, end := range []string{"\n", "\r\n"} {
 			if strings.Count(string(masked), end) != strings.Count(original, end) {
 				t.Fatalf("line ends differ between %q and %q", content, masked)
+			}
+		}
+		want := bytes.Split(masked, []byte("\n"))
+		for n := range min(len(want), 50) + 1 {
+			got := Head(path, content, n)
+			if got == nil {
+				got = bytes.Split(content, []byte("\n"))[:n]
+			}
+			if !slices.EqualFunc(got, want[:n], bytes.Equal) {
+				t.Fatalf("Head(%q, %d) = %q, want %q", content, n, got, want[:n])
 			}
 		}
 		if got := Text(original); got != original && !strings.Contains(got, Placeholder) {

@@ -26,8 +26,12 @@ type lineState struct {
 	program   program
 }
 
-func (s *scanner) scan() {
+// scan reads at most so many lines.
+func (s *scanner) scan(lines int) {
 	for line := range strings.Lines(s.text) {
+		if lines--; lines < 0 {
+			return
+		}
 		s.line = line
 		for n := len(s.line); n > 0 && s.line[n-1] <= ' '; n-- {
 			s.line = s.line[:n-1]

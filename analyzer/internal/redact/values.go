@@ -68,7 +68,7 @@ func looksRandom(value string) bool {
 	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
-		if is(value[i], alphanumeric) && classOf(value[i]) != classOf(value[i-1]) {
+		if is(value[i], alphanumeric) && classes[value[i]] != classes[value[i-1]] {
 			changes++
 		}
 	}

@@ -39,7 +39,8 @@ func (l Line) Text() []byte {
 // A Range is Len lines of one version, from index Start.
 type Range struct{ Start, Len int }
 
-func (r Range) end() int { return r.Start + r.Len }
+// End returns the index of the line after the range.
+func (r Range) End() int { return r.Start + r.Len }
 
 // appendTo writes r as a header has it: counted from 1, with an empty range
 // named after the line before it, and a length of 1 left out.
@@ -75,12 +76,12 @@ func (h Hunk) Lines() iter.Seq[Line] {
 		before, after := h.source.old, h.source.new
 		x, y := h.Old.Start, h.New.Start
 		oldAt, newAt := h.oldOffset, h.newOffset
-		for x < h.Old.end() || y < h.New.end() {
+		for x < h.Old.End() || y < h.New.End() {
 			var line Line
 			switch {
-			case x < h.Old.end() && before.changed[x]:
+			case x < h.Old.End() && before.changed[x]:
 				line = Line{Removed, before.lineAt(oldAt), x, -1}
-			case y < h.New.end() && after.changed[y]:
+			case y < h.New.End() && after.changed[y]:
 				line = Line{Added, after.lineAt(newAt), -1, y}
 			default:
 				line = Line{Context, before.lineAt(oldAt), x, y}

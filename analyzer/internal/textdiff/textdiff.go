@@ -42,8 +42,8 @@ func Compare(before, after []byte) []Hunk {
 // Count returns how many lines the hunks add and remove.
 func Count(hunks []Hunk) (added, removed int) {
 	for _, h := range hunks {
-		added += countChanged(h.source.new.changed[h.New.Start:h.New.end()])
-		removed += countChanged(h.source.old.changed[h.Old.Start:h.Old.end()])
+		added += countChanged(h.source.new.changed[h.New.Start:h.New.End()])
+		removed += countChanged(h.source.old.changed[h.Old.Start:h.Old.End()])
 	}
 	return added, removed
 }
