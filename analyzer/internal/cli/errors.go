@@ -73,6 +73,9 @@ func (s *session) hint(err error) string {
 	if with, ok := errors.AsType[hinted](err); ok {
 		return with.hint
 	}
+	if hint := s.trialHint(err); hint != "" {
+		return hint
+	}
 	if blocked, ok := errors.AsType[*restore.ReadOnlyError](err); ok {
 		return s.remountHint(blocked)
 	}
@@ -95,6 +98,8 @@ func (s *session) hint(err error) string {
 		return "run it again"
 	case errors.Is(err, restore.ErrUnfinished), errors.Is(err, upkeep.ErrInterrupted):
 		return s.command("recover")
+	case errors.Is(err, restore.ErrOtherSystem) && s.name == "try":
+		return "name the paths that the trial is about"
 	case errors.Is(err, restore.ErrOtherSystem), errors.Is(err, diagnose.ErrWouldBlock):
 		return s.again("--force")
 	case restoring && (errors.Is(err, store.ErrNoSpace) || errors.Is(err, store.ErrBusy) || errors.Is(err, unix.EROFS)) && !slices.Contains(s.args, "--no-record"):
@@ -139,7 +144,9 @@ func (s *session) leftoverHint(left restore.Leftover) string {
 	case restore.ChangedSince:
 		return s.again("--force") + "  # undoes the later change too"
 	case restore.Special:
-		return s.again("--force")
+		if s.name != "try" {
+			return s.again("--force")
+		}
 	case restore.TooLarge, restore.Protected:
 		host := s.machine.Root.HostPath(left.Path)
 		return printable.Command("mv", "-i", host, host+".bak") + "  # if it is to go; then try again"

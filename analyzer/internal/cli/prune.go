@@ -8,6 +8,7 @@ import (
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/config"
 	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/trial"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -19,7 +20,7 @@ type pruneCommand struct {
 }
 
 func (*pruneCommand) Help() string {
-	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs. A bound without a flag comes from ` + config.Path + `.
+	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs, and is refused while a trial is open. A bound without a flag comes from ` + config.Path + `.
 
 Examples:
 
@@ -78,15 +79,21 @@ func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
 	return upkeep.Bounds{
 		MaxSize: cmp.Or(c.MaxSize.Bytes, settings.Prune.MaxSize.Bytes, upkeep.DefaultMaxSize),
 		Cutoff:  cmp.Or(c.Keep, settings.Prune.Keep).Before(s.now),
-		Protect: protectedPoints,
+		Protect: s.protectedPoints,
 	}, err
 }
 
-// protectedPoints returns every point that something has a name for.
-func protectedPoints(v *store.View) ([]entry.ID, error) {
+// protectedPoints returns every point that something has a name for. A trial's is
+// among them, since one may be armed while a prune is under way.
+func (s *session) protectedPoints(v *store.View) ([]entry.ID, error) {
 	points, err := boots.Protected(v)
 	if err != nil {
 		return nil, err
+	}
+	if open, err := trial.Current(s.machine); err != nil {
+		return nil, err
+	} else if open != nil {
+		points = append(points, open.Point)
 	}
 	tags, err := history.Tags(v)
 	for _, tag := range tags {

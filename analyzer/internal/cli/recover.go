@@ -4,16 +4,18 @@ import (
 	"errors"
 
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/store"
 )
 
 type recoverCommand struct {
 	Remount bool `help:"Make read-only mounts writable meanwhile."`
 	Abandon bool `help:"Forget the restore, and leave its paths as they are."`
+	AtBoot  bool `help:"See only to a trial, and reboot if the boot has read what that puts back."`
 }
 
 func (*recoverCommand) Help() string {
-	return `Brings every path of a restore that was killed or cut off to one side, all old or all new. Any command that writes does this first.
+	return `Brings every path of a restore that was killed or cut off to one side, all old or all new, and ends a trial that is due or was cut short. Any command that writes does this first.
 
 Example:
 
@@ -27,7 +29,18 @@ func (c *recoverCommand) Run(s *session) error {
 	if c.Abandon {
 		return c.abandon(s)
 	}
-	engine, recovered := s.engine(), false
+	keeper, recovered := s.unattendedTrials(), false
+	keeper.Settled = func(t trial.Trial) {
+		recovered = true
+		s.printEnded(t)
+		_ = s.out.Flush() // a reboot may be next; a write error sticks
+	}
+	// The trial comes first, since it can do without a store that is in trouble.
+	trialErr := keeper.Recover(c.AtBoot)
+	if c.AtBoot {
+		return trialErr
+	}
+	engine := s.engine()
 	engine.Recovered = func(recovery restore.Recovery) {
 		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0 || recovery.Side == ""
 		if !s.JSON {
@@ -44,10 +57,10 @@ func (c *recoverCommand) Run(s *session) error {
 	if err := engine.Recover(c.Remount); err != nil && !errors.Is(err, store.ErrNoStore) {
 		return err
 	}
-	if !recovered && !s.JSON {
+	if !recovered && !s.JSON && trialErr == nil {
 		s.out.line("nothing to recover: no restore was interrupted")
 	}
-	return nil
+	return trialErr
 }
 
 type recoveryJSON struct {

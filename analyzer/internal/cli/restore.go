@@ -124,6 +124,9 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 
 func (s *session) runEngine(selector restore.Selector, options restore.Options, progress *progress) (*restore.Outcome, error) {
 	defer progress.end()
+	if !options.DryRun {
+		s.settleTrial()
+	}
 	engine := s.engine()
 	engine.Checkpoint = func(phase restore.Phase) {
 		switch phase {

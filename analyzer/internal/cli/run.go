@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"os"
@@ -61,8 +62,11 @@ func (c *runCommand) Run(s *session) error {
 }
 
 // runToEnd runs a command on our terminal, and outlives it whatever signal comes.
-func runToEnd(words []string) (exitStatus, error) {
-	child := exec.Command(words[0], words[1:]...)
+func runToEnd(words []string) (exitStatus, error) { return runUntil(context.Background(), words) }
+
+// runUntil is runToEnd, but kills the command once ctx is done.
+func runUntil(ctx context.Context, words []string) (exitStatus, error) {
+	child := exec.CommandContext(ctx, words[0], words[1:]...)
 	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)

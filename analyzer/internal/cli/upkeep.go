@@ -42,13 +42,16 @@ func (s *session) beginUpkeep() error {
 }
 
 // viewToRevise opens the view that a prune or purge is planned on. Unless that
-// is all, an interrupted restore is first brought to an end.
+// is all, an interrupted restore is first brought to an end, and a trial refuses it.
 func (s *session) viewToRevise(flags upkeepFlags) (*store.View, error) {
 	if err := s.beginUpkeep(); err != nil {
 		return nil, err
 	}
 	if !flags.DryRun {
 		if err := s.engine().Recover(false); err != nil {
+			return nil, err
+		}
+		if err := s.trials().CheckNone(); err != nil {
 			return nil, err
 		}
 	}

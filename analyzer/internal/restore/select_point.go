@@ -32,7 +32,7 @@ func At(point entry.ID, paths []string) Selector {
 			return slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return entry.Within(r.Path, path) }) && (!inside || !root.User)
 		})
 		if (len(paths) == 0 || entry.WithinAny("/etc", paths)) && !c.options.Force {
-			if err := c.checkSameSystem(point); err != nil {
+			if err := CheckSameSystem(c.Machine, c.view, point); err != nil {
 				return nil, err
 			}
 		}
@@ -85,15 +85,15 @@ func changedAfter(v *store.View, tree string, point entry.ID) (bool, error) {
 	return false, nil
 }
 
-// checkSameSystem compares the machine at a point with the one on the disk. If
+// CheckSameSystem compares the machine at a point with the one on the disk. If
 // the disk has lost its identity, the newest recorded one stands in.
-func (c *inquiry) checkSameSystem(point entry.ID) error {
-	then, err := machine.EpochAt(c.view, point)
+func CheckSameSystem(m *machine.Machine, v *store.View, point entry.ID) error {
+	then, err := machine.EpochAt(v, point)
 	if err != nil {
 		return err
 	}
-	newest, err := machine.EpochAt(c.view, c.view.Last())
-	now := c.Machine.Identity()
+	newest, err := machine.EpochAt(v, v.Last())
+	now := m.Identity()
 	if now.Release == "" {
 		now.Release = newest.Release
 	}

@@ -1,0 +1,30 @@
+package restore
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// Former is what a path is to go back to. The zero Former leaves it alone.
+type Former struct {
+	// Entry is one of the engine's store. For a path that was absent it needs only a Path.
+	entry.Entry
+	// Content, unless nil, stands in for the store's, which may be damaged.
+	Content []byte
+	// Keep, if set, is why a file that exists keeps its content.
+	Keep Reason
+}
+
+// Revert selects what a request lists, to be as former says. Unlike At it spares
+// no account file, and leaves it to former to prove that a path was absent.
+// concerns reports whether a tree that cannot be read matters.
+func Revert(request scan.Request, concerns func(tree string) bool, former func(*store.View, *store.Delta) Former) Selector {
+	return func(c *inquiry) (*selection, error) {
+		ask := func(d *store.Delta) (wish, error) {
+			was := former(c.view, d)
+			return wish{wanted: was.Path != "", state: was.State, from: was.ID, content: was.Content, keepContent: was.Keep}, nil
+		}
+		return &selection{request: request, wish: ask, stray: ask, concerns: func(tree string) (bool, error) { return concerns(tree), nil }}, nil
+	}
+}

@@ -1,0 +1,245 @@
+package trial
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// Spec is a trial to be armed.
+type Spec struct {
+	// Paths are clean and absolute, and need not exist. Without any, it covers the
+	// scope, less what package runs change and users' ~/.ssh.
+	Paths []string
+	// Exact keeps a directory from standing for what is below it.
+	Exact bool
+	// From, unless zero, is the point to go back to in place of the present.
+	From entry.ID
+	// Timeout is zero for no deadline. The next boot aborts the trial all the same.
+	Timeout time.Duration
+	// Reboot lets it span one reboot, after which Timeout starts again.
+	Reboot bool
+	Commands
+	Kind, Note string
+}
+
+// OutOfScopeError refuses a directory in which a new file could not be seen.
+type OutOfScopeError struct{ Path string }
+
+func (e *OutOfScopeError) Error() string {
+	return e.Path + " is a directory outside the scope, so a trial cannot cover it"
+}
+
+// Arm records the present state, making a store if there is none, and opens a
+// trial. It returns the covered paths that an abort could not put back. The
+// caller must not hold the lease. It fails with an *OpenError if there is a trial.
+func (k *Keeper) Arm(spec Spec) (Trial, []Gap, error) {
+	if err := k.checkSpec(spec); err != nil {
+		return Trial{}, nil, err
+	}
+	c, err := k.claimAnew()
+	if err != nil {
+		return Trial{}, nil, err
+	}
+	defer c.release()
+	k.checkpoint(Claimed)
+	r := k.newRecord(spec)
+	gaps, err := k.prepare(c, r)
+	if err == nil && r.Timeout > 0 {
+		// It comes first, so that no trial is ever armed without one.
+		err = k.startWatcher(r.ID)
+		k.checkpoint(Watched)
+	}
+	if err == nil {
+		r.startClock()
+		err = c.save(r)
+	}
+	if err != nil {
+		_ = c.remove() // or else it is debris, for the next sc
+		return Trial{}, nil, err
+	}
+	k.checkpoint(Armed)
+	slices.SortFunc(gaps, func(a, b Gap) int { return strings.Compare(string(a.Path), string(b.Path)) })
+	return r.Trial, gaps, nil
+}
+
+func (k *Keeper) checkSpec(spec Spec) error {
+	switch {
+	case spec.Exact && len(spec.Paths) == 0:
+		return errors.New("a trial of exact paths needs at least one")
+	case !spec.Reboot:
+		return nil
+	case k.live() && !CoversBoot():
+		return ErrNoUnit
+	}
+	for _, path := range spec.Paths {
+		if readBeforeRoot(path) {
+			return &EarlyBootError{path}
+		}
+	}
+	return nil
+}
+
+// claimAnew returns the claim on an empty Dir.
+func (k *Keeper) claimAnew() (*claim, error) {
+	m := k.Engine.Machine
+	if errors.Is(m.Home.Check(), store.ErrNoStore) { // the last trial may be waiting to tell one
+		writer, err := k.Engine.Lease(false)
+		if err != nil {
+			return nil, err
+		}
+		writer.Close()
+	}
+	for {
+		if err := k.CheckNone(); err != nil {
+			return nil, err
+		}
+		if err := os.Mkdir(hostPath(m, ""), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("keep the trial on the root filesystem: %w", err)
+		}
+		c, err := takeClaim(m, k.Engine.Patience)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // another sc took it for debris
+		} else if err != nil {
+			return nil, err
+		}
+		names, err := c.dir.Readdirnames(0)
+		if err == nil && len(names) == 0 {
+			return c, nil
+		}
+		if c.release(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (k *Keeper) newRecord(spec Spec) *record {
+	var random [3]byte
+	rand.Read(random[:])
+	paths := slices.Compact(slices.Sorted(slices.Values(spec.Paths)))
+	r := &record{
+		Trial: Trial{
+			ID: ID("t" + hex.EncodeToString(random[:])), Kind: spec.Kind, Note: store.Text(spec.Note), Named: len(paths),
+			Point: spec.From, By: k.user(), Began: time.Now().UTC(), Reboot: spec.Reboot, State: Open,
+		},
+		Cover: cover{Paths: paths, Exact: spec.Exact}, Machine: k.Engine.Machine.Identity().Machine,
+		Timeout: spec.Timeout, HasReload: spec.Reload != "", HasVerify: spec.Verify != "",
+	}
+	if !spec.Exact {
+		r.Paths = paths
+	}
+	if k.own, k.owned = spec.Commands, r.ID; k.live() {
+		r.Home, r.Commands = store.Text(k.Engine.Machine.Home.Dir), spec.Commands
+	}
+	return r
+}
+
+// prepare does all of arming that needs the machine's store.
+func (k *Keeper) prepare(c *claim, r *record) ([]Gap, error) {
+	writer, err := k.Engine.Lease(false)
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	gaps, err := k.recordPresent(writer, r)
+	if err != nil {
+		return nil, err
+	}
+	existed, unknown, err := r.Cover.at(&writer.View, r.Point)
+	if err != nil {
+		return nil, err
+	}
+	r.Cover.leaveOut(unknown)
+	r.Cover.noteMounts(k.Engine.Machine.Root, existed)
+	if r.Reboot {
+		if err := checkEarlyBoot(&writer.View, r); err != nil {
+			return nil, err
+		}
+	}
+	uncopied, err := fillCopy(c, r, &writer.View, existed)
+	if err != nil {
+		return nil, err
+	}
+	k.checkpoint(Copied)
+	if err := tell(writer, r.Trial); err != nil {
+		return nil, err
+	}
+	k.checkpoint(Noted)
+	return slices.Concat(gaps, unknown, uncopied), nil
+}
+
+// recordPresent brings history up to date, and fixes the trial's point and cover.
+// It returns the trees that could not be read.
+func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err error) {
+	m := k.Engine.Machine
+	if mistake, err := m.LoadRules(&w.View); mistake != nil || err != nil {
+		return nil, errors.Join(mistake, err)
+	}
+	if r.Cover.Rules, _, err = w.Rules(); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.Cover.compile(), k.checkNamed(&r.Cover)); err != nil {
+		return nil, err
+	}
+	if r.Point != 0 && (r.Cover.whole() || entry.WithinAny("/etc", r.Cover.Paths)) {
+		if err := restore.CheckSameSystem(m, &w.View, r.Point); err != nil {
+			return nil, err
+		}
+	}
+	scans := [][]scan.Target{nil}
+	if !r.Cover.whole() {
+		scans = append(scans, r.Cover.targets()) // some may be outside the scope
+	}
+	var result scan.Result
+	for _, targets := range scans {
+		if result, err = scan.New(m).Record(w, scan.Recording{Targets: targets, Origin: entry.Manual}); err != nil {
+			return nil, err
+		}
+	}
+	for _, point := range result.Away {
+		unread = append(unread, Gap{Path: store.Text(point), Reason: restore.NotMounted})
+	}
+	for _, trouble := range result.Troubles {
+		unread = append(unread, Gap{store.Text(trouble.Path), restore.Unreachable, store.Text(trouble.Err.Error())})
+	}
+	unread = slices.DeleteFunc(unread, func(gap Gap) bool { return !r.Cover.touches(string(gap.Path)) })
+	if r.Cover.leaveOut(unread); r.Point == 0 {
+		r.Point = w.Last()
+	}
+	return unread, nil
+}
+
+// checkNamed refuses a path of which a scan would see nothing.
+func (k *Keeper) checkNamed(c *cover) error {
+	if c.scope == nil || c.Exact {
+		return nil
+	}
+	cursor := scan.Cursor(k.Engine.Machine.Root, c.scope)
+	defer cursor.Close()
+	scope := cover{scope: c.scope}
+	for _, path := range c.Paths {
+		_, inRoot := c.scope.RootOf(path)
+		switch _, info, err := cursor.Stat(path); {
+		case path == "/":
+		case err != nil && !sysroot.Missing(err):
+			return err
+		case info.Special:
+			return restore.Leftover{Path: path, Reason: restore.Special}
+		case info.Kind == entry.Dir && !c.scope.Covers(path, true) && (inRoot || !scope.touches(path)):
+			return &OutOfScopeError{path}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,207 @@
+package trial
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// before is the covered paths as they were. It comes from the copy and from
+// history, either of which is enough.
+type before struct {
+	trial         *record
+	copy, history *store.View // nil if it cannot be read
+	cursor        *sysroot.Cursor
+	// saved has each entry's ID in the copy, and as its From the one in history.
+	saved  map[string]entry.Entry
+	mounts map[string]bool
+	// away are the mounts that are not there now.
+	away []string
+	// late limits the work to what the first attempt could not know or reach.
+	late bool
+
+	// Noted while plans are made: what differs, and what is left so on purpose.
+	differs map[string]bool
+	spared  map[string]restore.Reason
+}
+
+func openBefore(r *record, m *machine.Machine, copyHome store.Home, late bool) (*before, error) {
+	b := &before{
+		trial: r, cursor: scan.Cursor(m.Root, r.Cover.scope), mounts: setOf(r.Cover.Mounts), late: late,
+		saved: map[string]entry.Entry{}, differs: map[string]bool{}, spared: map[string]restore.Reason{},
+	}
+	if view, err := m.Home.Read(); err == nil {
+		// Another store's ids mean something else.
+		if _, same, _ := trials.Keyed(string(r.ID)).Get(view); same {
+			b.history = view
+		} else {
+			view.Close()
+		}
+	}
+	if err := b.loadCopy(copyHome); err != nil {
+		if err = errors.Join(err, errNoHistory); b.history != nil {
+			err = b.loadHistory()
+		}
+		if err != nil {
+			b.close()
+			return nil, err
+		}
+	}
+	for _, point := range r.Cover.Mounts {
+		if !slices.Contains(mountsTo(b.cursor, point), point) {
+			b.away = append(b.away, point)
+		}
+	}
+	return b, nil
+}
+
+var errNoHistory = errors.New("and neither can the machine's store be read")
+
+func (b *before) loadCopy(home store.Home) (err error) {
+	home.Warn = func(error) {} // its packs are as good as its index
+	if b.copy, err = home.Read(); err != nil {
+		return err
+	}
+	for e, err := range b.copy.Entries(store.Span{First: 1, Last: b.trial.Copied}, store.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		b.saved[e.Path] = e
+	}
+	// A path that it had lost would be taken for new, and removed.
+	if len(b.saved) != int(b.trial.Copied) {
+		return errors.New("the trial's copy has lost entries")
+	}
+	return nil
+}
+
+func (b *before) loadHistory() error {
+	existed, unknown, err := b.trial.Cover.at(b.history, b.trial.Point)
+	b.trial.Cover.leaveOut(slices.DeleteFunc(unknown, func(gap Gap) bool { return b.trial.Cover.named[string(gap.Path)] && gap.Reason == restore.Unproven }))
+	clear(b.saved)
+	for _, e := range existed {
+		e.ID, e.From = 0, e.ID
+		b.saved[e.Path] = e
+	}
+	return err
+}
+
+func (b *before) close() {
+	b.cursor.Close()
+	for _, view := range []*store.View{b.copy, b.history} {
+		if view != nil {
+			view.Close()
+		}
+	}
+}
+
+// request names each saved path as well, which the scope may have let go of since.
+func (b *before) request() scan.Request {
+	request := scan.Exactly(slices.Collect(maps.Keys(b.saved))...)
+	request.Targets = append(b.trial.Cover.targets(), slices.DeleteFunc(request.Targets, func(t scan.Target) bool { return b.trial.Cover.named[t.Path] })...)
+	b.cursor.Close() // an earlier pass may have replaced directories
+	clear(b.differs)
+	return request
+}
+
+func (b *before) differing() []string { return slices.Sorted(maps.Keys(b.differs)) }
+
+// former says what a path is to be, in the ids of the store that the engine has open.
+func (b *before) former(view *store.View, inHistory bool, d *store.Delta) restore.Former {
+	path, now := d.Path(), d.After()
+	was, existed := b.saved[path]
+	if !existed && !b.isNew(path, now.Kind) {
+		return restore.Former{}
+	}
+	untouched := now.Same(was.State)
+	if was.Path = path; inHistory {
+		was.ID = was.From
+	}
+	if packaged, ok := b.packaged(path); ok && now.Same(packaged.State) {
+		b.spared[path] = Packaged
+		return restore.Former{}
+	} else if ok && inHistory {
+		b.spared[path], was = Packaged, packaged
+	}
+	switch {
+	case now.Same(was.State), entry.WithinAny(path, b.away), b.late && !untouched && !entry.WithinAny(path, b.trial.Away):
+		return restore.Former{}
+	case !b.onItsMount(path):
+		b.spared[path] = Mounted
+		return restore.Former{}
+	case was.ID == 0 && was.Kind != entry.Absent: // this store does not have it
+		return restore.Former{}
+	}
+	b.differs[path] = true
+	former := restore.Former{Entry: was}
+	if cover := &b.trial.Cover; cover.scope.Pinned(path) && !cover.named[path] && now.Kind.Regular() {
+		former.Keep = restore.Pinned
+	}
+	if was.Kind == entry.File && !now.SameContent(was.State) {
+		former.Content = b.spareContent(view, was)
+	}
+	return former
+}
+
+// isNew reports whether a path that was not saved is known to have been absent.
+func (b *before) isNew(path string, kind entry.Kind) bool {
+	cover := &b.trial.Cover
+	if cover.holds(path, kind) {
+		return true
+	}
+	// What is in a new directory goes with it, even if it was not listed.
+	dir := innermost(cover.named, path)
+	_, existed := b.saved[dir]
+	return cover.Exact && dir != "" && !existed && cover.holds(dir, entry.Dir)
+}
+
+// onItsMount reports whether nothing has been mounted over a path since.
+func (b *before) onItsMount(path string) bool {
+	now := mountsTo(b.cursor, path)
+	return len(now) == 0 || now[len(now)-1] == innermost(b.mounts, path)
+}
+
+// packaged returns the state that package runs gave a path before anyone else
+// changed it. After that, their changes rest on the trial's, and go with them.
+func (b *before) packaged(path string) (last entry.Entry, ok bool) {
+	if b.history == nil || !b.trial.Cover.whole() {
+		return last, false
+	}
+	if head, _ := b.history.Head(path); head.ID <= b.trial.Point {
+		return last, false
+	}
+	for id, err := range b.history.KeptVersions(path, store.Span{First: b.trial.Point + 1, Last: store.Always.Last}, store.OldestFirst) {
+		var e entry.Entry
+		if err == nil {
+			e, err = b.history.Entry(id)
+		}
+		if err != nil || history.IsChange(e) && !e.By.Packaged() {
+			break
+		} else if history.IsChange(e) {
+			last, ok = e, true
+		}
+	}
+	return last, ok
+}
+
+// spareContent returns nil unless only the other store can give a file's content.
+func (b *before) spareContent(view *store.View, e entry.Entry) []byte {
+	if _, err := view.Content(e); err == nil {
+		return nil
+	}
+	for _, other := range []*store.View{b.copy, b.history} {
+		if content, err := cmp.Or(other, view).Content(e); err == nil {
+			return append([]byte{}, content...)
+		}
+	}
+	return nil
+}

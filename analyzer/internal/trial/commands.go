@@ -1,0 +1,141 @@
+package trial
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"smartconfig/shared/store"
+)
+
+// commandPatience keeps a command that hangs from holding up a trial's end for ever.
+const commandPatience = 2 * time.Minute
+
+// Commands are for the host's shell. They find the trial's id in $SC_TRIAL, and
+// the machine's root in $SC_ROOT.
+type Commands struct {
+	// Reload makes the files that an abort has put back take effect.
+	Reload store.Text `json:"reload,omitempty"`
+	// Verify has to pass for a commit, and is run again after an abort.
+	Verify store.Text `json:"verify,omitempty"`
+	// Dir is where they are run, for as long as it exists.
+	Dir store.Text `json:"dir,omitempty"`
+}
+
+// ErrNoCommand says that a trial has a verify command which nothing here may run.
+var ErrNoCommand = errors.New("its verify command is not at hand: under --root, only a trial's own watcher has that")
+
+// commands returns those that this process may run for a trial.
+func (k *Keeper) commands(r *record) (commands Commands, have bool) {
+	if k.owned == r.ID {
+		return k.own, true
+	} else if k.live() && r.Home != "" {
+		return r.Commands, true
+	}
+	return Commands{}, false
+}
+
+func (k *Keeper) run(id ID, dir store.Text, command string) Result {
+	if command == "" {
+		return Result{}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), commandPatience)
+	defer cancel()
+	shell := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+	if info, err := os.Stat(string(dir)); err == nil && info.IsDir() {
+		shell.Dir = string(dir)
+	}
+	shell.Env = append(shell.Environ(), "SC_TRIAL="+string(id), "SC_ROOT="+k.Engine.Machine.Root.HostPath("/"))
+	shell.Stdout, shell.Stderr, shell.WaitDelay = k.Output, k.Output, time.Second
+	// A session of its own outlives a dropped connection, and can be ended whole.
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
+	switch err := shell.Run(); {
+	case ctx.Err() != nil:
+		return Result{true, fmt.Sprintf("still running after %v", commandPatience)}
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return Result{true, err.Error()}
+	}
+	return Result{Ran: true}
+}
+
+// aftercare runs the commands that follow an abort.
+func (k *Keeper) aftercare(r *record) {
+	commands, have := k.commands(r)
+	result := func(given bool, command store.Text) Result {
+		if given && !have {
+			return Result{Failure: "not run, as no command stored under a root ever is"}
+		}
+		return k.run(r.ID, commands.Dir, string(command))
+	}
+	r.End.Reload = result(r.HasReload, commands.Reload)
+	r.End.Verify = result(r.HasVerify, commands.Verify)
+	r.Aftercare = false
+}
+
+// Verify runs an open trial's verify command, if it has one. If that fails it
+// aborts the trial, and fails with ErrVerifyFailed. No claim is held meanwhile,
+// so the deadline does not wait.
+func (k *Keeper) Verify(id ID) (Trial, error) {
+	c, r, err := k.claimOpen(id)
+	if err != nil {
+		return Trial{}, err
+	}
+	commands, have := k.commands(r)
+	if have || !r.HasVerify {
+		c.release()
+		return k.judge(r.ID, k.run(r.ID, commands.Dir, string(commands.Verify)))
+	}
+	r.Question = &question{Token: rand.Text()}
+	err = c.save(r)
+	if c.release(); err != nil {
+		return Trial{}, err
+	}
+	return k.awaitAnswer(r.ID)
+}
+
+// question asks the watcher to run the verify command that it was started with.
+type question struct {
+	Token  string `json:"token"`
+	Answer Result `json:"answer,omitzero"`
+}
+
+// awaitAnswer takes that to a later question too, which is only fresher.
+func (k *Keeper) awaitAnswer(id ID) (Trial, error) {
+	m := k.Engine.Machine
+	var answer Result
+	ended := false
+	await(2*commandPatience, func() bool {
+		alive := watched(m, id)
+		r, _ := ownRecord(m)
+		if ended = r == nil || r.ID != id || r.State != Open; !ended && r.Question != nil {
+			answer = r.Question.Answer
+		}
+		return ended || answer.Ran || !alive
+	})
+	if !ended && !answer.Ran {
+		return Trial{}, fmt.Errorf("trial %s stays open, since %w", id, ErrNoCommand)
+	}
+	return k.judge(id, answer)
+}
+
+// answer is the watcher's side of a question.
+func (k *Keeper) answer(asked *record) error {
+	commands, have := k.commands(asked)
+	result := Result{true, "the watcher that had it has been replaced"}
+	if have {
+		result = k.run(asked.ID, commands.Dir, string(commands.Verify))
+	}
+	return k.withRecord(k.Engine.Patience, func(c *claim, r *record) error {
+		if r.ID != asked.ID || r.Question == nil || r.Question.Token != asked.Question.Token {
+			return nil
+		}
+		r.Question.Answer = result
+		return c.save(r)
+	})
+}

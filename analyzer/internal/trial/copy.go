@@ -1,0 +1,137 @@
+package trial
+
+import (
+	"errors"
+	"os"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// fillCopy makes the small store in Dir, and returns the paths whose content it
+// cannot have. It is filled from history rather than from the disk, so it holds
+// nothing that history keeps out. Each entry's From is its id in history.
+func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gaps []Gap, err error) {
+	w, err := c.copyHome().Lease(store.LeaseOptions{})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	if err := w.UseRules(r.Cover.Rules); err != nil {
+		return nil, err
+	}
+	lacking, err := transfer(from, existed, func(readings []entry.Reading, ids []entry.ID) error {
+		deltas, err := w.Compare(readings)
+		if err != nil {
+			return err
+		}
+		for i := range deltas {
+			deltas[i].From = ids[i]
+			if state := deltas[i].After(); state.Kind == entry.Fingerprint && state.Withheld == entry.Secret {
+				gaps = append(gaps, Gap{Path: store.Text(deltas[i].Path()), Reason: restore.NeverStored})
+			} else if state.Kind == entry.Fingerprint {
+				gaps = append(gaps, Gap{Path: store.Text(deltas[i].Path()), Reason: restore.TooLarge})
+			}
+		}
+		_, err = w.Append(store.Batch{Deltas: deltas, Always: true, Origin: entry.Manual})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Cover.leaveOut(lacking)
+	r.Copied = w.Last()
+	return append(gaps, lacking...), syncDir(c.machine.Root.HostPath("/"))
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
+
+// transfer hands over entries of distinct paths with their content, in at least
+// one batch. It returns those whose content cannot be read.
+func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Reading, []entry.ID) error) (lacking []Gap, err error) {
+	var (
+		readings []entry.Reading
+		ids      []entry.ID
+		size     int64
+	)
+	for _, e := range entries {
+		reading := entry.Reading{Path: e.Path, State: e.State}
+		if e.Kind == entry.File {
+			if reading.Content, err = from.Content(e); errors.Is(err, store.ErrNotKept) {
+				lacking = append(lacking, Gap{Path: store.Text(e.Path), Reason: restore.NotKept})
+				continue
+			} else if err != nil {
+				lacking = append(lacking, Gap{store.Text(e.Path), restore.Damaged, store.Text(err.Error())})
+				continue
+			}
+		}
+		if size >= scan.DefaultLimits.BatchBytes || len(readings) == scan.DefaultLimits.BatchPaths {
+			if err := batch(readings, ids); err != nil {
+				return nil, err
+			}
+			readings, ids, size = nil, nil, 0
+		}
+		readings, ids, size = append(readings, reading), append(ids, e.ID), size+int64(len(reading.Content))
+	}
+	return lacking, batch(readings, ids)
+}
+
+// carry gives history the abandoned states that an abort could save only in the
+// copy, each followed by what the path is now.
+func (k *Keeper) carry(c *claim, r *record, w *store.Writer) error {
+	view, err := c.copyHome().Read()
+	if err != nil {
+		return nil //nolint:nilerr // an abort cannot have saved anything in a copy that cannot be read
+	}
+	defer view.Close()
+	var abandoned []entry.Entry
+	seen := map[string]bool{}
+	for e, err := range view.Entries(store.Span{First: r.Copied + 1, Last: store.Always.Last}, store.OldestFirst) {
+		if err != nil {
+			return err
+		} else if e.Origin == entry.PreRestore && !seen[e.Path] {
+			seen[e.Path], abandoned = true, append(abandoned, e)
+		}
+	}
+	var set entry.SetID
+	add := func(deltas []store.Delta, origin entry.Origin, message string) error {
+		written, err := w.Append(store.Batch{Deltas: deltas, Always: true, Origin: origin, Message: message, Set: set})
+		if set == 0 && len(written) > 0 {
+			set = written[0].Set
+			r.End.Sets = append(r.End.Sets, set)
+		}
+		return err
+	}
+	_, err = transfer(view, abandoned, func(readings []entry.Reading, _ []entry.ID) error {
+		deltas, err := w.Compare(readings)
+		if err != nil || len(deltas) == 0 {
+			return err
+		}
+		paths := make([]string, len(deltas))
+		for i := range deltas {
+			// The abort removed it, so it was new.
+			paths[i], deltas[i].Absence = deltas[i].Path(), &store.Absence{Since: r.Point}
+		}
+		if err := add(deltas, entry.PreRestore, ""); err != nil {
+			return err
+		}
+		k.checkpoint(Carrying)
+		survey, err := scan.New(k.Engine.Machine).Survey(&w.View, scan.Exactly(paths...))
+		for err == nil && survey.Len() > 0 {
+			if deltas, err = survey.Next(&w.View); err == nil {
+				err = add(deltas, entry.Restore, r.message())
+			}
+		}
+		return err
+	})
+	return err
+}

@@ -1,0 +1,164 @@
+package trial
+
+import (
+	"errors"
+	"slices"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// cover says which paths a trial answers for. A covered path that is not in the
+// copy did not exist. It is fixed at arming, since the trial may change the scope.
+type cover struct {
+	// Paths is empty for the whole scope.
+	Paths store.Paths `json:"paths,omitempty"`
+	Exact bool        `json:"exact,omitempty"`
+	Rules store.Rules `json:"rules"`
+	// Mounts are the mount points on the way to the covered paths.
+	Mounts store.Paths `json:"mounts,omitempty"`
+	// Unseen are the trees of which the former state is not known.
+	Unseen store.Paths `json:"unseen,omitempty"`
+
+	scope         *scope.Scope
+	named, unseen map[string]bool
+}
+
+func (c *cover) compile() (err error) {
+	c.named, c.unseen = setOf(c.Paths), setOf(c.Unseen)
+	c.scope, err = c.Rules.Compile()
+	return err
+}
+
+func setOf(paths []string) map[string]bool {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set
+}
+
+// innermost returns the nearest of some trees that holds path, or "".
+func innermost(trees map[string]bool, path string) string {
+	if trees[path] {
+		return path
+	}
+	for dir := range entry.Above(path) {
+		if trees[dir] {
+			return dir
+		}
+	}
+	return ""
+}
+
+func (c *cover) whole() bool { return len(c.Paths) == 0 }
+
+func (c *cover) holds(path string, kind entry.Kind) bool {
+	switch root, _ := c.scope.RootOf(path); {
+	case innermost(c.unseen, path) != "":
+		return false
+	case c.named[path]:
+		return true
+	case c.Exact, c.whole() && root.User, !c.whole() && innermost(c.named, path) == "":
+		return false
+	}
+	return c.scope.Covers(path, kind == entry.Dir)
+}
+
+// trees returns the outermost places to look in.
+func (c *cover) trees() []string {
+	if !c.whole() {
+		return c.Paths
+	}
+	var trees []string
+	for _, root := range c.scope.Roots() {
+		if !root.User {
+			trees = append(trees, root.Path)
+		}
+	}
+	return trees
+}
+
+func (c *cover) touches(tree string) bool {
+	return slices.ContainsFunc(c.trees(), func(own string) bool { return entry.Within(own, tree) || entry.Within(tree, own) })
+}
+
+func (c *cover) targets() []scan.Target {
+	targets := scan.Named(c.trees())
+	for i := range targets {
+		targets[i].Tree = !c.Exact
+	}
+	return targets
+}
+
+// heads calls each once for every covered path that has history.
+func (c *cover) heads(v *store.View, each func(store.Head) error) error {
+	seen := map[string]bool{}
+	for _, tree := range c.trees() {
+		for head, err := range v.Heads(tree) {
+			if err == nil && c.Exact && head.Path != tree {
+				break
+			}
+			// A deleted path's kind is not at hand.
+			if err == nil && !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
+				seen[head.Path], err = true, each(head)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// at returns the entries of the covered paths that existed at a point, and the
+// paths of which history cannot tell.
+func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknown []Gap, err error) {
+	past := history.PastAt(v, point)
+	err = c.heads(v, func(head store.Head) error {
+		switch then, err := past.Path(head.Path); {
+		case errors.Is(err, store.ErrNotKept):
+			unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.NotKept})
+		case err != nil:
+			return err
+		case !then.Known && head.Kind != entry.Absent:
+			unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.Unproven})
+		case then.Kind != entry.Absent:
+			existed = append(existed, then.Entry)
+		}
+		return nil
+	})
+	return existed, unknown, err
+}
+
+func (c *cover) leaveOut(gaps []Gap) {
+	for _, gap := range gaps {
+		c.Unseen, c.unseen[string(gap.Path)] = append(c.Unseen, string(gap.Path)), true
+	}
+}
+
+// mountsTo returns the mount points on the way to a path, outermost first.
+func mountsTo(cursor *sysroot.Cursor, path string) []string {
+	_, _ = cursor.Dir(path) // it gets as far as there are directories
+	return cursor.MountPoints()
+}
+
+func (c *cover) noteMounts(root *sysroot.Root, existed []entry.Entry) {
+	cursor := scan.Cursor(root, c.scope)
+	defer cursor.Close()
+	for _, tree := range c.trees() {
+		c.Mounts = append(c.Mounts, mountsTo(cursor, tree)...)
+	}
+	for i := range existed {
+		if existed[i].Kind == entry.Dir {
+			c.Mounts = append(c.Mounts, mountsTo(cursor, existed[i].Path)...)
+		}
+	}
+	slices.Sort(c.Mounts)
+	c.Mounts = slices.Compact(c.Mounts)
+}

@@ -1,0 +1,171 @@
+package trial
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/machine"
+	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
+)
+
+// Dir is where a machine keeps its trial. No other directory is sure to be on
+// the root filesystem and outside the scope.
+const Dir = "/.smartconfig-trial"
+
+// The names in Dir.
+const (
+	recordFile  = "record"
+	copyDir     = "copy"
+	watcherFile = "watcher-" // and the id; its watcher holds a lock on it
+)
+
+// pollEvery is how often a lock or the record is looked at. Neither has a wait with a timeout.
+const pollEvery = 50 * time.Millisecond
+
+var errLocked = errors.New("another sc is still working on the trial")
+
+// claim is the right to change Dir: an flock on the directory itself, which
+// needs no writable disk, and which only its owner can open.
+type claim struct {
+	machine *machine.Machine
+	dir     *os.File
+	// remounted is the root filesystem, if that had to be made writable.
+	remounted *sysroot.ReadOnlyMount
+}
+
+func hostPath(m *machine.Machine, name string) string {
+	return filepath.Join(m.Root.HostPath(Dir), name)
+}
+
+// takeClaim fails with fs.ErrNotExist if there is no Dir.
+func takeClaim(m *machine.Machine, patience time.Duration) (*claim, error) {
+	path := hostPath(m, "")
+	dir, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil, err
+	}
+	c := &claim{machine: m, dir: dir}
+	if !await(patience, func() bool { return tryLock(dir, unix.LOCK_EX) }) {
+		err = errLocked
+	} else if err = c.check(); errors.Is(err, sysroot.ErrSwapped) {
+		c.release()
+		return takeClaim(m, patience)
+	}
+	if err != nil {
+		c.release()
+		return nil, err
+	}
+	return c, nil
+}
+
+// check makes sure that the last holder has not removed the directory, and that
+// nobody else can have put commands in it, or a way out of the root.
+func (c *claim) check() error {
+	held, err := c.dir.Stat()
+	if err != nil {
+		return err
+	}
+	if now, err := os.Lstat(c.dir.Name()); err != nil || !os.SameFile(held, now) {
+		return sysroot.ErrSwapped
+	}
+	if owner := held.Sys().(*syscall.Stat_t).Uid; c.machine.Root.Live() && (int(owner) != os.Geteuid() || held.Mode()&0o022 != 0) {
+		return fmt.Errorf("%w: others can write to %s", ErrDamaged, c.dir.Name())
+	}
+	return filepath.WalkDir(c.dir.Name(), func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && !d.Type().IsRegular() {
+			return fmt.Errorf("%w: %s is not a regular file", ErrDamaged, path)
+		}
+		return nil
+	})
+}
+
+func (c *claim) release() {
+	// Unlocked first, since a child that is just being started shares the descriptor.
+	_ = unix.Flock(int(c.dir.Fd()), unix.LOCK_UN)
+	c.dir.Close()
+	if c.remounted != nil {
+		_ = c.remounted.PutBack() // it stays writable if others now write to it
+	}
+}
+
+func tryLock(file *os.File, how int) bool { return unix.Flock(int(file.Fd()), how|unix.LOCK_NB) == nil }
+
+// await reports whether something came to hold in time.
+func await(patience time.Duration, holds func() bool) bool {
+	for began := time.Now(); !holds(); time.Sleep(pollEvery) {
+		if time.Since(began) >= patience {
+			return false
+		}
+	}
+	return true
+}
+
+// makeWritable lasts until release. Early in a boot, the root is still read-only.
+func (c *claim) makeWritable() {
+	if volume, _ := sysroot.VolumeAt(c.dir.Name()); volume.ReadOnly {
+		// If this fails, so does the write, and says why.
+		if mount := sysroot.FindReadOnlyMount(c.dir.Name()); mount.MakeWritable() == nil {
+			c.remounted = &mount
+		}
+	}
+}
+
+func (c *claim) copyHome() store.Home { return store.Home{Dir: hostPath(c.machine, copyDir)} }
+
+// save durably replaces the record, all or nothing.
+func (c *claim) save(r *record) error {
+	text, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	c.makeWritable()
+	if err = c.write(text); errors.Is(err, unix.ENOSPC) && c.copyHome().ReleaseBallast() {
+		err = c.write(text)
+	}
+	return err
+}
+
+func (c *claim) write(text []byte) error {
+	staged := hostPath(c.machine, recordFile+".new")
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Write(text); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := os.Rename(staged, hostPath(c.machine, recordFile)); err != nil {
+		return err
+	}
+	return c.dir.Sync()
+}
+
+// dropRecord turns Dir into debris.
+func (c *claim) dropRecord() error {
+	c.makeWritable()
+	if err := os.Remove(hostPath(c.machine, recordFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return c.dir.Sync()
+}
+
+// remove ends the claim's use, but does not release it.
+func (c *claim) remove() error {
+	if err := c.dropRecord(); err != nil {
+		return err
+	}
+	return os.RemoveAll(c.dir.Name())
+}

@@ -1,0 +1,179 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+const (
+	trials    store.Facts[Trial] = "trial"
+	lastTrial store.Fact[ID]     = "last-trial"
+)
+
+func tell(w *store.Writer, t Trial) error {
+	_, err := w.Append(store.Batch{Facts: store.With(trials.Keyed(string(t.ID)).Put(t), lastTrial.Put(t.ID))})
+	return err
+}
+
+// Lookup returns a trial, open or ended, or for an empty id the latest. It writes
+// nothing. The view may be nil, and then only a trial in Dir is found.
+func Lookup(m *machine.Machine, v *store.View, id ID) (Trial, error) {
+	r, err := ownRecord(m)
+	if err != nil {
+		return Trial{}, err
+	} else if r != nil && (id == "" || id == r.ID) {
+		return r.Trial, nil
+	}
+	var (
+		t     Trial
+		found bool
+	)
+	if v != nil && id == "" {
+		id, _, err = lastTrial.Get(v)
+	}
+	if v != nil && err == nil {
+		t, found, err = trials.Keyed(string(id)).Get(v)
+	}
+	switch {
+	case err != nil:
+		return Trial{}, err
+	case !found && id == "":
+		return Trial{}, ErrNone
+	case !found:
+		return Trial{}, fmt.Errorf("%w: %s", ErrUnknown, id)
+	case t.State == Open:
+		t.State = Dropped
+	}
+	return t, nil
+}
+
+// lookup reads the record before it opens the store, which is told before the record goes.
+func (k *Keeper) lookup(id ID) (Trial, error) {
+	if t, err := Lookup(k.Engine.Machine, nil, id); err == nil {
+		return t, nil
+	}
+	view, err := k.Engine.Machine.Home.Read()
+	if err != nil {
+		return Lookup(k.Engine.Machine, nil, id)
+	}
+	defer view.Close()
+	return Lookup(k.Engine.Machine, view, id)
+}
+
+// Standing is the trial in Dir, which may have ended but is not yet wound up.
+type Standing struct {
+	Trial
+	// Remaining is the time to its Deadline.
+	Remaining time.Duration
+	// Watched says that a process is there to see it to its end.
+	Watched bool
+}
+
+// Current returns the machine's trial, or nil. It writes nothing.
+func Current(m *machine.Machine) (*Standing, error) {
+	r, err := ownRecord(m)
+	if r == nil {
+		return nil, err
+	}
+	return &Standing{r.Trial, r.remaining(), watched(m, r.ID)}, nil
+}
+
+// Ended returns a context that is done once a trial is being aborted, so that
+// what makes its changes can be stopped. The caller must call stop.
+func (k *Keeper) Ended(id ID) (ctx context.Context, stop func()) {
+	ctx, stop = context.WithCancel(context.Background())
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(pollEvery) {
+			switch t, err := k.lookup(id); {
+			case err != nil || t.State == Open:
+			case t.State == Committed:
+				return
+			default:
+				stop()
+			}
+		}
+	}()
+	return ctx, stop
+}
+
+// engine returns the one that works on the store in which the trial was armed.
+// A path on the host is not for another root's record to name.
+func (k *Keeper) engine(r *record) *restore.Engine {
+	if r.Home == "" || !k.live() {
+		return k.Engine
+	}
+	return k.engineOn(store.Home{Dir: string(r.Home)})
+}
+
+func (k *Keeper) engineOn(home store.Home) *restore.Engine {
+	engine, m := *k.Engine, *k.Engine.Machine
+	m.Home, engine.Machine = home, &m
+	return &engine
+}
+
+// lease makes no store: the one that is missing may only be unmounted.
+func (k *Keeper) lease(r *record) (*store.Writer, error) {
+	engine := k.engine(r)
+	if err := engine.Machine.Home.Check(); err != nil {
+		return nil, err
+	}
+	return engine.Lease(true)
+}
+
+// tellEnd leaves history with all that there is to know of the trial.
+func (k *Keeper) tellEnd(r *record) error {
+	w, err := k.lease(r)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if r.State == Committed {
+		if err := k.recordChanges(w, r, r.message()); err != nil {
+			return err
+		}
+		if err := r.eachChange(&w.View, func(string) { r.End.Paths++ }); err != nil {
+			return err
+		}
+	}
+	return tell(w, r.Trial)
+}
+
+// recordChanges records the covered paths, in case the recorder has not.
+func (k *Keeper) recordChanges(w *store.Writer, r *record, message string) error {
+	m := k.Engine.Machine
+	mistake, err := m.LoadRules(&w.View)
+	if err == nil && mistake == nil { // it may be in a rule that keeps something out
+		_, err = scan.New(m).Record(w, scan.Recording{Targets: r.Cover.targets(), Origin: entry.Manual, Message: message})
+	}
+	return err
+}
+
+// eachChange names the covered paths that history has otherwise than at the trial's point.
+func (r *record) eachChange(v *store.View, each func(path string)) error {
+	return r.Cover.heads(v, func(head store.Head) error {
+		if head.ID <= r.Point {
+			return nil
+		}
+		then, _ := v.At(head.Path, r.Point) // what is no longer kept counts as changed
+		now, err := v.Entry(head.ID)
+		if err == nil && !now.Same(then.State) {
+			each(head.Path)
+		}
+		return err
+	})
+}
+
+// message labels the entries that the trial's end adds.
+func (r *record) message() string {
+	if r.State == Committed {
+		return fmt.Sprintf("trial %s committed", r.ID)
+	}
+	return fmt.Sprintf("trial %s aborted (%s)", r.ID, r.End.Cause)
+}

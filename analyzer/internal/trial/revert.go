@@ -1,0 +1,192 @@
+package trial
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// maxPasses bounds the work against something that keeps writing. A second pass
+// finds what a changed scope hid from the first, and the last one finds nothing.
+const maxPasses = 4
+
+// way is one means of running the restore engine.
+type way struct {
+	engine *restore.Engine
+	// inHistory is set if the engine's store is the machine's own.
+	inHistory bool
+	noRecord  bool
+}
+
+// reversal is one attempt at putting a trial's paths back.
+type reversal struct {
+	*record
+	*before
+	claim *claim
+	ways  []way
+	// touched are the paths that it has changed.
+	touched []string
+}
+
+// revert puts back all that it can, and notes the rest in the trial's End. If
+// late, that has been done, and only what had to wait is left.
+func (k *Keeper) revert(c *claim, r *record, late bool) (touched []string) {
+	own, spare := k.engine(r), k.engineOn(c.copyHome())
+	spare.Recovered = nil
+	_ = spare.Recover(true) // whatever it leaves undone is planned again
+	b, err := openBefore(r, own.Machine, spare.Machine.Home, late)
+	if err != nil {
+		if !late {
+			r.End.Left = []Gap{{Dir, restore.Unreachable, store.Text(err.Error())}}
+		}
+		return nil
+	}
+	defer b.close()
+	v := &reversal{record: r, before: b, claim: c}
+	if b.history != nil {
+		v.ways = append(v.ways, way{engine: own, inHistory: true})
+	}
+	v.ways = append(v.ways, way{engine: spare}, way{engine: spare, noRecord: true})
+	if b.history != nil {
+		v.ways = append(v.ways, way{engine: own, inHistory: true, noRecord: true})
+	}
+	if !late {
+		r.End.Kept, r.End.Left = nil, nil
+	}
+	v.passes()
+	r.Away = b.away
+	for _, path := range slices.Sorted(maps.Keys(b.spared)) {
+		r.End.Kept = addGap(r.End.Kept, Gap{Path: store.Text(path), Reason: b.spared[path]})
+	}
+	return v.touched
+}
+
+func (v *reversal) passes() {
+	for range maxPasses {
+		changed := len(v.touched)
+		outcome, err := v.attempt(v.request(), "")
+		if err != nil {
+			v.oneByOne(err)
+			return
+		}
+		if len(outcome.Steps) == 0 || !slices.ContainsFunc(v.touched[changed:], machine.ShapesScope) && v.settled() {
+			v.note(outcome.Plan)
+			return
+		}
+	}
+	for _, path := range v.differing() {
+		v.End.Left = addGap(v.End.Left, Gap{Path: store.Text(path), Reason: restore.ChangedSince})
+	}
+}
+
+// settled verifies the outcome: the disk, read afresh, leaves nothing to do.
+func (v *reversal) settled() bool {
+	w := v.ways[0]
+	outcome, err := w.engine.Run(v.selector(w, v.request(), ""), restore.Options{Force: true, DryRun: true})
+	return err == nil && len(outcome.Steps) == 0
+}
+
+// oneByOne is for a plan that cannot be carried out whole. What matters most goes first.
+func (v *reversal) oneByOne(whole error) {
+	paths := v.differing()
+	if len(paths) == 0 {
+		v.End.Left = addGap(v.End.Left, Gap{"/", Failed, store.Text(whole.Error())})
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(v.Cover.scope.Tier(a), v.Cover.scope.Tier(b)) })
+	for _, path := range paths {
+		if outcome, err := v.attempt(scan.Exactly(path), path); err != nil {
+			v.End.Left = addGap(v.End.Left, Gap{store.Text(path), Failed, store.Text(err.Error())})
+		} else {
+			v.note(outcome.Plan)
+		}
+	}
+}
+
+// attempt tries each way in turn, and returns the first one's error if none works.
+func (v *reversal) attempt(request scan.Request, only string) (*restore.Outcome, error) {
+	var first error
+	for _, w := range slices.Clone(v.ways) {
+		if !w.inHistory && !w.noRecord && !v.Uncarried {
+			v.Uncarried = true
+			_ = v.claim.save(v.record) // an abort that cannot be noted is still made
+		}
+		options := restore.Options{Force: true, Remount: true, NoRecord: w.noRecord, Message: v.message()}
+		outcome, err := w.engine.Run(v.selector(w, request, only), options)
+		if outcome != nil {
+			v.count(w, outcome)
+			return outcome, nil
+		}
+		if first = cmp.Or(first, err); errors.Is(err, store.ErrBusy) { // it is not waited for twice
+			v.ways = slices.DeleteFunc(v.ways, func(other way) bool { return other == w })
+		}
+	}
+	return nil, first
+}
+
+func (v *reversal) selector(w way, request scan.Request, only string) restore.Selector {
+	return restore.Revert(request, v.Cover.touches, func(view *store.View, d *store.Delta) restore.Former {
+		if only != "" && !entry.Within(d.Path(), only) {
+			return restore.Former{}
+		}
+		return v.former(view, w.inHistory, d)
+	})
+}
+
+func (v *reversal) count(w way, outcome *restore.Outcome) {
+	for i := range outcome.Steps {
+		v.touched = append(v.touched, outcome.Steps[i].Path)
+	}
+	v.End.Paths += len(outcome.Steps)
+	if w.inHistory && outcome.Set != 0 {
+		v.End.Sets = append(v.End.Sets, outcome.Set)
+	}
+	for _, moved := range outcome.Displaced {
+		v.End.Left = addGap(v.End.Left, Gap{store.Text(moved.Path), Unsaved, store.Text(moved.To)})
+	}
+	for _, left := range outcome.Leftovers {
+		if left.Reason == restore.SetAside || left.Reason == restore.Generated { // a later pass would not see these
+			v.End.Left = addGap(v.End.Left, gapOf(left))
+		}
+	}
+	for _, advice := range outcome.Effects(v.claim.machine.Root) {
+		running := v.claim.machine.Root.Live() && v.Boot == bootID() && !v.Booted
+		if (running || !advice.AtBoot) && !slices.Contains(v.End.Effects, advice.Command) {
+			v.End.Effects = append(v.End.Effects, advice.Command)
+		}
+	}
+}
+
+// note passes over missing mounts, which may yet come.
+func (v *reversal) note(plan *restore.Plan) {
+	for _, kept := range plan.Kept {
+		if kept.Reason == restore.Pinned {
+			v.End.Kept = addGap(v.End.Kept, gapOf(kept))
+		}
+	}
+	for _, left := range plan.Leftovers {
+		if left.Reason != restore.NotMounted {
+			v.End.Left = addGap(v.End.Left, gapOf(left))
+		}
+	}
+}
+
+func gapOf(left restore.Leftover) Gap {
+	return Gap{store.Text(left.Path), left.Reason, store.Text(left.Detail)}
+}
+
+// maxGaps keeps a trial small enough to be a fact, and to be written to a full disk.
+const maxGaps = 1000
+
+func addGap(gaps []Gap, gap Gap) []Gap {
+	if len(gaps) == maxGaps || slices.Contains(gaps, gap) {
+		return gaps
+	}
+	return append(gaps, gap)
+}

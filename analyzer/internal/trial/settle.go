@@ -1,0 +1,189 @@
+package trial
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/store"
+)
+
+// Settle does what is due: it aborts a trial that is past its deadline or its
+// boot, finishes one that was decided, and clears away debris. It returns at once
+// if another process is at work. The caller must not hold the lease.
+func (k *Keeper) Settle() error {
+	if err := k.settle(0); !errors.Is(err, errLocked) {
+		return err
+	}
+	return nil
+}
+
+// CheckNone settles, and then fails with an *OpenError if there still is a trial.
+func (k *Keeper) CheckNone() error {
+	if err := k.settle(k.Engine.Patience); err != nil && !errors.Is(err, errLocked) {
+		return err
+	}
+	r, err := ownRecord(k.Engine.Machine)
+	if r != nil {
+		return &OpenError{r.Trial}
+	}
+	return err
+}
+
+func (k *Keeper) settle(patience time.Duration) error {
+	return k.withRecord(patience, k.advance)
+}
+
+// withRecord calls do under the claim, if the machine has a trial.
+func (k *Keeper) withRecord(patience time.Duration, do func(*claim, *record) error) error {
+	c, err := takeClaim(k.Engine.Machine, patience)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer c.release()
+	switch r, err := loadRecord(k.Engine.Machine); {
+	case err != nil:
+		return err
+	case r == nil:
+		return c.remove()
+	default:
+		return do(c, r)
+	}
+}
+
+func (k *Keeper) advance(c *claim, r *record) error {
+	before := r.State
+	if r.State == Open {
+		cause := k.causeToAbort(r)
+		if cause == Restarted && r.Reboot && !r.Booted {
+			r.Booted = true
+			r.startClock()
+			// Were this boot not noted, every later one would be taken for it.
+			if c.save(r) == nil {
+				return nil
+			}
+		}
+		if cause == "" {
+			return nil
+		}
+		r.State, r.End = Aborting, End{Time: time.Now().UTC(), Cause: cause}
+		_ = c.save(r) // the cause stays, and so decides it again
+		k.checkpoint(Decided)
+	}
+	owed := r.Aftercare
+	err := k.finish(c, r)
+	if k.Settled != nil && (r.State != before || owed && !r.Aftercare) {
+		k.Settled(r.Trial)
+	}
+	return err
+}
+
+// causeToAbort returns why an open trial cannot stay so, or "".
+func (k *Keeper) causeToAbort(r *record) Cause {
+	switch now := bootID(); {
+	case k.live() && r.Boot != now && now != "":
+		return Restarted
+	case r.overdue():
+		return TimedOut
+	}
+	return ""
+}
+
+// finish takes a decided trial as far as it can go now. The record stays for as
+// long as anything is owed, and what stands in the way of that is no error.
+func (k *Keeper) finish(c *claim, r *record) error {
+	if r.State == Aborting {
+		c.makeWritable()
+		c.copyHome().ReleaseBallast()
+		touched := k.revert(c, r, false)
+		r.State, r.Aftercare = Aborted, r.HasReload || r.HasVerify
+		if k.callsForReboot(r, touched) {
+			r.RebootFrom, r.End.Rebooted = bootID(), true
+		}
+		// Without the record no reboot is made, since nothing would stop the next.
+		if err := c.save(r); err != nil {
+			r.End.Rebooted = false
+			k.aftercare(r)
+			r.End.Left = append(r.End.Left, Gap{Dir, Failed, store.Text(err.Error())})
+			return nil
+		}
+		k.checkpoint(Reverted)
+	}
+	if k.live() && r.RebootFrom != "" && r.RebootFrom == bootID() {
+		if k.unattended {
+			return errReboot
+		} else if watched(c.machine, r.ID) {
+			return nil
+		}
+	}
+	if r.State == Aborted {
+		if done, err := k.finishAbort(c, r); !done {
+			return err
+		}
+	}
+	if k.tellEnd(r) != nil {
+		return nil //nolint:nilerr // the next sc tries again, and status says so
+	}
+	k.checkpoint(Told)
+	if err := c.dropRecord(); err != nil {
+		return err
+	}
+	k.checkpoint(Unrecorded)
+	return c.remove()
+}
+
+// finishAbort does what has to wait for the store, for mounts, or for the boot to end.
+func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
+	early := k.live() && (r.Aftercare || len(r.Away) > 0) && booting()
+	carried := r.Uncarried && k.carryNow(c, r)
+	if carried || len(r.Away) > 0 {
+		k.revert(c, r, true)
+		if !early {
+			for _, point := range r.Away {
+				r.End.Left = append(r.End.Left, Gap{Path: store.Text(point), Reason: restore.NotMounted})
+			}
+			r.Away = nil
+		}
+		if err := c.save(r); err != nil {
+			return false, err
+		}
+		k.checkpoint(Carried)
+	}
+	if r.Aftercare {
+		if _, have := k.commands(r); early || !have && watched(c.machine, r.ID) {
+			return false, nil
+		}
+		k.aftercare(r)
+		if err := c.save(r); err != nil {
+			return false, err
+		}
+		k.checkpoint(Reloaded)
+	}
+	return !r.Uncarried && len(r.Away) == 0, nil
+}
+
+func (k *Keeper) carryNow(c *claim, r *record) bool {
+	w, err := k.lease(r)
+	if err != nil {
+		return false
+	}
+	defer w.Close()
+	r.Uncarried = k.carry(c, r, w) != nil
+	return !r.Uncarried
+}
+
+// callsForReboot reports whether the running system has read what was just put
+// back, with nobody there to see to that.
+func (k *Keeper) callsForReboot(r *record, touched []string) bool {
+	switch {
+	case !k.live() || r.End.By != "" || r.RebootFrom != "" || !underSystemd():
+		return false
+	case r.Boot == bootID():
+		return r.Booted && r.End.Paths > 0
+	}
+	return k.unattended && slices.ContainsFunc(touched, func(path string) bool { return readAtBoot(r.Cover.scope, path) })
+}

@@ -1,0 +1,210 @@
+package trial
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/machine"
+)
+
+// commandsVariable hands a detached watcher its caller's commands. Unlike a
+// command line, an environment is not for other users to read.
+const commandsVariable = "SC_TRIAL_COMMANDS"
+
+// startWatcher returns once the watcher is at work. The caller holds the claim.
+func (k *Keeper) startWatcher(id ID) error {
+	m := k.Engine.Machine
+	if len(k.Watcher) == 0 {
+		return errors.New("nothing was given to hold the deadline")
+	}
+	if _, err := os.Stat(hostPath(m, watcherFile+string(id))); err != nil {
+		if err := os.WriteFile(hostPath(m, watcherFile+string(id)), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	words := append(slices.Clone(k.Watcher), string(id))
+	start := k.startDetached
+	if k.live() && underSystemd() {
+		start = startUnit
+	}
+	const startPatience = time.Minute
+	if err := start(id, words); err != nil {
+		return fmt.Errorf("start the trial's watcher: %w", err)
+	} else if !await(startPatience, func() bool { return watched(m, id) }) {
+		return errors.New("the trial's watcher did not start")
+	}
+	return nil
+}
+
+func (k *Keeper) startDetached(id ID, words []string) error {
+	watcher := exec.Command(words[0], words[1:]...)
+	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	if k.owned == id {
+		commands, err := json.Marshal(k.own)
+		if err != nil {
+			return err
+		}
+		watcher.Env = append(os.Environ(), commandsVariable+"="+string(commands))
+	}
+	if err := watcher.Start(); err != nil {
+		return err
+	}
+	go watcher.Wait() //nolint:errcheck // it reports through the record
+	return nil
+}
+
+func openWatcherFile(m *machine.Machine, id ID) (*os.File, error) {
+	return os.OpenFile(hostPath(m, watcherFile+string(id)), os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+}
+
+func watched(m *machine.Machine, id ID) bool {
+	file, err := openWatcherFile(m, id)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	defer unix.Flock(int(file.Fd()), unix.LOCK_UN) //nolint:errcheck // closing does the same, unless a child has it
+	return !tryLock(file, unix.LOCK_SH)
+}
+
+// Watch sees one trial to its end, and returns when there is no more to do for it.
+// After an error it may be called again.
+func (k *Keeper) Watch(id ID) error {
+	m := k.Engine.Machine
+	if !idPattern.MatchString(string(id)) {
+		return fmt.Errorf("%w: %s", ErrUnknown, id)
+	}
+	file, err := openWatcherFile(m, id)
+	if err != nil {
+		return nil //nolint:nilerr // the trial is gone
+	}
+	defer file.Close()
+	if !await(time.Second, func() bool { return tryLock(file, unix.LOCK_EX) }) {
+		return nil // it has a watcher
+	}
+	if k.unattended = true; json.Unmarshal([]byte(os.Getenv(commandsVariable)), &k.own) == nil {
+		k.owned = id
+		os.Unsetenv(commandsVariable)
+	}
+	// Arming holds the claim until the record is written.
+	for errors.Is(k.withRecord(time.Second, func(*claim, *record) error { return nil }), errLocked) {
+	}
+	w := &watch{Keeper: k}
+	for {
+		r, err := ownRecord(m)
+		if r == nil || r.ID != id {
+			return err
+		}
+		if done, err := w.look(r); errors.Is(err, errReboot) {
+			return reboot()
+		} else if done || err != nil && !errors.Is(err, errLocked) {
+			return err
+		}
+		time.Sleep(2 * pollEvery)
+	}
+}
+
+// watch is what a watcher remembers between two looks at the record.
+type watch struct {
+	*Keeper
+	asked string // the last question's token
+	// What may take long is done aside, so that the deadline is never late.
+	judgeBoot sync.Once
+	verdict   atomic.Pointer[Cause]
+}
+
+func (w *watch) look(r *record) (done bool, err error) {
+	switch {
+	case r.State != Open:
+		return w.windUp(r.ID)
+	case w.causeToAbort(r) != "":
+		if err := w.settleOnly(r.ID); err != nil {
+			return false, err
+		}
+		// One whose end cannot be written down would be aborted over and over.
+		now, err := ownRecord(w.Engine.Machine)
+		return now != nil && now.State == Open && w.causeToAbort(now) != "", err
+	case w.verdict.Load() != nil:
+		t, err := w.end(r.ID, Aborting, *w.verdict.Swap(nil))
+		if t.ID != "" && w.Settled != nil {
+			w.Settled(t)
+		} else if _, ended := errors.AsType[*EndedError](err); ended {
+			err = nil
+		}
+		return false, err
+	case r.Question != nil && !r.Question.Answer.Ran && r.Question.Token != w.asked:
+		w.asked = r.Question.Token
+		go w.answer(r) //nolint:errcheck // whoever asked gives up in time
+	case r.Booted && w.live():
+		w.judgeBoot.Do(func() { go w.followBoot(r) })
+	}
+	return false, nil
+}
+
+func (w *watch) settleOnly(id ID) error {
+	return w.withRecord(time.Second, func(c *claim, r *record) error {
+		if r.ID != id {
+			return nil
+		}
+		return w.advance(c, r)
+	})
+}
+
+// windUp leaves to the next sc whatever cannot be done once the boot has ended.
+func (w *watch) windUp(id ID) (done bool, err error) {
+	early := w.live() && booting()
+	if err := w.settleOnly(id); err != nil || !early {
+		return err == nil, err
+	}
+	await(bootPatience, func() bool {
+		time.Sleep(time.Second)
+		return !booting()
+	})
+	return false, nil
+}
+
+// followBoot gives a verdict against a boot that ends in emergency mode or fails
+// the verify command. One that hangs is left to the deadline.
+func (w *watch) followBoot(r *record) {
+	for verified := false; !inEmergency(); time.Sleep(2 * time.Second) {
+		if verified || booting() {
+			continue
+		}
+		commands, _ := w.commands(r)
+		if verified = true; !inEmergency() && w.run(r.ID, commands.Dir, string(commands.Verify)).Failure != "" {
+			w.verdict.Store(new(VerifyFailed))
+			return
+		}
+	}
+	w.verdict.Store(new(BootFailed))
+}
+
+// Recover is Settle, but also gives a trial that needs one a new watcher. At boot,
+// which is before any disk but the root is mounted, it may restart the machine.
+func (k *Keeper) Recover(atBoot bool) error {
+	k.unattended = atBoot
+	err := k.withRecord(k.Engine.Patience, func(c *claim, r *record) error {
+		if err := k.advance(c, r); err != nil {
+			return err
+		}
+		left, err := ownRecord(c.machine)
+		if left == nil || watched(c.machine, r.ID) || r.State == Open && r.Timeout == 0 || r.State != Open && !atBoot {
+			return err
+		}
+		return k.startWatcher(r.ID)
+	})
+	if errors.Is(err, errReboot) {
+		return reboot()
+	}
+	return err
+}
