@@ -81,10 +81,7 @@ func (c *bootCommand) start(s *session, patience time.Duration) (err error) {
 	if err != nil {
 		return err
 	}
-	// A mistake in the scope override must not cost a boot: the last valid rules apply.
-	engine := s.engine()
-	engine.Patience = bootLeasePatience
-	writer, err := engine.Lease(false)
+	writer, err := leaseForBoot(s)
 	if err != nil {
 		return err
 	}
@@ -100,7 +97,7 @@ func (*bootCommand) judge(s *session, verdict func(*store.View, boots.Boot) (boo
 	if err := s.machine.Home.Check(); err != nil {
 		return err
 	}
-	writer, err := s.engine().Lease(false)
+	writer, err := leaseForBoot(s)
 	if err != nil {
 		return err
 	}
@@ -119,6 +116,13 @@ func (*bootCommand) judge(s *session, verdict func(*store.View, boots.Boot) (boo
 		s.printBoot(b)
 	}
 	return err
+}
+
+// leaseForBoot does not let a mistake in the scope override cost a boot: the last valid rules apply.
+func leaseForBoot(s *session) (*store.Writer, error) {
+	engine := s.engine()
+	engine.Patience = bootLeasePatience
+	return engine.Lease(false)
 }
 
 func (*bootCommand) list(s *session) error {
