@@ -26,3 +26,13 @@ func MappingName(crypttab string, isDevice func(spec string) bool) string {
 	}
 	return ""
 }
+
+// SwapFiles returns the files that an fstab swaps to.
+func SwapFiles(fstab string) (paths []string) {
+	for _, m := range parseFstab(fstab) {
+		if m.isSwap() && !isDevice(m.source) {
+			paths = append(paths, m.source)
+		}
+	}
+	return paths
+}

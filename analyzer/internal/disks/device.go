@@ -18,7 +18,7 @@ type device struct {
 	tags    map[string]string // blkid's
 }
 
-func (v *device) node() string    { return nodeOf(v.name) }
+func (v *device) node() string    { return block.Node(v.name) }
 func (v *device) content() string { return v.tags["TYPE"] }
 func (v *device) uuid() string    { return v.tags["UUID"] }
 
@@ -44,9 +44,7 @@ func (v *device) links() (paths []string) {
 // never does: from a rescue system it may well be another disk.
 func (v *device) is(spec string) bool {
 	path, _ := block.Path(spec)
-	// LVM joins group and volume with a dash, and doubles those within either.
-	asVolume := strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(path, "/dev/"), "-", "--"), "/", "-")
-	return slices.Contains(v.links(), path) || v.mapping != "" && (path == v.String() || asVolume == v.mapping)
+	return slices.Contains(v.links(), path) || slices.Contains(block.MappingPaths(v.mapping), path)
 }
 
 // sharesDisk reports whether two devices lie, at any depth, on the same one.
@@ -56,8 +54,8 @@ func (v *device) sharesDisk(other *device) bool {
 
 // devices returns those within the search that have something on them.
 func (d *Disks) devices() (devices []*device, err error) {
-	for _, name := range d.sysfs.list() {
-		if !d.inSearch(name) {
+	for _, name := range d.sysfs.Names() {
+		if !d.sysfs.Readable(name) || !d.inSearch(name) {
 			continue
 		}
 		v, err := d.probe(name)
@@ -71,17 +69,13 @@ func (d *Disks) devices() (devices []*device, err error) {
 }
 
 func (d *Disks) inSearch(name string) bool {
-	// No system is installed on these, and a drive without a medium is slow to say so.
-	for _, prefix := range []string{"ram", "zram", "fd", "sr"} {
+	// No system is installed on these.
+	for _, prefix := range []string{"ram", "zram", "sr"} {
 		if strings.HasPrefix(name, prefix) {
 			return false
 		}
 	}
-	// A hidden device is one of NVMe's paths to a disk.
-	if d.sysfs.read(name, "size") == "0" || d.sysfs.read(name, "hidden") == "1" {
-		return false
-	}
-	return len(d.only) == 0 || slices.ContainsFunc(d.sysfs.stack(name), func(lower string) bool { return slices.Contains(d.only, lower) })
+	return len(d.only) == 0 || slices.ContainsFunc(d.sysfs.Stack(name), func(lower string) bool { return slices.Contains(d.only, lower) })
 }
 
 // probe asks blkid about a device once.
@@ -89,24 +83,31 @@ func (d *Disks) probe(name string) (*device, error) {
 	if v := d.probed[name]; v != nil {
 		return v, nil
 	}
-	const sector, nothingFound, ambivalent = 512, 2, 8 // the last two from blkid(8)
-	sectors, _ := strconv.ParseUint(d.sysfs.read(name, "size"), 10, 64)
-	v := &device{name: name, mapping: d.sysfs.read(name, "dm/name"), stack: d.sysfs.stack(name), size: sectors * sector}
-	output, err := run("blkid", "-p", "-o", "export", v.node())
-	if exitedWith(err, ambivalent) {
+	const sector = 512
+	sectors, _ := strconv.ParseUint(d.sysfs.Read(name, "size"), 10, 64)
+	v := &device{name: name, mapping: d.sysfs.Read(name, "dm/name"), stack: d.sysfs.Stack(name), size: sectors * sector}
+	var err error
+	if v.tags, err = blkid(v.node()); exitedWith(err, ambivalent) {
 		d.note("passed over %v: it has the signatures of several filesystems", v)
 	} else if err != nil && !exitedWith(err, nothingFound) {
 		return nil, fmt.Errorf("probe %v: %w", v, err)
 	}
-	v.tags = parseTags(output)
 	d.probed[name] = v
 	return v, nil
+}
+
+// The exit statuses of blkid(8).
+const nothingFound, ambivalent = 2, 8
+
+func blkid(path string) (tags map[string]string, err error) {
+	output, err := run("blkid", "-p", "-o", "export", path)
+	return parseTags(output), err
 }
 
 // idle returns the devices with some content on which nothing runs yet.
 func (d *Disks) idle(devices []*device, content string) []*device {
 	return slices.DeleteFunc(slices.Clone(devices), func(v *device) bool {
-		return v.content() != content || len(d.sysfs.holders(v.name)) > 0
+		return v.content() != content || len(d.sysfs.Holders(v.name)) > 0
 	})
 }
 
@@ -125,18 +126,18 @@ func nodes(devices []*device) (paths []string) {
 // stop removes an array or a mapping that the search started, and so all that has
 // since come to run on it: a host's udev starts things by itself.
 func (d *Disks) stop(name string) (err error) {
-	for _, upper := range slices.Backward(d.sysfs.list()) {
-		if upper != name && d.sysfs.read(upper, "partition") == "" && slices.Contains(d.sysfs.stack(upper), name) {
+	for _, upper := range slices.Backward(d.sysfs.Names()) {
+		if upper != name && d.sysfs.Read(upper, "partition") == "" && slices.Contains(d.sysfs.Stack(upper), name) {
 			_ = d.stop(upper) // if it stays, the removal below fails and says so
 		}
 	}
-	switch mapping := d.sysfs.read(name, "dm/name"); {
-	case strings.HasPrefix(d.sysfs.read(name, "dm/uuid"), "CRYPT-"):
+	switch mapping := d.sysfs.Read(name, "dm/name"); {
+	case strings.HasPrefix(d.sysfs.Read(name, "dm/uuid"), "CRYPT-"):
 		_, err = run("cryptsetup", "close", mapping)
 	case mapping != "":
 		_, err = run("dmsetup", "remove", "--retry", mapping)
-	case d.sysfs.read(name, "md/array_state") != "":
-		_, err = run("mdadm", "--stop", nodeOf(name))
+	case d.sysfs.Read(name, "md/array_state") != "":
+		_, err = run("mdadm", "--stop", block.Node(name))
 	}
 	return err
 }

@@ -17,12 +17,9 @@ import (
 	"os"
 	"slices"
 
+	"smartconfig/analyzer/internal/check/block"
 	"smartconfig/shared/sysroot"
 )
-
-// ErrHibernated stops a search before it mounts anything. Even a read-only mount
-// replays the journal, and a system that then resumed would ruin its filesystems.
-var ErrHibernated = errors.New("holds a hibernated system, which must not resume once its disks have been mounted")
 
 // Options say where to look, and how to reach the person.
 type Options struct {
@@ -40,7 +37,7 @@ type Options struct {
 // Disks is one search, and all that it has set up.
 type Disks struct {
 	options Options
-	sysfs   sysfs
+	sysfs   block.Sysfs
 	ownRoot string // where the running system's root is mounted
 
 	only   []string           // Options.Only, by the kernel's names
@@ -58,7 +55,7 @@ type Disks struct {
 // New returns a search that has not yet touched anything.
 func New(options Options) *Disks {
 	return &Disks{
-		options: options, sysfs: "/sys/class/block", ownRoot: "/",
+		options: options, sysfs: block.HostSysfs, ownRoot: "/",
 		probed: map[string]*device{}, tried: map[string]bool{}, opened: map[string]*device{},
 	}
 }
@@ -71,7 +68,7 @@ func (d *Disks) Find(ctx context.Context) ([]*System, error) {
 		return nil, err
 	}
 	for _, path := range d.options.Only {
-		name, err := d.sysfs.nameOf(path)
+		name, err := d.sysfs.NameOf(path)
 		if err != nil {
 			return nil, err
 		}
@@ -84,12 +81,13 @@ func (d *Disks) Find(ctx context.Context) ([]*System, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range devices {
-		if v.content() == "swsuspend" && !d.options.DespiteHibernation {
-			return nil, fmt.Errorf("%v %w", v, ErrHibernated)
+	filesystems := d.filesystems(devices)
+	if !d.options.DespiteHibernation {
+		if err := d.refuseHibernated(ctx, devices, filesystems); err != nil {
+			return nil, err
 		}
 	}
-	volumes, err := d.survey(ctx, devices)
+	volumes, err := d.survey(ctx, filesystems)
 	return compose(volumes), err
 }
 

@@ -3,28 +3,53 @@ package disks
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"smartconfig/analyzer/internal/check/block"
 	"smartconfig/shared/systest"
 )
+
+const outline = "mkdir usr var dev proc etc; echo patient >etc/hostname"
 
 // loopSystem returns a loop device with the outline of a system on it, and its image.
 func loopSystem(t *testing.T) (node, image string) {
 	t.Helper()
+	return loopDevice(t, "mkdir root; cd root; "+outline+"; mkfs.ext4 -q -d . ../image 8M")
+}
+
+// loopDevice attaches the image that a script makes.
+func loopDevice(t *testing.T, script string) (node, image string) {
+	t.Helper()
 	systest.NeedRoot(t)
-	systest.NeedTools(t, "mkfs.ext4", "losetup", "blkid")
+	systest.NeedTools(t, "mkfs.ext4", "mkswap", "losetup", "blkid")
 	dir := t.TempDir()
-	systest.Shell(t, dir, "mkdir root; cd root; mkdir usr var dev proc etc; echo patient >etc/hostname; mkfs.ext4 -q -d . ../image 8M")
+	systest.Shell(t, dir, script)
 	node = strings.TrimSpace(systest.Shell(t, dir, "losetup --find --show image"))
 	t.Cleanup(func() { systest.Shell(t, dir, "losetup --detach "+node) })
 	return node, dir + "/image"
 }
 
-// mountOnly looks at one device and no other.
-func mountOnly(t *testing.T, node string) (*Disks, string) {
+// search returns one on a host that has no udev, and no disks but some loop devices.
+func search(t *testing.T, options Options, nodes ...string) *Disks {
 	t.Helper()
-	d := New(Options{Only: []string{node}, Note: func(text string) { t.Log(text) }})
+	if options.Note == nil {
+		options.Note = func(text string) { t.Log(text) }
+	}
+	d := New(options)
+	d.ownRoot, d.sysfs = t.TempDir(), block.Sysfs(t.TempDir())
+	for _, node := range nodes {
+		name := "/" + filepath.Base(node)
+		systest.Must(t, os.Symlink(string(block.HostSysfs)+name, string(d.sysfs)+name))
+	}
+	return d
+}
+
+// mountOnly looks for a system on one device, and not on the others.
+func mountOnly(t *testing.T, node string, others ...string) (*Disks, string) {
+	t.Helper()
+	d := search(t, Options{Only: []string{node}}, append(others, node)...)
 	t.Cleanup(func() { systest.Must(t, d.Close()) })
 	systems, err := d.Find(t.Context())
 	systest.Must(t, err)
@@ -61,6 +86,28 @@ func TestWritableOnlyMeanwhile(t *testing.T) {
 	}
 }
 
+func TestOnlyTheMountThatHoldsAPathBecomesWritable(t *testing.T) {
+	node, _ := loopSystem(t)
+	separate, _ := loopDevice(t, "mkdir -p var/lib/dpkg; mkfs.ext4 -q -d var image 8M")
+	_, root := mountOnly(t, node, separate)
+	systest.Shell(t, "/", "mount -o ro "+separate+" "+root+"/var")
+	systest.Must(t, Writable(root+"/var/lib/dpkg", func() error {
+		if !isReadOnly(root) {
+			t.Error("the root is writable too")
+		}
+		return os.WriteFile(root+"/var/lib/dpkg/status", nil, 0o644)
+	}))
+}
+
+func TestDisksOutsideTheSearchDoNotSeemAbsent(t *testing.T) {
+	node, _ := loopSystem(t)
+	other, _ := loopDevice(t, "mkfs.ext4 -q -L data image 8M")
+	d, _ := mountOnly(t, node, other)
+	if target, err := os.Readlink(d.ownRoot + block.ByLabel + "data"); filepath.Base(target) != filepath.Base(other) {
+		t.Errorf("the label leads to %q, %v", target, err)
+	}
+}
+
 func TestADesktopsMountIsLeftAsItIs(t *testing.T) {
 	node, _ := loopSystem(t)
 	desktop := t.TempDir()
@@ -77,8 +124,7 @@ func TestADesktopsMountIsLeftAsItIs(t *testing.T) {
 func TestTheRunningSystemIsPassedOverByName(t *testing.T) {
 	node, _ := loopSystem(t)
 	var notes string
-	d := New(Options{Only: []string{node}, Note: func(text string) { notes += text }})
-	d.ownRoot = t.TempDir()
+	d := search(t, Options{Note: func(text string) { notes += text }}, node)
 	systest.Shell(t, "/", "mount -o ro "+node+" "+d.ownRoot)
 	systems, err := d.Find(t.Context())
 	systest.Must(t, errors.Join(err, d.Close(), unmount(d.ownRoot)))
@@ -87,19 +133,38 @@ func TestTheRunningSystemIsPassedOverByName(t *testing.T) {
 	}
 }
 
+// hibernate marks swap as the kernel does, by changing the signature that ends its first page.
+func hibernate(file string) string {
+	return "head -c 1M /dev/zero >" + file + "; mkswap -p 4096 " + file + ` >/dev/null 2>&1
+		printf 'S1SUSPEND\0' | dd of=` + file + " bs=1 seek=4086 conv=notrunc 2>/dev/null"
+}
+
 func TestNothingIsMountedBesideAHibernatedSystem(t *testing.T) {
 	node, _ := loopSystem(t)
-	systest.NeedTools(t, "mkswap")
-	dir := t.TempDir()
-	// The kernel marks a hibernation image by changing the signature that ends swap's first page.
-	swap := strings.TrimSpace(systest.Shell(t, dir, `truncate -s 1M swap; mkswap -p 4096 swap >/dev/null 2>&1
-		printf 'S1SUSPEND\0' | dd of=swap bs=1 seek=4086 conv=notrunc 2>/dev/null; losetup --find --show swap`))
-	t.Cleanup(func() { systest.Shell(t, dir, "losetup --detach "+swap) })
+	swap, _ := loopDevice(t, hibernate("image"))
 	for _, despite := range []bool{false, true} {
-		d := New(Options{Only: []string{node, swap}, DespiteHibernation: despite, Note: func(text string) { t.Log(text) }})
+		d := search(t, Options{DespiteHibernation: despite}, node, swap)
 		systems, err := d.Find(t.Context())
 		if systest.Must(t, d.Close()); errors.Is(err, ErrHibernated) == despite || (len(systems) == 1) != despite {
 			t.Errorf("despite %v: found %v, %v", despite, systems, err)
+		}
+	}
+}
+
+func TestHibernationToAFileIsNoticedWithoutAWrite(t *testing.T) {
+	for file, fstab := range map[string]string{"swap.img": "", "var/memory": "/var/memory none swap sw"} {
+		// The copy is of a filesystem in use: it has a journal to replay, and a deleted file that is still open.
+		node, image := loopDevice(t, "mkfs.ext4 -q live 8M; mkdir root; mount -o loop live root; (cd root; "+outline+
+			"; echo "+fstab+" >etc/fstab; "+hibernate(file)+
+			"; sync -f .; fsfreeze -f .; fsfreeze -u .; exec 3>open; rm open; sync -f .; cp ../live ../image); umount root")
+		before := systest.Shell(t, "/", "sha256sum "+image)
+		d := search(t, Options{}, node)
+		_, err := d.Find(t.Context())
+		if systest.Must(t, d.Close()); !errors.Is(err, ErrHibernated) || !strings.Contains(err.Error(), "/"+file+" on "+node) {
+			t.Errorf("%s: got %v", file, err)
+		}
+		if systest.Shell(t, "/", "sha256sum "+image) != before {
+			t.Errorf("%s: the disk has changed", file)
 		}
 	}
 }

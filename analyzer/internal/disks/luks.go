@@ -60,7 +60,7 @@ func (d *Disks) tryPassphrase(v *device, passphrase []byte) (settled bool) {
 	case err != nil:
 		d.note("could not open %v: %v", v, err)
 	default:
-		for _, name := range d.sysfs.holders(v.name) {
+		for _, name := range d.sysfs.Holders(v.name) {
 			d.undo = append(d.undo, func() error { return d.stop(name) })
 			d.opened[name] = v
 		}
@@ -73,7 +73,7 @@ func (d *Disks) tryPassphrase(v *device, passphrase []byte) (settled bool) {
 func (d *Disks) adoptNames(root string) error {
 	crypttab := readTable(root, "/etc/crypttab")
 	for name, locked := range d.opened {
-		have, want := d.sysfs.read(name, "dm/name"), check.MappingName(crypttab, locked.is)
+		have, want := d.sysfs.Read(name, "dm/name"), check.MappingName(crypttab, locked.is)
 		if want == "" || want == have {
 			continue
 		}

@@ -19,6 +19,8 @@ const (
 	vfat  = "vfat"
 )
 
+const mountFlags = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOATIME
+
 // filesystem is what can be mounted: one device, or the several of a btrfs.
 type filesystem struct {
 	*device
@@ -38,24 +40,22 @@ func (f filesystem) mountOptions(subvolume string) string {
 
 // mount mounts a filesystem read-only, and returns what unmounts it.
 func (d *Disks) mount(f filesystem, subvolume, dir string) (unmount func() error, err error) {
-	const flags = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOATIME
 	attach := func(mode uintptr) error {
-		return unix.Mount(f.node(), dir, f.content(), flags|mode, f.mountOptions(subvolume))
+		return unix.Mount(f.node(), dir, f.content(), mountFlags|mode, f.mountOptions(subvolume))
 	}
 	detach := func() error { return unmountAll(dir) }
-	mounts := d.hostMounts()
-	other := slices.IndexFunc(mounts, func(m hostMount) bool { return slices.Contains(nodes(f.members), nodeOf(m.device)) })
+	other, inUse := d.hostMountOf(f)
 	switch {
-	case other >= 0 && !slices.Contains(mounts[other].FilesystemOptions, "ro"):
+	case inUse && !slices.Contains(other.FilesystemOptions, "ro"):
 		// A desktop has mounted it for writing, so only this view of it can be read-only.
 		if err = attach(0); err == nil {
-			if err = unix.Mount("", dir, "", flags|unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""); err != nil {
+			if err = unix.Mount("", dir, "", mountFlags|unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""); err != nil {
 				err = errors.Join(err, detach())
 			}
 		}
 	// XFS writes to its log even for a read-only mount, unless the device forbids
 	// it. Such a mount is refused if the log has to be replayed.
-	case other < 0 && f.content() == xfs && writeProtected(f.node(), func() error { return attach(unix.MS_RDONLY) }) == nil:
+	case !inUse && f.content() == xfs && writeProtected(f.node(), func() error { return attach(unix.MS_RDONLY) }) == nil:
 		return func() error {
 			if !isReadOnly(dir) {
 				return detach()
@@ -127,20 +127,25 @@ func unmount(point string) error {
 	return nil
 }
 
-// Writable does some work while the mounts at and below root can be written to.
-func Writable(root string, work func() error) (err error) {
-	mounts, err := mountsUnder(root)
+// Writable does some work while the mount that holds a host path, and any below
+// it, can be written to. The path has no links in it.
+func Writable(path string, work func() error) (err error) {
+	mounts, err := mountsUnder(path)
 	if err != nil {
 		return err
 	}
+	paths := []string{path}
+	for _, m := range mounts {
+		paths = append(paths, m.Point)
+	}
 	var undo []func() error
 	defer func() { err = errors.Join(err, unwind(undo)) }()
-	for _, m := range mounts {
-		if !slices.Contains(m.Options, "ro") {
+	for _, path := range paths {
+		// Looked up afresh, since two mounts of one filesystem affect each other.
+		if !isReadOnly(path) {
 			continue
 		}
-		// Looked up afresh, since two mounts of one filesystem affect each other.
-		blocked := sysroot.FindReadOnlyMount(m.Point)
+		blocked := sysroot.FindReadOnlyMount(path)
 		if err := blocked.MakeWritable(); err != nil {
 			return err
 		}

@@ -39,15 +39,15 @@ func arraySize(member *device) int {
 func (d *Disks) startArray(members []*device) error {
 	name := d.freeArrayName()
 	// The host's mdadm.conf describes the host's arrays, not these.
-	args := []string{"--assemble", nodeOf(name), "--config=none", "--readonly", "--run"}
+	args := []string{"--assemble", block.Node(name), "--config=none", "--readonly", "--run"}
 	_, err := run("mdadm", append(args, nodes(members)...)...)
 	// Even a failure can leave an inactive array that holds the members.
 	d.undo = append(d.undo, func() error { return d.stop(name) })
 	if err != nil {
 		return err
 	}
-	if missing := d.sysfs.read(name, "md/degraded"); missing != "" && missing != "0" {
-		d.note("RAID array %s runs without %s of its disks; after a repair they need a resync", nodeOf(name), missing)
+	if missing := d.sysfs.Read(name, "md/degraded"); missing != "" && missing != "0" {
+		d.note("RAID array %s runs without %s of its disks; after a repair they need a resync", block.Node(name), missing)
 	}
 	// md(4): in this state nothing is written and no resync starts until the first write.
 	return os.WriteFile(filepath.Join(string(d.sysfs), name, "md/array_state"), []byte("read-auto"), 0)
@@ -55,7 +55,7 @@ func (d *Disks) startArray(members []*device) error {
 
 // freeArrayName counts down from 127, as mdadm does for another host's arrays.
 func (d *Disks) freeArrayName() string {
-	taken := d.sysfs.list()
+	taken := d.sysfs.Names()
 	for number := 127; ; number-- {
 		if name := "md" + strconv.Itoa(number); !slices.Contains(taken, name) {
 			return name

@@ -3,6 +3,7 @@ package disks
 import (
 	"slices"
 
+	"smartconfig/analyzer/internal/check/block"
 	"smartconfig/shared/sysroot"
 )
 
@@ -16,15 +17,25 @@ func (d *Disks) hostMounts() (all []hostMount) {
 	mounts, _ := sysroot.Mounts() // Find has checked that the table can be read
 	for _, m := range mounts {
 		// btrfs numbers its mounts itself, and the kernel's own root is named /dev/root.
-		name := d.sysfs.numbered(m.Device)
+		name := d.sysfs.Numbered(m.Device)
 		if name == "" && m.Type == btrfs {
-			name, _ = d.sysfs.nameOf(m.Source)
+			name, _ = d.sysfs.NameOf(m.Source)
 		}
 		if name != "" {
 			all = append(all, hostMount{m, name})
 		}
 	}
 	return all
+}
+
+// hostMountOf returns a mount that the host already has of a filesystem.
+func (d *Disks) hostMountOf(f filesystem) (hostMount, bool) {
+	for _, m := range d.hostMounts() {
+		if slices.Contains(nodes(f.members), block.Node(m.device)) {
+			return m, true
+		}
+	}
+	return hostMount{}, false
 }
 
 // runningSystem returns the mounts that the running system is made of.
@@ -35,7 +46,7 @@ func (d *Disks) runningSystem() []hostMount {
 }
 
 func (d *Disks) underRunningSystem(v *device) bool {
-	return slices.ContainsFunc(d.runningSystem(), func(m hostMount) bool { return slices.Contains(d.sysfs.stack(m.device), v.name) })
+	return slices.ContainsFunc(d.runningSystem(), func(m hostMount) bool { return slices.Contains(d.sysfs.Stack(m.device), v.name) })
 }
 
 // passOverOwn reports, and notes, whether a filesystem is the running system's.

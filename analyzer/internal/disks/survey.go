@@ -12,8 +12,8 @@ import (
 const stickLabel = "SC_RESCUE"
 
 // survey looks into each filesystem, and leaves it unmounted again.
-func (d *Disks) survey(ctx context.Context, devices []*device) (volumes []*volume, err error) {
-	for _, f := range d.filesystems(devices) {
+func (d *Disks) survey(ctx context.Context, filesystems []filesystem) (volumes []*volume, err error) {
+	for _, f := range filesystems {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -34,7 +34,7 @@ func (d *Disks) survey(ctx context.Context, devices []*device) (volumes []*volum
 func (d *Disks) filesystems(devices []*device) (all []filesystem) {
 	known := []string{"ext2", "ext3", "ext4", xfs, btrfs, vfat}
 	devices = slices.DeleteFunc(slices.Clone(devices), func(v *device) bool {
-		return !slices.Contains(known, v.content()) || v.tags["LABEL"] == stickLabel || len(d.sysfs.holders(v.name)) > 0 || d.passOverOwn(v)
+		return !slices.Contains(known, v.content()) || v.tags["LABEL"] == stickLabel || len(d.sysfs.Holders(v.name)) > 0 || d.passOverOwn(v)
 	})
 	for _, v := range devices {
 		members := []*device{v}

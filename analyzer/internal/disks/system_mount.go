@@ -23,12 +23,8 @@ func (d *Disks) Mount(s *System) (root string, err error) {
 	if err := d.adoptNames(d.dir); err != nil {
 		d.note("could not %v", err)
 	}
-	// A list of only some of the disks would make the others seem absent.
-	if len(d.only) == 0 {
-		var withdraw func() error
-		withdraw, err = d.standInForUdev()
-		d.undo = append(d.undo, withdraw)
-	}
+	withdraw, err := d.standInForUdev()
+	d.undo = append(d.undo, withdraw)
 	return d.dir, err
 }
 

@@ -21,8 +21,8 @@ const headSize = 68 << 10
 // probeAll reads what udev would have, and says why that may not be everything.
 func (s *survey) probeAll(names []string) (doubt string) {
 	for _, name := range names {
-		if s.attribute(name, "size") == "0" || strings.HasPrefix(name, "fd") {
-			continue // no medium, or a floppy drive that would take seconds to say so
+		if !s.sysfs.Readable(name) {
+			continue
 		}
 		d := s.device(name)
 		head, err := s.head(d.Names[0])
@@ -77,7 +77,7 @@ func (s *survey) namePartitions(disk string, names []string, head []byte) bool {
 			continue
 		}
 		// A partition's directory is inside its disk's.
-		if number, err := strconv.Atoi(s.attribute(disk, name+"/partition")); err == nil && number > 0 {
+		if number, err := strconv.Atoi(s.sysfs.Read(disk, name+"/partition")); err == nil && number > 0 {
 			uuid, label := partition(head, number)
 			s.device(name).name(ByPartUUID, uuid)
 			s.device(name).name(ByPartLabel, label)

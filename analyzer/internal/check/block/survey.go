@@ -1,29 +1,26 @@
 package block
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // Survey lists the devices of the host whose /dev, /sys and /run are under dir.
 // It returns nil if there is no view of them, as in most containers.
 func Survey(dir string) *Inventory {
-	s := survey{dir: dir, devices: map[string]*Device{}}
-	kernelNames := s.list("/sys/class/block")
+	s := survey{dir: dir, sysfs: Sysfs(dir) + HostSysfs, devices: map[string]*Device{}}
+	kernelNames := s.sysfs.Names()
 	for _, name := range kernelNames {
 		s.describe(name)
 	}
 	s.addLinks("/dev/mapper")
 	s.addLinks("/dev/md")
 
-	inventory := &Inventory{Probed: len(s.list(ByUUID)) == 0}
-	for _, kind := range s.list("/dev/disk") {
+	inventory := &Inventory{Probed: len(list(dir, ByUUID)) == 0}
+	for _, kind := range list(dir, "/dev/disk") {
 		s.addLinks("/dev/disk/" + kind)
 	}
 	if inventory.Probed {
@@ -40,61 +37,32 @@ func Survey(dir string) *Inventory {
 
 type survey struct {
 	dir     string
+	sysfs   Sysfs
 	devices map[string]*Device // by the kernel's name
-}
-
-// Whatever cannot be listed or read counts as empty.
-
-func (s *survey) list(dir string) (names []string) {
-	entries, _ := os.ReadDir(filepath.Join(s.dir, dir))
-	for _, e := range entries {
-		names = append(names, e.Name())
-	}
-	return names
-}
-
-func (s *survey) read(path ...string) string {
-	text, _ := os.ReadFile(filepath.Join(s.dir, filepath.Join(path...)))
-	return strings.TrimSpace(string(text))
-}
-
-func (s *survey) attribute(name, attribute string) string {
-	return s.read("/sys/class/block", name, attribute)
 }
 
 func (s *survey) device(name string) *Device {
 	if s.devices[name] == nil {
-		s.devices[name] = &Device{Names: []string{"/dev/" + strings.ReplaceAll(name, "!", "/")}}
+		s.devices[name] = &Device{Names: []string{Node(name)}}
 	}
 	return s.devices[name]
 }
 
 func (s *survey) describe(name string) {
 	d := s.device(name)
-	number := s.attribute(name, "dev")
-	var major, minor uint32
-	if _, err := fmt.Sscanf(number, "%d:%d", &major, &minor); err == nil {
-		d.Number = unix.Mkdev(major, minor)
-	}
-	d.Held = len(s.list("/sys/class/block/"+name+"/holders")) > 0
-	if mapping := s.attribute(name, "dm/name"); mapping != "" {
-		d.Names = append(d.Names, "/dev/mapper/"+mapping)
-		// LVM joins group and volume with a dash, and doubles those within either.
-		if group, volume, ok := strings.Cut(strings.ReplaceAll(mapping, "--", "\x00"), "-"); ok {
-			d.Names = append(d.Names, strings.ReplaceAll("/dev/"+group+"/"+volume, "\x00", "-"))
-		}
-	}
-	for line := range strings.SplitSeq(s.read("/run/udev/data", "b"+number), "\n") {
+	d.Number, d.Held = s.sysfs.number(name), len(s.sysfs.Holders(name)) > 0
+	d.Names = append(d.Names, MappingPaths(s.sysfs.Read(name, "dm/name"))...)
+	for line := range strings.SplitSeq(read(s.dir, s.sysfs.UdevRecord(name)), "\n") {
 		if link, ok := strings.CutPrefix(line, "S:"); ok {
 			d.Names = append(d.Names, "/dev/"+link)
-		} else if fstype, ok := strings.CutPrefix(line, "E:ID_FS_TYPE="); ok {
+		} else if fstype, ok := strings.CutPrefix(line, UdevType); ok {
 			d.Type = fstype
 		}
 	}
 }
 
 func (s *survey) addLinks(dir string) {
-	for _, name := range s.list(dir) {
+	for _, name := range list(s.dir, dir) {
 		link := dir + "/" + name
 		target, err := os.Readlink(filepath.Join(s.dir, link))
 		if err != nil {
