@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"smartconfig/analyzer/internal/check/view"
 )
@@ -42,6 +43,9 @@ func settle(all Findings) Findings {
 	seen := map[string]int{}
 	for i, f := range all {
 		fault := fmt.Sprintf("%q %v %q", f.Path, f.Severity, f.Message)
+		if f.Severity == Unchecked { // its message may fit whatever the line says
+			fault += fmt.Sprint(strings.Fields(f.source))
+		}
 		seen[fault]++
 		sum := sha256.Sum256(fmt.Append(nil, fault, seen[fault]))
 		all[i].ID = f.Check + "-" + hex.EncodeToString(sum[:6])

@@ -20,7 +20,7 @@ import (
 // take carries out an offer, and then what it calls for.
 func (r *rescue) take(offer *guide.Offer) (err error) {
 	switch offer.Kind {
-	case guide.Look, guide.Edit:
+	case guide.Look, guide.Edit, guide.Recover:
 		err = r.runSC(offer.Args...)
 	case guide.Restore:
 		args := append(slices.Clip(offer.Args), "--message", "rescue")
@@ -28,8 +28,10 @@ func (r *rescue) take(offer *guide.Offer) (err error) {
 			args = append(args, "--yes")
 		}
 		err = r.runSC(args...)
-	case guide.Mend:
-		err = disks.Writable(r.Root, func() error { return r.runSC(offer.Args...) })
+	case guide.Choose:
+		err = r.goBack(offer.Landmarks)
+	case guide.Repair:
+		err = disks.Writable(offer.Home, func() error { return r.runSC(offer.Args...) })
 	case guide.HostShell:
 		err = disks.Writable(r.Root, func() error { return r.run(exec.Command("/bin/sh", "-c", offer.Command)) })
 	case guide.MachineShell:

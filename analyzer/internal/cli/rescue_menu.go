@@ -6,18 +6,15 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"smartconfig/analyzer/internal/guide"
+	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/printable"
 )
 
-// rescueRows leaves room on a 24-line console for the machine's name and the menu.
-const rescueRows = 14
-
 // guide diagnoses, acts, and diagnoses again.
 func (r *rescue) guide() (reboot bool, err error) {
-	var tried []string
+	unattended := guide.Unattended{Good: r.Good}
 	for {
 		offers, err := r.examine()
 		switch {
@@ -29,65 +26,24 @@ func (r *rescue) guide() (reboot bool, err error) {
 			}
 			continue
 		case !r.Yes:
-			if offers.Suggestion != nil {
+			if offers.Suggestion != nil && !offers.Suggestion.Guess {
 				r.remark("hint: %s  # takes the suggested fix", r.again("--yes"))
 			}
 			return false, nil
 		}
-		next := offers.Suggestion
-		if r.Good && (next == nil || next.Kind != guide.Mend) { // a damaged store is mended first
-			if next = offers.Good; next == nil && tried == nil {
-				return false, errors.New("there is no good boot, or nothing has changed since")
-			}
-		}
-		// A fix that did not help will not help the second time.
-		if next == nil || slices.Contains(tried, next.String()) {
-			if r.Reboot && r.unfinished {
-				return false, r.needsTools("programs before a reboot")
-			}
+		next, err := unattended.Next(offers)
+		switch {
+		case err != nil:
+			return false, hinted{err, r.command("rescue") + "  # on a terminal, g goes back to a tag or a time"}
+		case next == nil && r.Reboot && r.unfinished:
+			return false, r.needsTools("programs before a reboot")
+		case next == nil:
 			return r.Reboot && !r.problems, nil
 		}
-		tried = append(tried, next.String())
 		if err := r.take(next); err != nil || next.Kind == guide.OwnProgram {
 			return r.Reboot, err
 		}
 	}
-}
-
-// examine prints the diagnosis. Nothing stays open, since that could keep a
-// mount from being made read-only again.
-func (r *rescue) examine() (guide.Offers, error) {
-	defer r.closeMachine()
-	r.now = time.Now()
-	if err := r.open(); err != nil {
-		return guide.Offers{}, err
-	} else if r.machine.Root.Live() {
-		return guide.Offers{}, hinted{fmt.Errorf("%s is the running system", r.Root), "sc status"}
-	}
-	r.Root = r.machine.Root.HostPath("/")
-	d, err := r.diagnose()
-	if err != nil {
-		return guide.Offers{}, err
-	}
-	defer d.Close()
-	r.problems = len(d.Blockers()) > 0
-	if r.JSON {
-		r.printStatusJSON(d)
-	} else {
-		r.out.line("")
-		r.printLines(r.newReport(d).fit(rescueRows, (*report).rescueLines))
-	}
-	return guide.For(r.machine, d), r.interrupted.Err()
-}
-
-// rescueLines leaves out the recorder and the store's size, which mean nothing on a
-// machine that is down, and the ordinary changes while there is a blocker.
-func (r *report) rescueLines(d detail) []line {
-	all := r.faultParagraphs(d)
-	if len(r.Blockers()) == 0 {
-		all = append(all, r.changeLines(d.changes))
-	}
-	return paragraphs(append(all, r.noticeLines(d.troubles)))
 }
 
 // choice is a line of the menu. Its key means the same whatever else is on offer.
@@ -99,7 +55,7 @@ type choice struct {
 // menu returns when the machine may have changed, or at the end.
 func (r *rescue) menu(offers guide.Offers) (end, reboot bool, err error) {
 	choices := []choice{
-		{"f", offers.Suggestion}, {"d", offers.Diff}, {"h", offers.History}, {"g", offers.Good}, {"e", offers.Edit},
+		{"f", offers.Suggestion}, {"d", offers.Diff}, {"h", offers.History}, {"g", offers.Back}, {"e", offers.Edit},
 		{"s", &guide.Offer{Title: "Open a shell"}}, {"r", &guide.Offer{Title: "Reboot"}}, {"q", &guide.Offer{Title: "Quit"}},
 	}
 	choices = slices.DeleteFunc(choices, func(c choice) bool { return c.offer == nil || c.key == "r" && !r.ours })
@@ -151,7 +107,11 @@ func (r *rescue) printMenu(choices []choice) {
 	label := func(c choice) string { return "  " + r.out.paint(bold, c.key) + "  " }
 	r.out.line("")
 	if first := choices[0]; first.key == "f" {
-		r.out.line("%s%s", label(first), r.out.paint(bold+";"+green, "Fix it. "+printable.Line(first.offer.Title)))
+		lead := "Fix it. "
+		if first.offer.Guess {
+			lead = "Try this. "
+		}
+		r.out.line("%s%s", label(first), r.out.paint(bold+";"+green, lead+printable.Line(first.offer.Title)))
 		choices = choices[1:]
 	}
 	for pair := range slices.Chunk(choices, 2) {
@@ -163,8 +123,8 @@ func (r *rescue) printMenu(choices []choice) {
 	}
 }
 
-func (r *rescue) browse(history *guide.Offer) error {
-	if err := r.take(history); err != nil {
+func (r *rescue) browse(log *guide.Offer) error {
+	if err := r.take(log); err != nil {
 		return err
 	}
 	for {
@@ -174,4 +134,37 @@ func (r *rescue) browse(history *guide.Offer) error {
 		}
 		_ = r.runSC("show", "--", id) // it says why if it fails
 	}
+}
+
+// goBack asks for a point until it gets one. The restore then shows its plan.
+func (r *rescue) goBack(landmarks []guide.Landmark) error {
+	r.remark("No boot is on record as good. You could go back to:")
+	for _, l := range landmarks {
+		r.remark("  %-16s %s  %s", l.Name, minute(l.Time), l.What)
+	}
+	for {
+		name, err := r.ask("Type one of those, or a time such as 2h, or just Enter for the menu:")
+		if err != nil || name == "" {
+			return err
+		}
+		offer, err := r.offerAt(name)
+		if err == nil {
+			return r.take(offer)
+		}
+		r.remark("sc: %v", err)
+	}
+}
+
+func (r *rescue) offerAt(name string) (*guide.Offer, error) {
+	defer r.closeMachine()
+	view, err := r.read()
+	if err != nil {
+		return nil, err
+	}
+	defer view.Close()
+	point, err := history.Resolve(view, name, history.At, r.now)
+	if err != nil {
+		return nil, err
+	}
+	return guide.BackTo(r.machine, view, name, point), nil
 }

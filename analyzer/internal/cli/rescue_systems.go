@@ -32,7 +32,7 @@ func (r *rescue) findSystem() (*disks.System, error) {
 	case err != nil:
 		return nil, err
 	case len(systems) == 0:
-		return nil, hinted{errors.New("found no installed system"), "mount its root yourself, and then: sc --root /mnt rescue"}
+		return nil, hinted{errors.New("found no installed system"), r.mountHint()}
 	case r.List:
 		r.listSystems(systems)
 		return nil, nil

@@ -72,7 +72,9 @@ func (f *Fault) Covers(c *Change) bool {
 
 // Examine diagnoses a machine. It fails only for want of permission, or if the
 // machine is not there. Trouble with the store is part of the diagnosis.
-func Examine(m *machine.Machine) (*Diagnosis, error) {
+func Examine(m *machine.Machine) (*Diagnosis, error) { return examine(m, (*examination).findFaults) }
+
+func examine(m *machine.Machine, findFaults func(*examination) error) (*Diagnosis, error) {
 	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: check.New(m.Root)}
 	var checking parallel.Group
 	checking.Go(func() { x.now = x.checker.Run(nil) })
@@ -80,7 +82,7 @@ func Examine(m *machine.Machine) (*Diagnosis, error) {
 	checking.Wait()
 	x.Findings = x.now.Findings
 	if err == nil {
-		err = x.findFaults()
+		err = findFaults(x)
 	}
 	if err != nil {
 		x.Close()

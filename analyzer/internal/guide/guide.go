@@ -31,8 +31,12 @@ const (
 	Restore
 	// Edit is "sc edit", which needs a person.
 	Edit
-	// Mend is an sc command that needs writable mounts.
-	Mend
+	// Choose becomes a Restore, by BackTo, once a person has named a point.
+	Choose
+	// Repair is an sc command that needs the store to be writable.
+	Repair
+	// Recover is "sc recover", which makes mounts writable by itself.
+	Recover
 	// HostShell is a command line for this system, and needs writable mounts.
 	HostShell
 	// MachineShell is a command line to be run as part of the machine.
@@ -49,6 +53,12 @@ type Offer struct {
 	// OwnProgram, a path on the host.
 	Args    []string
 	Command string
+	// Home is the store that a Repair writes to, as a path on the host.
+	Home string
+	// Landmarks are some of the points to Choose from.
+	Landmarks []Landmark
+	// Guess is set if what it takes back is not known to be a fault.
+	Guess bool
 	// Explained is set if the diagnosis shows what a Restore does, so that choosing it is consent.
 	Explained bool
 	// FollowUps are the machine's own commands that the change needs, and that no reboot runs.
@@ -60,7 +70,7 @@ func (o *Offer) String() string { return strings.Join(o.Args, " ") + o.Command }
 
 // Offers has nil for what does not apply.
 type Offers struct {
-	Suggestion, Diff, History, Good, Edit *Offer
+	Suggestion, Diff, History, Back, Edit *Offer
 }
 
 // For returns the offers for a machine. They do not depend on the diagnosis staying open.
@@ -71,11 +81,9 @@ func For(m *machine.Machine, d *diagnose.Diagnosis) (offers Offers) {
 	if d.View != nil {
 		offers.History = &Offer{Title: "Browse history", Args: []string{"log", "-n", "16"}}
 	}
-	if d.Good.Number != 0 && len(d.Changes) > 0 {
-		offers.Diff = &Offer{Title: "See what has changed", Args: []string{"diff", "--at", "good"}}
-		offers.Good = lastGood(m, d)
-	} else if d.Since != 0 && len(d.Changes) > 0 {
+	if d.Since != 0 && len(d.Changes) > 0 {
 		offers.Diff = &Offer{Title: "See what has changed", Args: []string{"diff", "--at", d.Since.String()}}
+		offers.Back = back(m, d)
 	}
 	if len(d.Faults) > 0 {
 		worst := &d.Faults[0]
@@ -86,26 +94,33 @@ func For(m *machine.Machine, d *diagnose.Diagnosis) (offers Offers) {
 			offers.Diff = &Offer{Title: "See the change's diff", Args: diffOf(worst)}
 		}
 	}
-	offers.Suggestion = suggest(m.Root, d)
+	offers.Suggestion = suggest(m, d)
 	return offers
 }
 
 // suggest mends the store first, since the rest is judged by it. It never acts on a mere warning.
-func suggest(root *sysroot.Root, d *diagnose.Diagnosis) *Offer {
+func suggest(m *machine.Machine, d *diagnose.Diagnosis) *Offer {
 	switch {
 	case errors.Is(errors.Join(d.Recording.Unusable, d.Recording.Damage), store.ErrDamaged):
-		return &Offer{Title: "Repair the damaged history", Kind: Mend, Args: []string{"fsck", "--repair"}}
+		return &Offer{Title: "Repair the damaged history", Kind: Repair, Args: []string{"fsck", "--repair"}, Home: m.Home.Dir}
 	case d.Recording.Interrupted != 0:
-		return &Offer{Title: "Bring the interrupted restore to an end", Kind: Mend, Args: []string{"recover"}}
+		return &Offer{Title: "Bring the interrupted restore to an end", Kind: Recover, Args: []string{"recover", "--remount"}}
 	}
 	// A restore that is known to work goes before any fix that is not.
 	for _, proven := range []bool{true, false} {
 		for i := range d.Faults {
 			if f := &d.Faults[i]; f.Blocks() && f.Fix.Proven() == proven {
-				if offer := fix(root, f.Fix); offer != nil {
+				if offer := fix(m.Root, f.Fix); offer != nil {
 					return offer
 				}
 			}
+		}
+	}
+	for i := range d.Faults {
+		if f := &d.Faults[i]; f.Doubtful() && f.Fix.Proven() {
+			offer := fix(m.Root, f.Fix)
+			offer.Guess = true
+			return offer
 		}
 	}
 	return nil
@@ -126,15 +141,6 @@ func fix(root *sysroot.Root, f diagnose.Fix) *Offer {
 		return &Offer{Title: "Run " + f.Shell, Kind: HostShell, Command: f.Shell}
 	}
 	return nil
-}
-
-func lastGood(m *machine.Machine, d *diagnose.Diagnosis) *Offer {
-	offer := &Offer{Title: "Go back to the last good boot", Kind: Restore, Args: []string{"restore", "--at", "good", "--remount"}}
-	// If it cannot be planned, the command itself will say why.
-	if plan, _, err := (&restore.Engine{Machine: m}).Preview(d.View, restore.At(d.Good.Point, nil), restore.Options{}); err == nil {
-		offer.FollowUps = followUps(m.Root, plan)
-	}
-	return offer
 }
 
 func edit(root *sysroot.Root, path string) *Offer {
