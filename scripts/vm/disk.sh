@@ -2,9 +2,11 @@
 # Usage: unshare --mount disk.sh LAYOUT ROOT IMAGE SCRIPT
 #
 # Installs a copy of ROOT on a new disk IMAGE that boots from BIOS, and runs SCRIPT in its mounted
-# root. /boot is a partition, and the other one is as LAYOUT says: ext4, xfs, btrfs (with subvolumes
-# for / and /var) or luks (with LVM, and volumes for / and /var). It needs root, for loop devices,
-# but no device-mapper.
+# root. /boot is a partition, and the next one is as LAYOUT says: ext4, xfs, btrfs (with subvolumes
+# for / and /var) or luks (with LVM, and volumes for /, /usr and /var). The last two also have an EFI
+# partition, and boot from UEFI. It needs root, for loop devices, but no device-mapper and no vfat.
+#
+# A luks disk boots only once its own update-initramfs has run, since ROOT's initramfs has no crypttab.
 set -eu
 
 layout=$1
@@ -17,7 +19,7 @@ target=$work/target
 trap 'umount -qR "$target" || :; rm -rf --one-file-system "$work"' EXIT
 
 new_uuid() { cat /proc/sys/kernel/random/uuid; }
-boot_uuid=$(new_uuid) root_uuid=$(new_uuid) var_uuid=$(new_uuid)
+boot_uuid=$(new_uuid) root_uuid=$(new_uuid) usr_uuid=$(new_uuid) var_uuid=$(new_uuid) luks_uuid=$(new_uuid)
 arguments="root=UUID=$root_uuid"
 
 attach() { # FILE POINT UUID TYPE OPTIONS
@@ -53,17 +55,30 @@ make_filesystems() {
 		arguments="$arguments rootflags=subvol=@"
 		;;
 	luks)
-		attach_ext4 root / "$root_uuid" 700M
+		attach_ext4 root / "$root_uuid" 60M
+		attach_ext4 usr /usr "$usr_uuid" 640M
 		attach_ext4 var /var "$var_uuid" 200M
-		arguments="root=/dev/mapper/vg-root cryptopts=target=system_crypt,source=/dev/vda2,luks"
+		arguments="root=/dev/mapper/vg-root"
 		;;
 	esac
 	attach_ext4 boot /boot "$boot_uuid" 127M
 }
 
+add_uefi() {
+	serial=$(new_uuid | cut -c1-8 | tr a-f A-F)
+	mkdir -p "$work/EFI/BOOT" "$work/EFI/debian" "$target/boot/efi"
+	cp "$tree/usr/lib/shim/shimx64.efi.signed" "$work/EFI/BOOT/BOOTX64.EFI"
+	cp "$tree/usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed" "$work/EFI/BOOT/grubx64.efi"
+	printf '%s\n' "search --set=root --fs-uuid $boot_uuid" 'configfile /grub/grub.cfg' >"$work/EFI/debian/grub.cfg"
+	"$tree/run" mformat -C -T 32768 -h 2 -s 32 -N "$serial" -i "$work/efi"
+	"$tree/run" mcopy -s -i "$work/efi" "$work/EFI" ::
+	echo "UUID=${serial%????}-${serial#????} /boot/efi vfat umask=0077 0 0" >>"$work/fstab"
+}
+
 install_system() {
 	cp -a "$source/." "$target"
 	cp "$work/fstab" "$target/etc/fstab"
+	[ "$layout" != luks ] || echo "system_crypt UUID=$luks_uuid none luks" >"$target/etc/crypttab"
 	echo "$layout" >"$target/etc/hostname"
 	echo "127.0.0.1 localhost $layout" >"$target/etc/hosts"
 	printf '%s\n' GRUB_TIMEOUT=0 'GRUB_CMDLINE_LINUX="quiet console=ttyS0"' >"$target/etc/default/grub"
@@ -87,19 +102,25 @@ encrypt_volumes() {
 	loop=$(losetup --find --show "$work/system")
 	lvm() { LVM_SUPPRESS_FD_WARNINGS=1 LVM_SYSTEM_DIR=$work/lvm "$tree/run" lvm "$@" --quiet --quiet --devices "$loop" --driverloaded n --nolocking; }
 	made=true
-	lvm vgcreate vg "$loop" && lvm lvcreate -an -Zn -n root -L 700M vg && lvm lvcreate -an -Zn -n var -L 200M vg || made=false
+	volume() { lvm lvcreate -an -Zn -n "$1" -L "$2" vg; }
+	lvm vgcreate vg "$loop" && volume root 60M && volume usr 640M && volume var 200M || made=false
 	losetup --detach "$loop"
 	$made
 	place root "$work/system" 1
+	place usr "$work/system" 61
 	place var "$work/system" 701
 	truncate -s +32M "$work/system"
-	printf 'open sesame' | "$tree/run" cryptsetup reencrypt -q --encrypt --reduce-device-size 32M --resilience none \
+	printf 'open sesame' | "$tree/run" cryptsetup reencrypt -q --encrypt --reduce-device-size 32M --resilience none --uuid "$luks_uuid" \
 		--disable-locks --force-offline-reencrypt --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --key-file - "$work/system"
 }
 
 join() {
-	truncate -s 1200M "$work/disk"
-	printf '1MiB,127MiB,L,*\n128MiB,,L\n' | sfdisk --quiet "$work/disk"
+	truncate -s 1216M "$work/disk"
+	printf '1MiB,127MiB,L,*\n128MiB,1072MiB,L\n' | sfdisk --quiet "$work/disk"
+	if [ -f "$work/efi" ]; then
+		echo 1200MiB,,U | sfdisk --quiet --append "$work/disk"
+		place efi "$work/disk" 1200
+	fi
 	"$tree/run" grub-mkimage --directory "$source/usr/lib/grub/i386-pc" --format i386-pc \
 		--prefix '(,msdos1)/grub' --output "$work/core" biosdisk part_msdos ext2
 	dd if="$source/usr/lib/grub/i386-pc/boot.img" of="$work/disk" bs=440 count=1 conv=notrunc status=none
@@ -110,6 +131,7 @@ join() {
 }
 
 make_filesystems
+case $layout in btrfs | luks) add_uefi ;; esac
 install_system
 [ "$layout" != luks ] || encrypt_volumes
 join

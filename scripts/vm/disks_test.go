@@ -17,6 +17,9 @@ const addBadDisk = `echo 'UUID=0badd15c-1111-4222-8333-444455556666 /srv ext4 x-
 // spoilVar points /var at a disk that does not exist, so that fstab is no guide to the store.
 const spoilVar = `sed -i '/ \/var /s/UUID=......../UUID=0badd15c/' etc/fstab`
 
+// spoilCrypttab is a mistake that only a new initramfs undoes in full.
+const spoilCrypttab = `sed -i 's/UUID=......../UUID=0badd15c/' etc/crypttab`
+
 func setting(t *testing.T, name string) string {
 	t.Helper()
 	value := os.Getenv(name)
@@ -60,7 +63,7 @@ func brokenDisk(t *testing.T, layout string) string {
 	t.Helper()
 	mistake := addBadDisk
 	if layout == "luks" {
-		mistake = spoilVar
+		mistake = spoilVar + "; " + spoilCrypttab
 	}
 	const sc = "usr/sbin/sc --root . "
 	return qemu.Overlay(t, installed(t, layout, sc+"snapshot; "+sc+"boot start --id 1; "+sc+"boot good; "+mistake+"; "+sc+"snapshot"))

@@ -16,8 +16,10 @@ import (
 const (
 	menu       = `Type a letter, then Enter: `
 	whichOne   = `Type its number, or q to quit: `
+	whichPoint = `or a time such as 2h, or just Enter for the menu: `
 	passphrase = `Passphrase for \S+ \(Enter skips it\): `
 	runThem    = `Run them now\? Type y or n: `
+	rebootHost = `Reboot \S+, the machine that this runs on\? Type y or n: `
 	stickShell = `stick# `
 	allClear   = "Nothing was found that would stop a boot or a login."
 )
@@ -33,8 +35,13 @@ const luksPassphrase = "open sesame"
 // logIn boots a disk, logs in as a person would, becomes root, and waits for the boot to be judged good.
 func logIn(t *testing.T, disk string) *qemu.Guest {
 	t.Helper()
+	return logInTo(t, qemu.Machine{Disks: []string{disk}})
+}
+
+func logInTo(t *testing.T, m qemu.Machine) *qemu.Guest {
+	t.Helper()
 	began := time.Now()
-	g := qemu.Start(t, qemu.Machine{Disks: []string{disk}})
+	g := qemu.Start(t, m)
 	const landmarks = `login: |unlock disk \S+ |emergency mode|\(initramfs\)`
 	text := g.Await(landmarks)
 	if strings.Contains(text, "unlock disk") {
@@ -89,6 +96,11 @@ func inShell(g *qemu.Guest, command string) string {
 	g.Await(`rescue# `)
 	defer g.Send("exit\r")
 	return g.Run(command)
+}
+
+// hibernate makes swap, and marks it as the kernel does when it has written a system to it.
+func hibernate(path string) string {
+	return "dd if=/dev/zero of=" + path + " bs=1M count=1 && mkswap " + path + " && printf S1SUSPEND'\\0' | dd of=" + path + " bs=1 seek=4086 conv=notrunc"
 }
 
 // quit leaves the menu for the stick's own shell.
