@@ -66,12 +66,17 @@ make_filesystems() {
 
 add_uefi() {
 	serial=$(new_uuid | cut -c1-8 | tr a-f A-F)
-	mkdir -p "$work/EFI/BOOT" "$work/EFI/debian" "$target/boot/efi"
-	cp "$tree/usr/lib/shim/shimx64.efi.signed" "$work/EFI/BOOT/BOOTX64.EFI"
-	cp "$tree/usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed" "$work/EFI/BOOT/grubx64.efi"
-	printf '%s\n' "search --set=root --fs-uuid $boot_uuid" 'configfile /grub/grub.cfg' >"$work/EFI/debian/grub.cfg"
+	mkdir -p "$target/boot/efi"
+	# With this in its place, SCRIPT sees the partition as the machine will.
+	mount -t tmpfs -o mode=700 efi "$target/boot/efi"
+	efi=$target/boot/efi/EFI
+	mkdir -p "$efi/BOOT" "$efi/debian"
+	cp "$tree/usr/lib/shim/shimx64.efi.signed" "$efi/BOOT/BOOTX64.EFI"
+	cp "$tree/usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed" "$efi/BOOT/grubx64.efi"
+	printf '%s\n' "search --set=root --fs-uuid $boot_uuid" 'configfile /grub/grub.cfg' >"$efi/debian/grub.cfg"
+	chmod -R 700 "$efi"
 	"$tree/run" mformat -C -T 32768 -h 2 -s 32 -N "$serial" -i "$work/efi"
-	"$tree/run" mcopy -s -i "$work/efi" "$work/EFI" ::
+	"$tree/run" mcopy -s -i "$work/efi" "$efi" ::
 	echo "UUID=${serial%????}-${serial#????} /boot/efi vfat umask=0077 0 0" >>"$work/fstab"
 }
 

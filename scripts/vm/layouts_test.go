@@ -15,10 +15,11 @@ func TestLVMOnLUKSWithSeparateUsrAndVar(t *testing.T) {
 	m := qemu.Machine{Stick: setting(t, "VM_STICK"), Firmware: qemu.OVMF, Disks: []string{brokenDisk(t, "luks")}}
 	g := qemu.Start(t, m)
 	g.Answer(passphrase, luksPassphrase)
-	acceptFix(t, g, "took /dev/mapper/vg-var for /var", "on /dev/mapper/vg-root", "Take back the change to /etc/crypttab")
-	wantAll(t, g.Answer(runThem, "y"), "update-initramfs -u")
+	wantAll(t, g.Await(`now read-only`), "took /dev/mapper/vg-var for /var", "(debian 12) on /dev/mapper/vg-root")
 	inShell(g, "test -x usr/bin/env && test -d boot/efi/EFI")
-	acceptFix(t, g, "Take back the change to /etc/fstab")
+	acceptFix(t, g, "BLOCKER /etc/crypttab:1", "Take back the change, to 2 paths")
+	wantAll(t, g.Answer(`\[y/N\] `, "y"), "/etc/crypttab", "/etc/fstab")
+	wantAll(t, g.Answer(runThem, "y"), "update-initramfs -u")
 	rebootMended(t, g)
 	m.Stick = ""
 	logInTo(t, m).Run("test -d /sys/firmware/efi && mountpoint /usr && mountpoint /boot/efi")

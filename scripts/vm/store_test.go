@@ -34,8 +34,8 @@ func TestTroubleWithTheStore(t *testing.T) {
 	inStore(`rm -r ../smartconfig && cd /mnt && sc --root . tag working && echo /dev/sdq1 /srv ext4 defaults 0 2 >>etc/fstab`)
 	g.Send("sc rescue\r")
 	wantAll(t, g.Answer(menu, "g"), "cannot be judged", "Try this. Take back the change to /etc/fstab", "Go back to an earlier time")
-	wantAll(t, g.Answer(whichPoint, "wroking"), "working", "when history began")
-	wantAll(t, g.Answer(whichPoint, "working"), "wroking")
+	wantAll(t, g.Answer(whichPoint, "nonesuch"), "working", "when history began")
+	wantAll(t, g.Answer(whichPoint, "working"), "nonesuch")
 	wantAll(t, g.Answer(menu, "q"), "restored /etc/fstab", allClear)
 	wantNothingLeft(g)
 

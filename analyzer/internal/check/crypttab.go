@@ -91,10 +91,24 @@ func (p *pass) mayHoldMount(v cryptVolume) bool {
 		return false
 	}
 	mapping, open := disks.Find("/dev/mapper/" + v.name)
+	if !open && !p.checker.live {
+		return p.hasUnlistedVolume(disks)
+	}
 	return open && (mapping.Held || slices.ContainsFunc(p.mounts(), func(m mount) bool {
 		name, _ := block.Path(m.source)
 		return slices.Contains(mapping.Names, name) && !m.optional() && !m.isSwap()
 	}))
+}
+
+// hasUnlistedVolume reports whether a rescue system has opened a device that no
+// line names, as it does when the line for an encrypted root has been mistyped.
+func (p *pass) hasUnlistedVolume(disks *block.Inventory) bool {
+	return slices.ContainsFunc(disks.Devices, func(d block.Device) bool {
+		return d.Type == block.LUKS && d.Held && !slices.ContainsFunc(p.volumes(), func(v cryptVolume) bool {
+			source, _ := block.Path(v.device)
+			return slices.Contains(d.Names, source) || isKernelName(source)
+		})
+	})
 }
 
 func (p *pass) checkVolumeDevice(v cryptVolume, where place) {

@@ -75,12 +75,13 @@ func TestAbsenceIsProvenOnlyWithAllDisksInView(t *testing.T) {
 		{"idle RAID member", plus(block.Device{Type: block.RAID}), false, absent, "unchecked /etc/fstab:2 RAID"},
 		{"spare beside active LVM", plus(block.Device{Type: block.LVM}, block.Device{Type: block.LVM, Held: true}), true, absent, "blocker /etc/fstab:2"},
 		{"named by the initramfs", plus(block.Device{Type: block.LUKS, Held: true}), false, mounting("/dev/mapper/crypt /x xfs defaults"), "unchecked /etc/fstab:2 initramfs"},
+		{"mistyped line of an open volume", plus(block.Device{Type: block.LUKS, Held: true}), false, Overlay{crypttabPath: file("v UUID=" + absentUUID)}, "blocker /etc/crypttab:1 stays closed"},
 		{"closed volume", soundDisks(), false, with(absent, Overlay{crypttabPath: file("v UUID=" + dataUUID)}), "unchecked /etc/fstab:2 not open"},
 		{"volume open under another name", plus(block.Device{Names: []string{block.ByLabel + "c"}, Held: true}), false, with(absent, Overlay{crypttabPath: file("v LABEL=c")}), "blocker /etc/fstab:2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			findings := open(t, dir, c.disks, c.live).Run(c.change).Findings
-			expect(t, findings.keep(func(f Finding) bool { return f.Check == "fstab" }), c.want)
+			expect(t, findings.keep(func(f Finding) bool { return f.Check == "fstab" || f.Severity == Blocker }), c.want)
 		})
 	}
 }

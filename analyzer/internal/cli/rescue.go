@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"smartconfig/analyzer/internal/disks"
+	"smartconfig/analyzer/internal/guide"
 )
 
 type rescueCommand struct {
@@ -124,6 +125,42 @@ func (r *rescue) visit() (reboot bool, err error) {
 		r.remark("Found %s, now read-only at %s.", describeSystem(system), r.Root)
 	}
 	return r.guide()
+}
+
+// guide diagnoses, acts, and diagnoses again.
+func (r *rescue) guide() (reboot bool, err error) {
+	unattended := guide.Unattended{Good: r.Good}
+	for end := false; !end && err == nil; {
+		var offers guide.Offers
+		switch offers, err = r.examine(); {
+		case err != nil || r.DryRun:
+			return false, err
+		case r.asking:
+			end, reboot, err = r.menu(offers)
+		case r.Yes:
+			end, reboot, err = r.takeNext(&unattended, offers)
+		default:
+			if offers.Suggestion != nil && !offers.Suggestion.Guess {
+				r.remark("hint: %s  # takes the suggested fix", r.again("--yes"))
+			}
+			return false, nil
+		}
+	}
+	return reboot, err
+}
+
+// takeNext is what --yes has for a menu.
+func (r *rescue) takeNext(unattended *guide.Unattended, offers guide.Offers) (end, reboot bool, err error) {
+	next, err := unattended.Next(offers)
+	switch {
+	case err != nil:
+		return true, false, hinted{err, r.command("rescue") + "  # on a terminal, g goes back to a tag or a time"}
+	case next == nil && r.Reboot && r.unfinished:
+		return true, false, r.needsTools("programs before a reboot")
+	case next == nil:
+		return true, r.Reboot && !r.problems, nil
+	}
+	return next.Kind == guide.OwnProgram, r.Reboot, r.take(next)
 }
 
 // closeMachine makes the next look start afresh, and leaves nothing open on the disks.

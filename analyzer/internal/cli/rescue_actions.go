@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"smartconfig/analyzer/internal/disks"
@@ -51,11 +50,10 @@ func (r *rescue) followUp(commands []string) (err error) {
 		r.remark("  %s", command)
 	}
 	agreed := r.RunTools
-	for answer := ""; r.asking && answer != "y" && answer != "n"; agreed = answer == "y" {
-		if answer, err = r.ask("Run them now? Type y or n:"); err != nil {
+	if r.asking {
+		if agreed, err = r.agrees("Run them now?"); err != nil {
 			return err
 		}
-		answer = strings.ToLower(answer)[:min(len(answer), 1)]
 	}
 	if !agreed {
 		r.remark("They were not run. If the machine comes up without them, run them there.")

@@ -15,6 +15,19 @@ func (r *rescue) ask(question string) (string, error) {
 	return strings.TrimSpace(string(answer)), err
 }
 
+// agrees has no default, so that a stray Enter neither runs nor skips anything.
+func (r *rescue) agrees(question string) (bool, error) {
+	for {
+		answer, err := r.ask(question + " Type y or n:")
+		switch answer = strings.ToLower(answer); {
+		case err != nil, answer == "n", answer == "no":
+			return false, err
+		case answer == "y", answer == "yes":
+			return true, nil
+		}
+	}
+}
+
 func (r *rescue) askSecret(question string) ([]byte, error) {
 	defer fmt.Fprintln(os.Stderr)
 	return r.readAnswer(question, unix.ECHO)

@@ -12,40 +12,6 @@ import (
 	"smartconfig/shared/printable"
 )
 
-// guide diagnoses, acts, and diagnoses again.
-func (r *rescue) guide() (reboot bool, err error) {
-	unattended := guide.Unattended{Good: r.Good}
-	for {
-		offers, err := r.examine()
-		switch {
-		case err != nil || r.DryRun:
-			return false, err
-		case r.asking:
-			if end, reboot, err := r.menu(offers); end || err != nil {
-				return reboot, err
-			}
-			continue
-		case !r.Yes:
-			if offers.Suggestion != nil && !offers.Suggestion.Guess {
-				r.remark("hint: %s  # takes the suggested fix", r.again("--yes"))
-			}
-			return false, nil
-		}
-		next, err := unattended.Next(offers)
-		switch {
-		case err != nil:
-			return false, hinted{err, r.command("rescue") + "  # on a terminal, g goes back to a tag or a time"}
-		case next == nil && r.Reboot && r.unfinished:
-			return false, r.needsTools("programs before a reboot")
-		case next == nil:
-			return r.Reboot && !r.problems, nil
-		}
-		if err := r.take(next); err != nil || next.Kind == guide.OwnProgram {
-			return r.Reboot, err
-		}
-	}
-}
-
 // choice is a line of the menu. Its key means the same whatever else is on offer.
 type choice struct {
 	key   string
@@ -97,8 +63,8 @@ func (r *rescue) meansThisMachine() bool {
 		return true
 	}
 	host, _ := os.Hostname()
-	answer, _ := r.ask("Reboot " + printable.Line(host) + ", the machine that this runs on? Type y or n:")
-	return strings.EqualFold(answer, "y")
+	agreed, _ := r.agrees("Reboot " + printable.Line(host) + ", the machine that this runs on?") // the menu meets the same error
+	return agreed
 }
 
 // printMenu gives the suggestion a line, and sets the rest in two columns.
@@ -136,7 +102,7 @@ func (r *rescue) browse(log *guide.Offer) error {
 	}
 }
 
-// goBack asks for a point until it gets one. The restore then shows its plan.
+// goBack asks for a point until it gets one.
 func (r *rescue) goBack(landmarks []guide.Landmark) error {
 	r.remark("No boot is on record as good. You could go back to:")
 	for _, l := range landmarks {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"smartconfig/analyzer/internal/check"
+	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 )
 
@@ -32,12 +33,15 @@ func (x *examination) findDoubts() error {
 	if err != nil {
 		return err
 	}
+	pending = slices.DeleteFunc(pending, func(f check.Finding) bool { return t.has(f, t.depthOf(x.Since)) })
 	var doubts []Fault
 	for len(pending) > 0 {
 		doubt, err := t.explain(pending)
 		if err != nil {
 			return err
-		} else if doubt.Cause != nil {
+		}
+		// To suspect a restore would be to offer back the line that it has just taken away.
+		if doubt.Cause != nil && doubt.Cause.After.Origin != entry.Restore {
 			doubts = append(doubts, doubt)
 		}
 		pending = pending.Without(doubt.Findings)

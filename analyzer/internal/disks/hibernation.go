@@ -47,12 +47,12 @@ func (d *Disks) refuseSwapFiles(f filesystem) (err error) {
 		options += ",norecovery"
 	}
 	if unix.Mount(f.node(), d.dir, f.content(), mountFlags|unix.MS_RDONLY, options) != nil {
-		return nil //nolint:nilerr // the survey says what cannot be mounted
+		return nil // the survey says what cannot be mounted
 	}
 	defer func() { err = errors.Join(err, unmount(d.dir)) }()
 	root, err := os.OpenRoot(d.dir)
 	if err != nil {
-		return nil //nolint:nilerr // likewise
+		return nil // likewise
 	}
 	defer root.Close()
 	for _, name := range swapFiles(root) {

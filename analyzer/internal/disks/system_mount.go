@@ -20,6 +20,7 @@ func (d *Disks) Mount(s *System) (root string, err error) {
 			d.note("did not mount %s: %v", p.point, err)
 		}
 	}
+	s.Release = releaseAt(d.dir) // it may be in a separate /usr
 	if err := d.adoptNames(d.dir); err != nil {
 		d.note("could not %v", err)
 	}

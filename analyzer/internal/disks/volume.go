@@ -77,11 +77,21 @@ func describe(f filesystem, sub subvolume, dir string) *volume {
 		}
 	}
 	if v.isRoot {
-		v.release = (&machine.Machine{Root: root}).Identity().Release
+		v.release = releaseAt(dir)
 		v.host, _, _ = strings.Cut(readTable(dir, "/etc/hostname"), "\n")
 		v.fstab = check.Filesystems(readTable(dir, "/etc/fstab"))
 	}
 	return v
+}
+
+// releaseAt returns that of the system at dir, or "".
+func releaseAt(dir string) string {
+	root, err := sysroot.Open(dir)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	return (&machine.Machine{Root: root}).Identity().Release
 }
 
 // readTable returns a small file of the system at dir, or "".
