@@ -146,12 +146,18 @@ func TestUnmountedFilesystemIsNotDeleted(t *testing.T) {
 }
 
 func TestTrustedStampsStillShowAnEditThatKeepsSizeAndTime(t *testing.T) {
+	t.Run("whole scope", func(t *testing.T) { testTrustedStamps(t, nil) })
+	t.Run("named trees", func(t *testing.T) { testTrustedStamps(t, scan.Named([]string{"/etc", "/etc/d", "/boot/grub"})) })
+}
+
+func testTrustedStamps(t *testing.T, targets []scan.Target) {
+	t.Helper()
 	f := newFixture(t, "echo aaa >etc/a; echo bbb >etc/b")
 	pending := func() (paths []string) {
 		v, err := f.scanner.Machine.Home.Read()
 		systest.Must(t, err)
 		defer v.Close()
-		survey, err := f.scanner.Survey(v, scan.Request{TrustStamps: true})
+		survey, err := f.scanner.Survey(v, scan.Request{Targets: targets, TrustStamps: true})
 		systest.Must(t, err)
 		deltas, err := survey.Next(v)
 		systest.Must(t, err)

@@ -55,9 +55,35 @@ func (s *Survey) stampDirectories(w *store.Writer) error {
 	return w.Restamp(paths, stamps)
 }
 
-// suspects narrows a request for the whole scope that trusts stamps down to the
-// roots and the paths whose stamps do not hold, at the cost of one stat a path.
-func (s *Survey) suspects(v *store.View, rules *scope.Scope, changedAfter entry.ID) ([]Target, error) {
+// narrow replaces each tree of the scope that a request has with its top, its
+// roots and the paths in it whose stamps do not hold.
+func (s *Survey) narrow(v *store.View, rules *scope.Scope, request Request) (targets []Target, err error) {
+	if len(request.Targets) == 0 {
+		request.Targets = []Target{{Path: "/", Tree: true}}
+	}
+	var trees []string
+	for _, target := range withRootsBelow(rules, request.Targets) {
+		if target.Tree && (target.Path == "/" && !target.Named || rules.Covers(target.Path, true)) {
+			if target.Tree = false; !entry.WithinAny(target.Path, trees) {
+				trees = append(trees, target.Path)
+			}
+		}
+		if target.Path != "/" || target.Tree {
+			targets = append(targets, target)
+		}
+	}
+	for _, tree := range trees {
+		suspects, err := s.suspects(v, rules, tree, request.ChangedAfter)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, suspects...)
+	}
+	return targets, nil
+}
+
+// suspects costs one stat a path.
+func (s *Survey) suspects(v *store.View, rules *scope.Scope, tree string, changedAfter entry.ID) ([]Target, error) {
 	const runLength = 512
 	runs, spent := make(chan []store.Head, 8), make(chan []store.Head, 16)
 	found := make([][]Target, parallel.Workers())
@@ -84,7 +110,7 @@ func (s *Survey) suspects(v *store.View, rules *scope.Scope, changedAfter entry.
 		run     []store.Head
 		failure error
 	)
-	for head, err := range v.Heads("/") {
+	for head, err := range v.Heads(tree) {
 		if failure = err; err != nil {
 			break
 		}
@@ -100,15 +126,11 @@ func (s *Survey) suspects(v *store.View, rules *scope.Scope, changedAfter entry.
 	runs <- run
 	close(runs)
 	workers.Wait()
-	targets := slices.Concat(found...)
-	for _, root := range rules.Roots() {
-		targets = append(targets, Target{Path: root.Path})
-	}
-	return targets, failure
+	return slices.Concat(found...), failure
 }
 
 func (s *Survey) appendSuspects(targets []Target, cursor *sysroot.Cursor, rules *scope.Scope, head store.Head, changedAfter entry.ID) []Target {
-	_, info, err := cursor.Stat(head.Path)
+	info, err := statAhead(cursor, head)
 	holds := err == nil && s.stamper.cached(info.Kind, info.Stamp) == head.Stamp && (info.Kind == entry.Absent) == (head.Kind == entry.Absent)
 	if holds && (changedAfter == 0 || head.ID <= changedAfter) {
 		return targets
@@ -127,4 +149,15 @@ func (s *Survey) appendSuspects(targets []Target, cursor *sysroot.Cursor, rules 
 		targets = append(targets, Target{Path: entry.Join(head.Path, name)})
 	}
 	return targets
+}
+
+// statAhead describes a directory by entering it, which its children need anyway.
+func statAhead(cursor *sysroot.Cursor, head store.Head) (sysroot.Info, error) {
+	if head.Kind == entry.Dir {
+		if dir, err := cursor.Dir(head.Path); err == nil {
+			return dir.Info(), nil
+		}
+	}
+	_, info, err := cursor.Stat(head.Path)
+	return info, err
 }

@@ -56,12 +56,11 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 	}
 	survey := &Survey{scanner: s, began: time.Now(), stamper: newStamper(asked)}
 	switch {
-	case len(request.Targets) > 0:
 	case request.TrustStamps:
-		if request.Targets, err = survey.suspects(v, rules, request.ChangedAfter); err != nil {
+		if request.Targets, err = survey.narrow(v, rules, request); err != nil {
 			return nil, err
 		}
-	default:
+	case len(request.Targets) == 0:
 		survey.whole, request.Targets = true, []Target{{Path: "/", Tree: true}}
 	}
 	if survey.mounts, err = s.knownMounts(v, rules, request.Targets); err != nil {

@@ -96,7 +96,9 @@ func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) erro
 	if err := w.openForWriting(); err != nil {
 		return err
 	}
+	size := 128 * len(restamped)
 	if records != nil {
+		size += c.indexSize()
 		if err := w.packs.Append(records); err != nil {
 			return err
 		}
@@ -105,7 +107,7 @@ func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) erro
 	if records == nil && len(restamped) == 0 {
 		return nil
 	}
-	return w.updateIndex(func(batch *pebble.Batch) error {
+	return w.updateIndex(size, func(batch *pebble.Batch) error {
 		for _, head := range restamped {
 			if err := batch.Set(nameKey(headTable, head.Path), head.encode(), nil); err != nil {
 				return err
@@ -144,6 +146,9 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		case d.basis != w.tip.last+1:
 			return nil, nil, errors.New("append: history has moved since the comparison")
 		case batch.Always || d.Changed():
+			if c.entries == nil { // growing by steps would copy a large batch five times over
+				c.entries = make([]entry.Entry, 0, len(batch.Deltas)-i)
+			}
 			e := common
 			e.Set = sets.of(d.Group, c.last+1)
 			c.addDelta(d, e, compiled)

@@ -32,7 +32,7 @@ func (f *freshIndex) add(c *commit) error {
 }
 
 func (f *freshIndex) update(fill func(*pebble.Batch) error) error {
-	_, err := applyBatch(f.db, pebble.NoSync, fill)
+	_, err := applyBatch(f.db.NewBatch(), pebble.NoSync, fill)
 	return f.disk.explain(err)
 }
 

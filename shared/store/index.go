@@ -15,6 +15,18 @@ type keySink interface {
 	Merge(key, value []byte, _ *pebble.WriteOptions) error
 }
 
+// indexSize is about how many bytes index adds to a batch.
+func (c *commit) indexSize() int {
+	size := 1024 + 64*len(c.objects)
+	for i := range c.entries {
+		size += len(c.lines[i]) + 2*len(c.entries[i].Path) + 80
+	}
+	for _, fact := range c.facts {
+		size += len(fact.value)
+	}
+	return size
+}
+
 // index adds to a batch every key that the commit implies. Nothing else
 // decides what the index holds, so a replay cannot differ from the original.
 func (c *commit) index(batch keySink) (err error) {

@@ -67,10 +67,9 @@ func openPebble(dir string, options *pebble.Options) (db *pebble.DB, err error) 
 	return pebble.Open(dir, options)
 }
 
-// applyBatch commits what fill puts in a batch, and returns the batch's size.
-func applyBatch(db *pebble.DB, options *pebble.WriteOptions, fill func(*pebble.Batch) error) (size int, err error) {
+// applyBatch commits what fill puts in a batch, closes that, and returns its size.
+func applyBatch(batch *pebble.Batch, options *pebble.WriteOptions, fill func(*pebble.Batch) error) (size int, err error) {
 	defer catchFatal(&err)
-	batch := db.NewBatch()
 	defer batch.Close()
 	if err := fill(batch); err != nil {
 		return 0, err

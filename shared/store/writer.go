@@ -132,7 +132,7 @@ func (w *Writer) openForWriting() error {
 		if err := w.packs.Resync(c.extent); err != nil {
 			return err
 		}
-		if err := w.updateIndex(func(batch *pebble.Batch) error { return c.index(batch) }); err != nil {
+		if err := w.updateIndex(c.indexSize(), func(batch *pebble.Batch) error { return c.index(batch) }); err != nil {
 			return err
 		}
 	}
@@ -143,9 +143,9 @@ func (w *Writer) openForWriting() error {
 	return nil
 }
 
-// updateIndex durably applies what fill puts in a batch.
-func (w *Writer) updateIndex(fill func(*pebble.Batch) error) error {
-	size, err := applyBatch(w.db, pebble.Sync, fill)
+// updateIndex durably applies what fill puts in a batch of about the expected size.
+func (w *Writer) updateIndex(expected int, fill func(*pebble.Batch) error) error {
+	size, err := applyBatch(w.db.NewBatchWithSize(expected), pebble.Sync, fill)
 	w.logged, w.losses = w.logged+size, nil
 	return w.disk.explain(err)
 }
