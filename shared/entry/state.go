@@ -2,6 +2,7 @@ package entry
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,6 +43,18 @@ type Hash [sha256.Size]byte
 
 // Sum returns the hash of content.
 func Sum(content []byte) Hash { return sha256.Sum256(content) }
+
+// UnknownHash stands in, in a store rebuilt from a replica, for a fingerprint's
+// hash, which never left its machine. since is the first entry with that content.
+func UnknownHash(since ID) (hash Hash) {
+	binary.BigEndian.PutUint64(hash[unknownZeros:], uint64(since))
+	return hash
+}
+
+const unknownZeros = sha256.Size - 8
+
+// Unknown reports whether the hash is an UnknownHash.
+func (h Hash) Unknown() bool { return [unknownZeros]byte(h[:]) == [unknownZeros]byte{} && h != Hash{} }
 
 // Mode is a file's permissions with its setuid, setgid and sticky bits.
 type Mode uint16
@@ -114,8 +127,12 @@ type State struct {
 }
 
 // SameContent reports whether s and other differ at most in their metadata and
-// in whether their content is stored.
+// in whether their content is stored. A fingerprint whose hash is unknown can be
+// set against one whose hash is known only by its size.
 func (s State) SameContent(other State) bool {
+	if s.Kind == Fingerprint && other.Kind == Fingerprint && s.Hash.Unknown() != other.Hash.Unknown() {
+		return s.Size == other.Size
+	}
 	sameKind := s.Kind == other.Kind || s.Kind.Regular() && other.Kind.Regular()
 	return sameKind && s.Hash == other.Hash && s.Target == other.Target
 }

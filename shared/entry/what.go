@@ -19,6 +19,8 @@ const (
 	Deleted     What = "deleted"
 	Unchanged   What = "unchanged" // saved again by a restore
 	Purge       What = "purged"    // the same state; earlier content was erased
+	// Fingerprinted gives a hash to a fingerprint that came from a replica without one.
+	Fingerprinted What = "fingerprinted"
 )
 
 // Describe says how after differs from before.
@@ -49,6 +51,8 @@ func Describe(before, after State) What {
 	switch {
 	case len(parts) > 0:
 		return What(strings.Join(parts, ", "))
+	case before.Hash.Unknown() && !after.Hash.Unknown():
+		return Fingerprinted
 	case before.Kind == after.Kind:
 		return Unchanged
 	case after.Kind == Fingerprint:

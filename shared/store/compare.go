@@ -49,7 +49,7 @@ func (d *Delta) Unsteady() bool { return d.reading.Unsteady }
 
 // Changed reports whether the state is one that history does not have yet.
 func (d *Delta) Changed() bool {
-	return d.Before.Kind != d.reading.Kind || !d.Before.Same(d.reading.State)
+	return d.Before.Kind != d.reading.Kind || d.Before.Hash != d.reading.Hash || !d.Before.Same(d.reading.State)
 }
 
 // NewContent reports whether recording the change would store content that
@@ -82,7 +82,12 @@ func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 	}
 	newest, err := v.Lookup(ids)
 	for i := range deltas {
-		deltas[i].head, deltas[i].Before = heads[i], newest[i]
+		d := &deltas[i]
+		d.head, d.Before = heads[i], newest[i]
+		// Without its hash, a secret that was known only as another's copy would now be stored.
+		if MarksSecret(d.Before.State) && d.Before.Hash.Unknown() && d.reading.Kind == entry.File && d.reading.Size == d.Before.Size {
+			d.withhold()
+		}
 	}
 	return deltas, err
 }

@@ -82,7 +82,7 @@ func (d *draft) facts(now *View) ([]FactUpdate, error) {
 		}
 		d.thin(set)
 	}
-	facts, err := now.allFacts()
+	facts, err := now.AllFacts()
 	facts = slices.DeleteFunc(facts, thinnedSets.includes)
 	for _, set := range d.leaders {
 		if d.thinned[set] {

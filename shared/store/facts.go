@@ -19,6 +19,21 @@ type FactUpdate struct {
 	value []byte // empty to drop the fact
 }
 
+// RawFact returns the update that sets a fact of any type, as AllFacts gave it.
+func RawFact(name string, value []byte) (FactUpdate, error) {
+	var line bytes.Buffer
+	if err := json.Compact(&line, value); err != nil {
+		return FactUpdate{}, fmt.Errorf("fact %.40q is not JSON", name)
+	}
+	return FactUpdate{name: name, value: line.Bytes()}, nil
+}
+
+// Name returns the name of the fact.
+func (u FactUpdate) Name() string { return u.name }
+
+// Value returns the fact's JSON, on one line.
+func (u FactUpdate) Value() []byte { return u.value }
+
 // Get returns the fact's value, or the zero T if it is not set.
 func (f Fact[T]) Get(v *View) (value T, ok bool, err error) {
 	text, err := v.lookup(nameKey(factTable, string(f)))
@@ -65,8 +80,8 @@ func (f Facts[T]) All(v *View, order Order) iter.Seq2[T, error] {
 		})
 }
 
-// allFacts returns every fact, as the update that would set it.
-func (v *View) allFacts() ([]FactUpdate, error) {
+// AllFacts returns every fact, as the update that would set it.
+func (v *View) AllFacts() ([]FactUpdate, error) {
 	var all []FactUpdate
 	for fact, err := range walkTable(v, factTable, func(key, value []byte) (FactUpdate, error) {
 		return FactUpdate{name: string(key[1:]), value: bytes.Clone(value)}, nil

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -140,23 +139,19 @@ func (h Home) claimUpkeep(patience time.Duration) (release func(), err error) {
 	if err := h.checkReplaceable(); err != nil {
 		return nil, err
 	}
-	dir, err := os.Open(h.Dir)
-	if err != nil {
+	unlock, err := LockDir(h.Dir, patience)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, fmt.Errorf("%w: another prune, purge or repair is running on %s", ErrBusy, h.Dir)
+	} else if err != nil {
 		return nil, err
 	}
-	err = poll(patience, func() error { return flock(dir, unix.LOCK_EX) })
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		err = fmt.Errorf("%w: another prune, purge or repair is running on %s", ErrBusy, h.Dir)
-	} else if err == nil {
-		err = h.removeLeftovers()
-	}
-	if err != nil {
-		unlock(dir)
+	if err := h.removeLeftovers(); err != nil {
+		unlock()
 		return nil, err
 	}
 	return func() {
 		_ = h.removeLeftovers() // the next writer tries again
-		unlock(dir)
+		unlock()
 	}, nil
 }
 

@@ -91,6 +91,19 @@ func poll(patience time.Duration, try func() error) error {
 	}
 }
 
+// LockDir takes an exclusive flock on a directory, or fails with unix.EWOULDBLOCK.
+func LockDir(path string, patience time.Duration) (release func(), err error) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := poll(patience, func() error { return flock(dir, unix.LOCK_EX) }); err != nil {
+		dir.Close()
+		return nil, err
+	}
+	return func() { unlock(dir) }, nil
+}
+
 // signHolder is for messages only, so a full disk may leave it undone.
 func signHolder(file *os.File) {
 	name := fmt.Sprintf("%.32s (pid %d)", filepath.Base(os.Args[0]), os.Getpid())

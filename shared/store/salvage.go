@@ -180,7 +180,7 @@ func (s *salvage) lose(span Span) {
 
 // takeTables takes over the old index's facts and objects, as far as it can read them.
 func (s *salvage) takeTables() error {
-	facts, err := s.old.allFacts()
+	facts, err := s.old.AllFacts()
 	if err != nil {
 		s.lostFacts = true
 	} else if err := s.into.update(func(batch *pebble.Batch) error {

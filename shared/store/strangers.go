@@ -11,6 +11,9 @@ import (
 // HealthFile is the name in the home under which the recorder says how it is doing.
 const HealthFile = "health"
 
+// ReplicasDir is the name in the home under which sc notes how far it has pushed.
+const ReplicasDir = "replicas"
+
 // Strangers returns the paths in the home that are no part of the store, such
 // as a copy of its packs that someone made. Nothing here ever touches them.
 func (h Home) Strangers() ([]string, error) {
@@ -21,7 +24,7 @@ func (h Home) Strangers() ([]string, error) {
 	names, err := h.fs().List(h.Dir)
 	var paths []string
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		if !ours(name) && name != damagedDir && name != HealthFile && !slices.Contains(l.numbered, name) {
+		if !ours(name) && name != damagedDir && name != HealthFile && name != ReplicasDir && !slices.Contains(l.numbered, name) {
 			paths = append(paths, h.path(name))
 		}
 	}

@@ -208,5 +208,11 @@ func (v *View) closeIndex() {
 	v.index, v.overlay, v.db, v.replay, v.pinned = nil, nil, nil, nil, nil
 }
 
+// Rewritten reports whether a prune, purge or repair has replaced the store since the view was opened.
+func (v *View) Rewritten() (bool, error) {
+	now, err := v.home.layout()
+	return now.generation != v.layout.generation, v.home.failed("read", err)
+}
+
 // Home returns the store's directory.
 func (v *View) Home() Home { return v.home }

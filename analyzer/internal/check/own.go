@@ -12,7 +12,7 @@ func checkOwnFiles(p *pass) {
 	if text, state := p.text(config.Path); state == present {
 		_, err := config.Parse([]byte(text))
 		if mistake, ok := errors.AsType[*config.LineError](err); ok {
-			p.add(Warning, atLine(config.Path, mistake.Line), "%s: history is not pruned", mistake.Cause)
+			p.add(Warning, atLine(config.Path, mistake.Line), "%s: history is neither pruned nor pushed", mistake.Cause)
 		}
 	}
 	if text, state := p.text(scope.OverridePath); state == present {

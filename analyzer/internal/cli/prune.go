@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/config"
@@ -68,14 +66,7 @@ func (c *pruneCommand) Run(s *session) error {
 
 // bounds takes each from its flag, or else from the machine's settings.
 func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
-	if err := s.open(); err != nil {
-		return upkeep.Bounds{}, err
-	}
-	text, err := s.machine.Root.ReadFile(config.Path, config.MaxSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return upkeep.Bounds{}, err
-	}
-	settings, err := config.Parse(text)
+	settings, err := s.settings()
 	return upkeep.Bounds{
 		MaxSize: cmp.Or(c.MaxSize.Bytes, settings.Prune.MaxSize.Bytes, upkeep.DefaultMaxSize),
 		Cutoff:  cmp.Or(c.Keep, settings.Prune.Keep).Before(s.now),

@@ -21,7 +21,7 @@ type purgeCommand struct {
 }
 
 func (*purgeCommand) Help() string {
-	return `Erases old versions' content and hashes from every file of the store, under whichever path the same bytes were recorded. Tags do not protect them. The present version stays, unless the path is now fingerprint-only or excluded. Copies of the store elsewhere are not touched.
+	return `Erases old versions' content and hashes from every file of the store, under whichever path the same bytes were recorded. Tags do not protect them. The present version stays, unless the path is now fingerprint-only or excluded. Replicas and other copies are not touched: it says which replicas still hold a version.
 
 Example, once the password in it has been changed:
 
@@ -68,6 +68,9 @@ func (c *purgeCommand) Run(s *session) error {
 		return s.withRemountHint(err)
 	}
 	c.report(s, plan, paths[0], rule)
+	if err := s.reportReplicated(plan); err != nil {
+		return err
+	}
 	strangers, err := s.machine.Home.Strangers()
 	for _, path := range strangers {
 		s.remark("not erased: %s is no part of the store, but may hold a copy of it", path)

@@ -26,7 +26,8 @@ const (
 
 // Config is a machine's settings. A field that is not set is zero.
 type Config struct {
-	Prune Prune `toml:"prune"`
+	Prune   Prune   `toml:"prune"`
+	Replica Replica `toml:"replica"`
 }
 
 // Prune bounds the store. It also serves as the flags of sc prune.
@@ -73,12 +74,20 @@ type LineError struct {
 	Cause string
 }
 
-func (e *LineError) Error() string { return fmt.Sprintf("%s: line %d: %s", Path, e.Line, e.Cause) }
+func (e *LineError) Error() string {
+	if e.Line == 0 {
+		return Path + ": " + e.Cause
+	}
+	return fmt.Sprintf("%s: line %d: %s", Path, e.Line, e.Cause)
+}
 
 // Parse reads the file's text. Its error is a *LineError.
 func Parse(text []byte) (Config, error) {
 	var c Config
 	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(&c)
+	if err == nil {
+		err = c.Replica.check()
+	}
 	if err == nil {
 		return c, nil
 	}

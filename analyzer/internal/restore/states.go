@@ -14,6 +14,8 @@ func reachable(have, want entry.State, metadataOnly, digest bool) (entry.State, 
 	unstored := want.Kind == entry.Fingerprint || want.Kind == entry.File && digest
 	var obstacle Reason
 	switch {
+	case have.SameContent(want) && want.Hash.Unknown() && !want.Metadata.Equal(have.Metadata):
+		metadataOnly = true // the content may be the same, but a replica cannot prove it
 	case have.SameContent(want):
 		return withMetadata(have, want.Metadata), ""
 	case metadataOnly && !alike:

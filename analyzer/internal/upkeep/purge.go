@@ -29,6 +29,8 @@ type Purge struct {
 	Tolls []Toll
 	// Holders are other paths that have some of those bytes now, which therefore stay.
 	Holders []string
+	// Exposed are the entries that lose content or a link's target, oldest first.
+	Exposed []entry.ID
 	// Originals is the size of the damaged files that repairs set aside. They go too.
 	Originals int64
 
@@ -117,7 +119,11 @@ func (p *Purge) count(progress store.Progress) error {
 		if err != nil {
 			return err
 		}
+		stored := e.Kind != entry.Fingerprint
 		if toll := p.edit(&e); toll != (Toll{}) {
+			if stored {
+				p.Exposed = append(p.Exposed, e.ID)
+			}
 			toll = Total([]Toll{toll, tolls[e.Path]})
 			toll.Path = strings.Clone(e.Path)
 			tolls[toll.Path] = toll

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"smartconfig/analyzer/internal/config"
+	"smartconfig/analyzer/internal/replica"
+	"smartconfig/analyzer/internal/replica/depot"
+	"smartconfig/analyzer/internal/replica/keys"
+)
+
+func replicaListings() []listing {
+	const away = "Keep history off the machine"
+	return []listing{
+		{"push", away, "Copy new history to a directory or an S3 bucket.", &pushCommand{}},
+		{"pull", away, "List what a replica holds, or rebuild a store from it.", &pullCommand{}},
+		{"keygen", away, "Make the key that a replica is encrypted to.", &keygenCommand{}},
+	}
+}
+
+// bucketFlags are what a bucket needs besides its URL.
+type bucketFlags struct {
+	Credentials string      `placeholder:"FILE" help:"A file that sets AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in place of the environment."`
+	Region      config.Word `placeholder:"NAME" help:"The bucket's region, if its server's name does not say."`
+}
+
+// location reads a replica's place from the command line.
+func (s *session) location(text string) (depot.Location, error) {
+	l, err := depot.ParseLocation(text, cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")))
+	if err != nil {
+		return l, s.usage("%w", err)
+	} else if l.Dir != "" {
+		l.Dir, err = filepath.Abs(l.Dir)
+	}
+	return l, err
+}
+
+// configuredLocation takes a directory in the settings for one of the machine's.
+func (s *session) configuredLocation(settings config.Replica) (depot.Location, error) {
+	l := settings.Destination.Location
+	if l.Dir == "" || s.machine.Root.Live() {
+		return l, nil
+	}
+	dir, err := s.machine.Root.Resolve(l.Dir)
+	return depot.Location{Dir: s.machine.Root.HostPath(dir)}, err
+}
+
+// openDepot needs the machine open. region is the one in its settings, if that applies.
+func (f *bucketFlags) openDepot(s *session, l depot.Location, region config.Word) (depot.Depot, error) {
+	access := depot.Access{Region: cmp.Or(f.Region.Text, region.Text, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))}
+	if l.Dir == "" {
+		var err error
+		if access.Credentials, err = f.credentials(s); err != nil {
+			return nil, err
+		}
+	}
+	return depot.Open(l, access)
+}
+
+// credentials come from the flag's file, or else the environment, or else the machine's file.
+func (f *bucketFlags) credentials(s *session) (depot.Credentials, error) {
+	if f.Credentials != "" {
+		return readKeys("--credentials", f.Credentials, depot.ParseCredentials)
+	}
+	if found, err := depot.LookUpCredentials(os.Getenv); err != nil || found != (depot.Credentials{}) {
+		return found, err
+	}
+	text, err := s.machine.Root.ReadFile(replica.CredentialsPath, keys.MaxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return depot.Credentials{}, nil
+	} else if err != nil {
+		return depot.Credentials{}, err
+	}
+	found, err := depot.ParseCredentials(text)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", s.machine.Root.HostPath(replica.CredentialsPath), err)
+	}
+	return found, err
+}
+
+// readKeys parses the file, or pipe, that a flag names. An error does not repeat
+// a name that is no file's, since it may be the secret itself.
+func readKeys[Keys any](flag, path string, parse func([]byte) (Keys, error)) (none Keys, err error) {
+	file, err := os.Open(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return none, fmt.Errorf("open the file that %s names: %w", flag, failure.Err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, keys.MaxFileSize+1))
+	if err != nil {
+		return none, err
+	} else if len(text) > keys.MaxFileSize {
+		return none, fmt.Errorf("%s is too large for %s", path, flag)
+	}
+	parsed, err := parse(text)
+	if err != nil {
+		return none, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
+}
+
+// withDepotHint says what to do about a destination or source that will not serve.
+func (s *session) withDepotHint(err error) error {
+	file := s.machine.Root.HostPath(replica.CredentialsPath)
+	switch {
+	case errors.Is(err, depot.ErrNoCredentials):
+		return hinted{err, "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in the environment or in " + file}
+	case errors.Is(err, depot.ErrRefused):
+		return hinted{err, "check the key and its rights; it comes from --credentials, the environment, or " + file}
+	case errors.Is(err, depot.ErrNoPlace):
+		return hinted{err, "check the name; create it, or mount its disk"}
+	}
+	return err
+}

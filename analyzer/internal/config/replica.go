@@ -1,0 +1,57 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"smartconfig/analyzer/internal/replica/depot"
+	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/piece"
+)
+
+// Replica says where history is pushed after each change, and who can read it there.
+type Replica struct {
+	Destination Destination      `toml:"destination"`
+	Recipients  []keys.Recipient `toml:"recipients"`
+	Plaintext   bool             `toml:"plaintext"`
+	Host        Word             `toml:"host"`
+	Region      Word             `toml:"region"`
+}
+
+func (r Replica) check() error {
+	switch {
+	case r.Plaintext && len(r.Recipients) > 0:
+		return errors.New("a replica has recipients or is plaintext, not both")
+	case r.Destination.IsSet() && !r.Plaintext && len(r.Recipients) == 0:
+		return errors.New(`a replica needs recipients = ["age1..."], or plaintext = true`)
+	}
+	return nil
+}
+
+// Destination is a bucket, or a directory of the machine's.
+type Destination struct{ Location depot.Location }
+
+// IsSet reports whether there is a destination.
+func (d Destination) IsSet() bool { return d != Destination{} }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Destination) UnmarshalText(text []byte) (err error) {
+	d.Location, err = depot.ParseLocation(strings.TrimSpace(string(text)), "")
+	if err == nil && d.Location.Dir != "" && !path.IsAbs(d.Location.Dir) {
+		return errors.New("a destination starts with / or https://")
+	}
+	return err
+}
+
+// Word is the name of a host or a region, in lower case.
+type Word struct{ Text string }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (w *Word) UnmarshalText(text []byte) error {
+	if w.Text = strings.ToLower(strings.TrimSpace(string(text))); !piece.ValidWord(w.Text) {
+		return fmt.Errorf("%.40q is not a name of letters, digits, dots and dashes", text)
+	}
+	return nil
+}

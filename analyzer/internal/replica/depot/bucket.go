@@ -1,0 +1,139 @@
+package depot
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
+)
+
+const (
+	// attempts is how often a request is made before its failure counts.
+	attempts = 5
+	// patience bounds a request with its retries. It lets 16 MiB through at 256 kbit/s.
+	patience = 10 * time.Minute
+)
+
+type bucket struct {
+	Location
+	client *minio.Core
+}
+
+func openBucket(l Location, access Access) (*bucket, error) {
+	c := access.Credentials
+	if c.id == "" {
+		return nil, fmt.Errorf("%w for %v", ErrNoCredentials, l)
+	}
+	client, err := minio.NewCore(l.server, &minio.Options{
+		Creds:  credentials.NewStaticV4(c.id, c.secret, c.token),
+		Secure: l.scheme == "https",
+		// Without a region, the client would first ask the server for it.
+		Region:     cmp.Or(access.Region, s3utils.GetRegionFromURL(url.URL{Host: l.server}), "us-east-1"),
+		MaxRetries: attempts,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open %v: %w", l, err)
+	}
+	return &bucket{l, client}, nil
+}
+
+func (b *bucket) key(name string) string { return path.Join(b.prefix, name) }
+
+func (b *bucket) Put(name string, data []byte) error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	// A bucket with Object Lock demands the MD5. With the SHA-256 signed, the body needs no signed chunks.
+	weak, strong := md5.Sum(data), sha256.Sum256(data)
+	_, err := b.client.PutObject(ctx, b.bucket, b.key(name), bytes.NewReader(data), int64(len(data)),
+		base64.StdEncoding.EncodeToString(weak[:]), hex.EncodeToString(strong[:]), minio.PutObjectOptions{DisableContentSha256: true})
+	return b.explain("write to", err)
+}
+
+func (b *bucket) Get(f File) (data []byte, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	// The client repeats a request that fails, but not one whose body breaks off.
+	for range attempts {
+		body, _, _, refusal := b.client.GetObject(ctx, b.bucket, b.key(f.Name), minio.GetObjectOptions{})
+		if refusal != nil {
+			return nil, b.explain("read from", refusal)
+		}
+		data, err = readUpTo(body, f.Size)
+		if body.Close(); err == nil {
+			break
+		}
+	}
+	return data, b.explain("read from", err)
+}
+
+func (b *bucket) Size(name string) (int64, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	info, err := b.client.StatObject(ctx, b.bucket, b.key(name), minio.StatObjectOptions{})
+	return info.Size, b.explain("read from", err)
+}
+
+func (b *bucket) Dirs() (names []string, err error) {
+	for file, err := range b.list("", false) {
+		if err != nil {
+			return nil, err
+		} else if name, isDir := strings.CutSuffix(file.Name, "/"); isDir {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func (b *bucket) Files(dir string) iter.Seq2[File, error] { return b.list(dir+"/", true) }
+
+func (b *bucket) list(dir string, recursive bool) iter.Seq2[File, error] {
+	top := strings.TrimPrefix(b.prefix+"/", "/")
+	return func(yield func(File, error) bool) {
+		for object := range b.client.ListObjectsIter(context.Background(), b.bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
+			if !yield(File{strings.TrimPrefix(object.Key, top), object.Size}, b.explain("list", object.Err)) {
+				return
+			}
+		}
+	}
+}
+
+// explain leaves out the server's own words, since some servers repeat the request in them.
+func (b *bucket) explain(verb string, err error) error {
+	response := minio.ToErrorResponse(err)
+	switch code := response.Code; {
+	case err == nil:
+		return nil
+	case code == minio.NoSuchKey:
+		err = fs.ErrNotExist
+	case code == minio.NoSuchBucket:
+		err = fmt.Errorf("the bucket %w", ErrNoPlace)
+	case code == "RequestTimeTooSkewed":
+		err = errors.New("this machine's clock is too far from the server's")
+	case code == minio.AuthorizationHeaderMalformed || response.StatusCode == http.StatusMovedPermanently:
+		err = fmt.Errorf("the bucket is in another region (%.32s)", cmp.Or(response.Region, code))
+	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
+		err = fmt.Errorf("the server %w (%.32s)", ErrRefused, code)
+	case response.StatusCode != 0:
+		err = fmt.Errorf("the server answered %d (%.32s)", response.StatusCode, code)
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	return fmt.Errorf("%s %v: %w", verb, b.Location, err)
+}

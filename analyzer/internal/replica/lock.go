@@ -1,0 +1,25 @@
+package replica
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/store"
+)
+
+// lock takes the right to push from a home, and to write its cursors.
+func lock(home store.Home, patience time.Duration) (release func(), err error) {
+	if err := os.Mkdir(cursorDir(home), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	release, err = store.LockDir(cursorDir(home), patience)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, fmt.Errorf("another push from %s is still running after %v", home.Dir, patience)
+	}
+	return release, err
+}

@@ -1,0 +1,89 @@
+package piece
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"smartconfig/shared/entry"
+)
+
+// ID is the first half of the SHA-256 of a piece's bytes.
+type ID [16]byte
+
+func (id ID) String() string { return hex.EncodeToString(id[:]) }
+
+// Short returns enough of the id to pick a piece among one host's.
+func (id ID) Short() string { return id.String()[:10] }
+
+// MarshalText implements encoding.TextMarshaler.
+func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *ID) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(id)) {
+		return errors.New("not a piece's id")
+	}
+	_, err := hex.Decode(id[:], text)
+	return err
+}
+
+// Chain names a run of pieces that holds a history from its start.
+type Chain struct {
+	Host    string `json:"host"`
+	Lineage string `json:"lineage"`
+	// Start is the time at which the chain was begun, and some random letters.
+	Start string `json:"start"`
+}
+
+// Dir returns the directory of the chain's pieces.
+func (c Chain) Dir() string { return c.Host + "/" + c.Lineage + "/" + c.Start }
+
+// Place is where a piece belongs.
+type Place struct {
+	Chain
+	// Number counts from 1. Parent is the piece before, or zero.
+	Number uint64 `json:"number"`
+	Parent ID     `json:"parent,omitzero"`
+	// Last is the highest entry id that the chain accounts for with this piece.
+	Last entry.ID `json:"last"`
+}
+
+// Name says all that is needed to put pieces in order without reading them. It
+// depends on every byte of the piece, so no two writers can overwrite each other.
+type Name struct {
+	Place
+	ID ID `json:"id"`
+}
+
+const suffix = ".piece"
+
+func (n Name) String() string {
+	return fmt.Sprintf("%s/%08d-%d-%v-%v%s", n.Dir(), n.Number, n.Last, n.Parent, n.ID, suffix)
+}
+
+// ParseName is the reverse of Name.String.
+func ParseName(text string) (n Name, ok bool) {
+	parts := strings.Split(text, "/")
+	if len(parts) != 4 || !ValidWord(parts[0]) || !ValidWord(parts[1]) || !ValidWord(parts[2]) {
+		return n, false
+	}
+	fields := strings.Split(strings.TrimSuffix(parts[3], suffix), "-")
+	if len(fields) != 4 {
+		return n, false
+	}
+	number, numberErr := strconv.ParseUint(fields[0], 10, 62)
+	last, lastErr := strconv.ParseUint(fields[1], 10, 62)
+	n.Place = Place{Chain: Chain{parts[0], parts[1], parts[2]}, Number: number, Last: entry.ID(last)}
+	err := errors.Join(numberErr, lastErr, n.Parent.UnmarshalText([]byte(fields[2])), n.ID.UnmarshalText([]byte(fields[3])))
+	return n, err == nil && number > 0 && n.String() == text
+}
+
+// ValidWord reports whether text can be a host or another part of a Chain: it is
+// then safe as a file's name, in a URL and on a terminal.
+func ValidWord(text string) bool {
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return text != "" && len(text) <= 253 && strings.Contains(alphanumeric, text[:1]) && strings.Trim(text, alphanumeric+"._-") == ""
+}

@@ -1,0 +1,173 @@
+package replica
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"filippo.io/age"
+	"github.com/dustin/go-humanize"
+
+	"smartconfig/analyzer/internal/replica/depot"
+	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// The errors of a pull that callers tell apart.
+var (
+	ErrTooLarge    = errors.New("more than the limit")
+	ErrWrongSigner = errors.New("it is not signed by the pinned key")
+)
+
+// Source says which history to take from a replica, and how to open it.
+type Source struct {
+	Depot depot.Depot
+	// Signer is the pinned key. Nothing that another key signed is used.
+	Signer     keys.Signer
+	Identities []age.Identity
+	// Host may be empty if there is only one. Lineage and Head are optional, and
+	// may be the first few characters. Head is the id of the piece to end with.
+	Host, Lineage, Head string
+	// At is the entry to end with, or zero for the newest.
+	At entry.ID
+}
+
+// PullOptions bounds a pull.
+type PullOptions struct {
+	// Limit is the most that the pieces may unpack to, in bytes.
+	Limit int64
+	// Patience is how long to wait for the home's lease.
+	Patience time.Duration
+	Progress store.Progress
+}
+
+// Pulled is what a pull brought.
+type Pulled struct {
+	piece.Chain
+	Head            piece.ID
+	Last            entry.ID
+	Entries, Pieces int
+	// Time is when the last piece was made, by its machine's clock.
+	Time time.Time
+}
+
+// Pull rebuilds a store in a home without history, all or nothing. The pieces are
+// untrusted: each is verified before it is opened, and few are in memory at once.
+func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
+	pieces, head, err := source.admit(options.Limit)
+	if err != nil {
+		return Pulled{}, err
+	}
+	r := &rebuild{source: source, facts: factSet{values: factValues{}}, prints: map[string]entry.Hash{}}
+	r.Pulled = Pulled{Chain: head.Chain, Head: head.ID, Last: head.Last, Pieces: len(pieces), Time: head.Time}
+	if source.At != 0 {
+		r.Last = source.At
+	}
+	if r.builder, err = home.Build(options.Patience); err != nil {
+		return Pulled{}, err
+	}
+	defer r.builder.Close()
+	for rest := pieces; len(rest) > 0; {
+		fetched, err := source.fetchSome(rest)
+		for i, p := range fetched {
+			if err := r.add(p, head.Total); err != nil {
+				return Pulled{}, rest[i].fault(err)
+			}
+			options.Progress.Report("pulling", p.Total, head.Total)
+		}
+		if rest = rest[len(fetched):]; err != nil {
+			return Pulled{}, err
+		}
+	}
+	if err := r.finish(home, options); err != nil || r.Last != head.Last {
+		return r.Pulled, err
+	}
+	// Back on its machine, the store goes on with the chain that it came from.
+	cursor := Cursor{
+		Destination: store.Text(source.Depot.String()), HeadSize: pieces[len(pieces)-1].size,
+		Head: head.Name(), Total: head.Total, Signer: head.Signer, Audience: head.Audience, Pushed: head.Time, Checked: time.Now().UTC(),
+		Sent: map[string]entry.ID{head.Dir(): head.Last},
+	}
+	return r.Pulled, cursor.adopt(home, options.Patience)
+}
+
+// admit returns the pieces to read, and the last of them, once that has shown
+// that the keys are right and the size is within a limit.
+func (s *Source) admit(limit int64) ([]*listed, *piece.Piece, error) {
+	end, err := s.choose()
+	if err != nil {
+		return nil, nil, err
+	}
+	pieces, missing := end.ancestry()
+	if missing != 0 {
+		return nil, nil, &PieceError{Chain: end.Chain, Number: missing, Err: errMissing}
+	} else if s.At > end.Last {
+		return nil, nil, fmt.Errorf("the replica of %s ends at entry %v, before %v", end.Host, end.Last, s.At)
+	}
+	// Pieces that add only facts, such as a tag of that very entry, are wanted too.
+	for s.At != 0 && end.Last > s.At && end.parent != nil && end.parent.Last >= s.At {
+		end, pieces = end.parent, pieces[:len(pieces)-1]
+	}
+	head, err := s.fetch(end)
+	if err != nil {
+		return nil, nil, err
+	} else if head.Total > limit {
+		return nil, nil, fmt.Errorf("the history of %s unpacks to %s, %w of %s", end.Host, humanize.IBytes(uint64(head.Total)), ErrTooLarge, humanize.IBytes(uint64(limit)))
+	}
+	if _, err := head.Open(s.Identities); err != nil {
+		return nil, nil, end.fault(err)
+	}
+	return pieces, head, nil
+}
+
+func (s *Source) fetch(l *listed) (*piece.Piece, error) {
+	p, err := l.fetch(s.Depot)
+	if err == nil && p.Signer != s.Signer {
+		return nil, l.fault(ErrWrongSigner)
+	}
+	return p, err
+}
+
+// fetchSome reads the first few pieces side by side, since most are small and a
+// server is far away. With an error it returns those before the one that failed.
+func (s *Source) fetchSome(pieces []*listed) ([]*piece.Piece, error) {
+	const most = 16
+	n, size := 1, pieces[0].size
+	for ; n < min(len(pieces), most) && size+pieces[n].size <= piece.FullBody; n++ {
+		size += pieces[n].size
+	}
+	fetched, failures := make([]*piece.Piece, n), make([]error, n)
+	var readers sync.WaitGroup
+	for i := range n {
+		readers.Go(func() { fetched[i], failures[i] = s.fetch(pieces[i]) })
+	}
+	readers.Wait()
+	if i := slices.Index(fetched, nil); i >= 0 {
+		return fetched[:i], failures[i]
+	}
+	return fetched, nil
+}
+
+// adopt saves the cursor in a home that was just pulled.
+func (c *Cursor) adopt(home store.Home, patience time.Duration) error {
+	release, err := lock(home, patience)
+	if err != nil {
+		return err
+	}
+	defer release()
+	view, err := home.Read()
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	facts, err := changedFacts(view, nil)
+	if err = errors.Join(err, c.recognise(view)); err != nil {
+		return err
+	}
+	facts.noteIn(c)
+	return c.save(home)
+}

@@ -1,0 +1,152 @@
+package replica
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"smartconfig/analyzer/internal/replica/depot"
+	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/store"
+)
+
+// ErrIncomplete says that a destination has lost something that was pushed to it.
+var ErrIncomplete = errors.New("no longer has all that was pushed to it")
+
+// checkEvery is how often an unattended push looks for every piece.
+const checkEvery = 24 * time.Hour
+
+// chooseChain starts a new chain unless the cursor's can go on.
+func (p *pusher) chooseChain() error {
+	epoch, err := machine.EpochAt(p.view, p.view.Last()+1)
+	if err != nil {
+		return err
+	}
+	// A damaged /etc/hostname is no reason to stop pushing.
+	chain := piece.Chain{Host: cmp.Or(p.Host, hostname(p.machine), p.Head.Host), Lineage: strings.ToLower(epoch.Lineage)}
+	if chain.Host == "" {
+		return ErrNoHost
+	} else if !piece.ValidWord(chain.Lineage) {
+		return errors.New("the store has no lineage yet: take a snapshot first")
+	}
+	why, err := p.whyStartOver(chain)
+	if err != nil || why == "" {
+		return err
+	}
+	if p.Head.Number > 0 {
+		p.Why, p.Unsure = why, append(p.Unsure, p.Head.ID)
+	}
+	chain.Start = time.Now().UTC().Format("20060102-") + strings.ToLower(rand.Text()[:6])
+	p.Cursor = Cursor{
+		Destination: p.Destination, Head: piece.Name{Place: piece.Place{Chain: chain}},
+		Signer: keys.SignerOf(p.key), Audience: keys.Audience(p.Recipients), Unsure: p.Unsure, Sent: p.Sent,
+	}
+	return nil
+}
+
+func (p *pusher) whyStartOver(chain piece.Chain) (string, error) {
+	stamp, err := stampOf(p.view, p.Head.Last)
+	switch {
+	case err != nil:
+		return "", err
+	case p.Afresh:
+		return "as asked", nil
+	case chain.Lineage != p.Head.Lineage:
+		return "since this machine is a clone, with a lineage of its own", nil
+	case chain.Host != p.Head.Host:
+		return "since this machine has a new name", nil
+	case keys.SignerOf(p.key) != p.Signer:
+		return "since this machine has a new key", nil
+	case keys.Audience(p.Recipients) != p.Audience:
+		return "since the recipients have changed", nil
+	case p.Head.Last > p.view.Last() || !stamp.IsZero() && !stamp.Equal(p.Stamp):
+		return "since the store is not the one that was pushed before", nil
+	}
+	if unmarked, err := p.unmarkedGap(); !unmarked {
+		return "", err
+	}
+	return "since entries were let go before they had been pushed", nil
+}
+
+// unmarkedGap reports whether a gap starts in what was pushed and may take in
+// entries that were not. The chain would show an old state in their place.
+func (p *pusher) unmarkedGap() (bool, error) {
+	if cuts, err := countCuts(p.view); err != nil || cuts == p.Cuts {
+		return false, err
+	}
+	next := p.Head.Last + 1
+	border, holed := store.Span{First: next, Last: next}, false
+	for e, err := range p.view.Timeline(store.Span{First: next, Last: p.view.Last()}, store.OldestFirst) {
+		if err != nil {
+			return false, err
+		}
+		// A gap ends at an entry of its path, which comes after any that the gap took.
+		if holed, next = holed || e.ID != next, e.ID+1; !holed {
+			continue
+		}
+		for gap, err := range p.view.Gaps(e.Path, border) {
+			if err != nil || gap.First < border.First {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// checkChain makes sure that there is something to build on. Before a piece it
+// costs one request, for the head. Only otherwise, or once a day, is the chain listed.
+func (p *pusher) checkChain(due bool) (err error) {
+	stale := time.Since(p.Checked).Abs() > checkEvery
+	whole := p.Failure != "" || p.Unattended && stale || !p.Unattended && !due
+	if p.Head.Number == 0 || !whole && !due {
+		return nil
+	}
+	if whole {
+		err = p.findAll()
+	}
+	if !whole || errors.Is(err, depot.ErrRefused) {
+		err = p.findHead()
+	}
+	// Credentials that only write are enough, but ones that never did better cannot be told from wrong ones.
+	if p.Blind = errors.Is(err, depot.ErrRefused); err != nil && !p.Blind {
+		return err
+	}
+	if whole {
+		p.Checked = time.Now().UTC()
+		return p.save(p.machine.Home)
+	}
+	return nil
+}
+
+func (p *pusher) findHead() error {
+	size, err := p.depot.Size(p.Head.String())
+	if errors.Is(err, fs.ErrNotExist) || err == nil && size != p.HeadSize {
+		return p.incomplete(p.Head.Number)
+	}
+	return err
+}
+
+func (p *pusher) findAll() error {
+	pieces, err := listPieces(p.depot, p.Head.Dir())
+	if err != nil {
+		return err
+	}
+	head := slices.IndexFunc(pieces, func(l *listed) bool { return l.Name == p.Head && l.size == p.HeadSize })
+	if head < 0 {
+		return p.incomplete(p.Head.Number)
+	} else if _, missing := pieces[head].ancestry(); missing != 0 {
+		return p.incomplete(missing)
+	}
+	return nil
+}
+
+func (p *pusher) incomplete(number uint64) error {
+	return fmt.Errorf("%v %w: piece %d is missing or changed", p.depot, ErrIncomplete, number)
+}

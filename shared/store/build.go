@@ -1,0 +1,128 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+	"smartconfig/shared/secret"
+)
+
+// ErrOccupied says that a home has history already.
+var ErrOccupied = errors.New("holds history already")
+
+// Builder fills an empty home with another store's history, under the same ids.
+// What it is given is untrusted. The home stays empty until Finish.
+type Builder struct {
+	writer  *Writer
+	draft   *draft
+	release func()
+	last    entry.ID
+	secrets map[entry.Hash]bool
+	// incomplete runs from the first id that is missing, or lacks its content, to the last.
+	incomplete Span
+}
+
+// Build takes the lease on a home without history, and holds it until Close.
+func (h Home) Build(patience time.Duration) (*Builder, error) {
+	w, err := h.Lease(LeaseOptions{Patience: patience})
+	if err != nil {
+		return nil, err
+	}
+	b := &Builder{writer: w, secrets: map[entry.Hash]bool{}}
+	if w.tip.sequence != 0 {
+		err = fmt.Errorf("%s %w", h.Dir, ErrOccupied)
+	} else if b.release, err = h.claimUpkeep(upkeepPatience); err == nil {
+		b.draft, err = newDraft(&w.View, Cut{}, false, nil)
+		err = h.failed("write", err)
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Close discards whatever was not finished. It may be called more than once.
+func (b *Builder) Close() {
+	if b.draft != nil {
+		b.draft.close()
+	}
+	if b.release != nil {
+		b.release()
+	}
+	b.writer.Close()
+	b.draft, b.release = nil, nil
+}
+
+// Add takes the next entry, and its content unless that is nil. A file may come
+// without content that an earlier entry brought, or that it has dropped.
+func (b *Builder) Add(e entry.Entry, content []byte) error {
+	if err := b.admit(&e, content); err != nil {
+		return fmt.Errorf("entry %v %w", e.ID, err)
+	}
+	if e.ID > b.last+1 {
+		b.lack(Span{b.last + 1, e.ID - 1})
+	}
+	if b.last = e.ID; e.Gap != "" || e.Dropped != "" {
+		b.lack(Span{e.ID, e.ID})
+	}
+	return b.writer.home.failed("write", b.draft.add(&b.writer.View, e))
+}
+
+func (b *Builder) admit(e *entry.Entry, content []byte) error {
+	d := b.draft
+	switch {
+	case e.ID <= b.last || e.ID >= Always.Last/2 || entry.ID(e.Set) > e.ID || e.From >= e.ID:
+		return errors.New("is out of order")
+	case !path.IsAbs(e.Path) || path.Clean(e.Path) != e.Path || strings.ContainsRune(e.Path, 0):
+		return errors.New("has a path that is not plain and absolute")
+	case content != nil && (e.Kind != entry.File || e.Size != int64(len(content)) || e.Hash != entry.Sum(content)):
+		return errors.New("does not match its content")
+	case e.Kind != entry.File || d.latecomer[e.Hash]:
+	case b.secrets[e.Hash] || secret.Holds(e.Path, uint32(e.Mode), content):
+		b.secrets[e.Hash], e.Kind, e.Withheld = true, entry.Fingerprint, entry.Secret
+	case content != nil:
+		frame := objects.Compress(objects.Object, e.Hash, content)
+		d.latecomer[e.Hash], d.frames, d.size = true, append(d.frames, frame), d.size+frame.Len()
+	case e.Dropped == "":
+		return errors.New("lacks its content")
+	}
+	entry.SortXattrs(e.Xattrs)
+	return nil
+}
+
+func (b *Builder) lack(span Span) {
+	if b.incomplete.First == 0 {
+		b.incomplete.First = span.First
+	}
+	b.incomplete.Last = span.Last
+}
+
+// Finish makes the entries and some facts the home's history, all or nothing.
+// No id up to last is given out again.
+func (b *Builder) Finish(last entry.ID, facts []FactUpdate) error {
+	if last < b.last || last >= Always.Last/2 {
+		return fmt.Errorf("entry %v is out of order", last)
+	} else if last > b.last {
+		b.lack(Span{b.last + 1, last})
+	}
+	// The other store may have let go of what this one has whole.
+	whole := thinnedSets.Numbered(uint64(b.incomplete.Last))
+	facts = slices.DeleteFunc(slices.Clone(facts), func(f FactUpdate) bool {
+		return thinnedSets.includes(f) && f.name > string(whole) || Cuts.includes(f) && b.incomplete.First == 0
+	})
+	err := b.draft.flush(&b.writer.View)
+	if err == nil {
+		err = b.draft.index.compact()
+	}
+	if err == nil {
+		err = b.draft.finish(&b.writer.View, last, facts)
+	}
+	return b.writer.home.failed("write", err)
+}
