@@ -32,6 +32,7 @@ var rows = []row{
 	{"status", status},
 	{"one-edit", oneEdit},
 	{"restore", restoreTree},
+	{"commands", commands},
 	{"long-log", longLog},
 	{"log-growth", logGrowth},
 	{"store-growth", storeGrowth},
