@@ -46,6 +46,8 @@ find_tool() {
 	golangci-lint) from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version" ;;
 	nfpm) from_go github.com/goreleaser/nfpm/v2/cmd/nfpm "$nfpm_version" ;;
 	systemd-nspawn) from_path "$tool" || from_debian systemd-container "$tool" ;;
+	bootctl) from_debian systemd-boot bootctl ;;
+	netplan-generate) from_debian netplan.io ../libexec/netplan/generate ;;
 	# Debian's unrelated sc, beside which ours must install.
 	spreadsheet.deb) from_debian sc && path=${path%/*}/package.deb ;;
 	shellcheck) from_path shellcheck || from_debian shellcheck || from_conda shellcheck ;;

@@ -29,6 +29,16 @@ func BindReadOnly(tb testing.TB, source, dir string) {
 	Must(tb, unix.Mount("", dir, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""))
 }
 
+// Overlay returns a directory that starts as lower, and keeps what is written to it until the test ends.
+func Overlay(tb testing.TB, lower string) string {
+	tb.Helper()
+	scratch := tb.TempDir()
+	Tmpfs(tb, scratch, 64<<20) // the upper layer cannot be on another overlay
+	Shell(tb, scratch, "mkdir upper work")
+	mount(tb, "overlay", scratch+"/merged", "overlay", 0, "lowerdir="+lower+",upperdir="+scratch+"/upper,workdir="+scratch+"/work")
+	return scratch + "/merged"
+}
+
 func mount(tb testing.TB, source, dir, fstype string, flags uintptr, options string) {
 	tb.Helper()
 	NeedRoot(tb)

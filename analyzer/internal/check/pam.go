@@ -39,6 +39,8 @@ type pamFault struct {
 	what  string
 	// fatal marks one that fails the service whatever the rest of its stack does.
 	fatal bool
+	// expected marks one that its author allowed for, which is told only if the stack fails by it.
+	expected bool
 }
 
 // pamStep is a step of a stack, with what is wrong with it if anything is.
@@ -108,16 +110,20 @@ func (t *pamTree) judge(service, kind string) {
 	fails := func(broken ...*pamFault) bool {
 		return slices.ContainsFunc(broken, func(f *pamFault) bool { return f.fatal }) || !pam.CanSucceed(steps(stack, broken))
 	}
-	// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
-	if fails() && (len(stack) > 0 || kind == "auth" && t.exists(pamDir+"/other")) && len(faults) == 0 {
-		if login && kind != "password" && words(" sshd login sudo ").has(name) && (kind != "auth" || name != "sshd") {
+	var culprits []*pamFault
+	if fails(faults...) {
+		if fails() { // mending those would not help
+			faults = slices.DeleteFunc(faults, func(f *pamFault) bool { return f.expected })
+		}
+		// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
+		if len(faults) == 0 && (name == "login" || name == "sudo" || name == "sshd" && kind != "auth") && login && kind != "password" &&
+			(len(stack) > 0 || kind == "auth" && t.exists(pamDir+"/other")) {
 			t.rule(&pamFault{where: t.deadEnd(service, stack), what: "no way through the " + kind + " rules succeeds"}, Blocker, "logins or sudo fail")
 		}
-		return
-	}
-	culprits := slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) })
-	if len(culprits) == 0 && len(faults) > 0 && fails(faults...) {
-		culprits = faults
+		// Where none fails the stack alone, they do so together.
+		if culprits = slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) }); len(culprits) == 0 {
+			culprits = faults
+		}
 	}
 	for _, f := range faults {
 		switch guilty := slices.Contains(culprits, f); {
@@ -127,7 +133,7 @@ func (t *pamTree) judge(service, kind string) {
 			t.rule(f, Warning, "passwords cannot be changed")
 		case guilty:
 			t.rule(f, Warning, "a service that uses it refuses everyone")
-		case login:
+		case login && !f.expected:
 			t.rule(f, Warning, "PAM goes on without it")
 		}
 	}
@@ -183,8 +189,8 @@ func steps(stack []pamStep, broken []*pamFault) []pam.Step {
 			if all[i].Behaviour = pam.Varies; s.Behaviour == pam.Denies {
 				all[i] = pam.Required(pam.Varies)
 			}
-		case s.substack != nil && !pam.CanSucceed(append(steps(s.substack, broken), pam.Required(pam.Permits))):
-			all[i].Behaviour = pam.Denies
+		case s.substack != nil:
+			all[i].Behaviour = pam.Substack(steps(s.substack, broken))
 		}
 	}
 	return all

@@ -60,12 +60,10 @@ func (t *pamTree) include(r pam.Rule, step pamStep, kind string, includers []str
 	step.Step = pam.Required(pam.Varies)
 	switch state := t.need(step.where, "its includes exist", file); {
 	case slices.Contains(includers, file) || len(includers) > maxIncludeDepth:
-		step.fault = &pamFault{step.where, file + " includes itself", true}
-	case state == missing && r.Quiet:
-		return nil
+		step.fault = &pamFault{where: step.where, what: file + " includes itself", fatal: true}
 	case state == missing:
 		step.Behaviour = pam.Denies
-		step.fault = &pamFault{step.where.with(file), "the included " + file + " is missing", r.Type == ""}
+		step.fault = &pamFault{where: step.where.with(file), what: "the included " + file + " is missing", fatal: r.Type == ""}
 	case state == present && r.Include:
 		return t.stack(file, kind, includers)
 	case state == present:
@@ -76,11 +74,12 @@ func (t *pamTree) include(r pam.Rule, step pamStep, kind string, includers []str
 
 func (t *pamTree) checkModule(r pam.Rule, step *pamStep) {
 	switch state := t.findModule(r.Module); {
-	case state == missing && r.Quiet: // taken at its author's word
-		step.Behaviour = pam.Skipped
 	case state == missing:
 		step.Behaviour = pam.Unloaded
-		step.fault = &pamFault{where: step.where.with(t.modulePaths(r.Module)...), what: "the module " + quote(r.Module) + " is not installed"}
+		step.fault = &pamFault{where: step.where.with(t.modulePaths(r.Module)...), what: "the module " + quote(r.Module) + " is not installed", expected: r.Quiet}
+		if r.Quiet {
+			step.fault.what += `, and the "-" only keeps that out of the log`
+		}
 	case path.Base(r.Module) == "pam_deny.so":
 		step.Behaviour = pam.Denies
 	case path.Base(r.Module) == "pam_permit.so":

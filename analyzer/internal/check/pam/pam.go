@@ -9,7 +9,7 @@ type Rule struct {
 	Line int
 	// Type is auth, account, session or password; empty for @include, and for a mistake in it.
 	Type string
-	// Quiet is set by a leading "-", which marks a module that need not be installed.
+	// Quiet is set by a leading "-", which keeps a missing module out of the log. The rule fails all the same.
 	Quiet   bool
 	Control Control
 	// Module is a module's name or path, or that of the file to include.

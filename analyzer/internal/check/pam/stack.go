@@ -126,6 +126,17 @@ func (s Step) outcomes() []action {
 	return outcomes
 }
 
+// Substack returns how a substack behaves as a step of the stack around it.
+func Substack(stack []Step) Behaviour {
+	switch {
+	case CanSucceed(stack):
+		return Varies
+	case CanSucceed(append(slices.Clip(stack), Required(Permits))):
+		return Skipped // it neither accepts nor refuses
+	}
+	return Denies
+}
+
 // CanSucceed reports whether any results of the modules would let a user through.
 func CanSucceed(stack []Step) bool {
 	// A step may be reached before any module has accepted, and after.
