@@ -16,6 +16,7 @@ import (
 var (
 	mutations    = flag.Int("mutations", 150, "how many mutated files to put to each real validator")
 	mutationSeed = flag.Uint64("mutation-seed", 1, "the seed of those mutations")
+	fetch        = flag.Bool("fetch", false, "also compare with the programs that have to be fetched")
 )
 
 // mutate makes one slip of the hand in a line that is in force.
@@ -66,19 +67,19 @@ func withoutLines(text string, prefixes ...string) string {
 func serverProgram(dir, program string, args ...string) *exec.Cmd {
 	libraries, _ := filepath.Glob(dir + "/usr/lib/*-linux-gnu")
 	command := exec.Command(dir+program, args...)
-	command.Env = []string{"LC_ALL=C", "LD_LIBRARY_PATH=" + strings.Join(append(libraries, dir+"/usr/libexec/sudo"), ":")}
+	command.Env = []string{"LC_ALL=C", "LD_LIBRARY_PATH=" + strings.Join(append(libraries, libraries[0]+"/systemd", dir+"/usr/libexec/sudo"), ":")}
 	return command
 }
 
 // compare puts mutations of seeds to a real validator and to the built-in checks.
 // Lockout has the parts of messages about files that are valid, yet let nobody in.
-func compare(t *testing.T, path string, seeds, lockout []string, accepts func(file string) bool) {
+func compare(t *testing.T, check func(*pass), path string, seeds, lockout []string, accepts func(file string) bool) {
 	t.Helper()
 	c := open(t, serverRoot(t), nil, false)
 	scratch := filepath.Join(t.TempDir(), filepath.Base(path))
 	judge := func(text string) (accepted bool, findings Findings) {
 		systest.Must(t, os.WriteFile(scratch, []byte(text), 0o600))
-		return accepts(scratch), c.Run(Overlay{path: file(text)}).Findings.Concerning(path).AtLeast(Warning)
+		return accepts(scratch), c.run([]builtIn{{"compared", check}}, Overlay{path: file(text)}).Findings.Concerning(path).AtLeast(Warning)
 	}
 	// What a seed already draws is no credit to a mutation of it.
 	var before []Findings
@@ -129,7 +130,7 @@ func TestAgreementWithVisudo(t *testing.T) {
 	for _, name := range []string{sudoersPath, "/usr/share/doc/sudo/examples/sudoers"} {
 		seeds = append(seeds, withoutLines(readFile(t, dir+name), "@include"))
 	}
-	compare(t, sudoersPath, seeds, []string{"has no rule"}, func(file string) bool {
+	compare(t, checkSudoers, sudoersPath, seeds, []string{"has no rule"}, func(file string) bool {
 		return serverProgram(dir, "/usr/sbin/visudo", "-c", "-f", file).Run() == nil
 	})
 }
@@ -146,9 +147,21 @@ func TestAgreementWithSSHD(t *testing.T) {
 		uncommented.WriteString(line)
 	}
 	seeds := []string{readFile(t, "testdata/sshd_config"), stock, uncommented.String()}
-	compare(t, sshdConfigPath, seeds, []string{"nobody gets in", "nobody can log in"}, func(file string) bool {
+	compare(t, checkSSH, sshdConfigPath, seeds, []string{"nobody gets in", "nobody can log in"}, func(file string) bool {
 		// With no key and no account of its own, a file that passes gets it as far as one of these.
 		output, _ := serverProgram(dir, sshdProgram, "-t", "-h", os.DevNull, "-f", file).CombinedOutput()
 		return strings.Contains(string(output), "no hostkeys available") || strings.Contains(string(output), "Privilege separation user")
 	})
+}
+
+// debianTool returns a program of an unpacked Debian package, which only a full run fetches.
+func debianTool(t *testing.T, name string) string {
+	t.Helper()
+	if !*fetch {
+		t.Skip("needs -fetch")
+	}
+	systest.NeedRoot(t)
+	output, err := exec.Command("../../../scripts/tools/ensure.sh", name).Output()
+	systest.Must(t, err)
+	return strings.TrimSpace(string(output))
 }

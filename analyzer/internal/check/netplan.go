@@ -3,66 +3,62 @@ package check
 import (
 	"fmt"
 	"iter"
-	"net/netip"
+	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// The keys of netplan's YAML reference.
-const (
-	netplanDeviceKinds words = " ethernets wifis bridges bonds vlans tunnels modems vrfs nm-devices dummy-devices virtual-ethernets "
-	netplanTopKeys           = netplanDeviceKinds + "version renderer openvswitch "
-	netplanFlags       words = " dhcp4 dhcp6 optional critical wakeonlan ipv6-privacy ignore-carrier emit-lldp "
-	netplanDeviceKeys        = netplanFlags + "addresses gateway4 gateway6 nameservers routes routing-policy match set-name mtu " +
-		"macaddress renderer accept-ra link-local dhcp-identifier dhcp4-overrides dhcp6-overrides activation-mode " +
-		"optional-addresses ipv6-mtu ipv6-address-generation ipv6-address-token ra-overrides interfaces parameters id link " +
-		"access-points auth networkmanager openvswitch mode local remote key keys peer peers port mark ttl table apn pin " +
-		"auto-config device-id network-id number password sim-id sim-operator-id username wakeonwlan regulatory-domain " +
-		"receive-checksum-offload transmit-checksum-offload tcp-segmentation-offload tcp6-segmentation-offload " +
-		"generic-segmentation-offload generic-receive-offload large-receive-offload virtual-function-count " +
-		"embedded-switch-mode delay-virtual-functions-rebind infiniband-mode hairpin port-mac-learning neigh-suppress " +
-		"type-of-service mac-learning ageing aging limit arp-proxy notifications short-circuit checksums extensions " +
-		"port-range flow-label do-not-fragment "
-)
-
 // checkNetplan looks for what makes netplan reject its files, all of them at once.
 func checkNetplan(p *pass) {
-	for _, file := range p.glob("/etc/netplan/*.yml") {
+	for _, file := range p.glob(netplanDir + "/*.yml") {
 		p.add(Warning, at(file), "does not end in .yaml: netplan does not read it")
 	}
-	links := &netplanLinks{keys: map[string][]string{}}
-	read := func(p *pass, dir string) {
+	devices := &netplanDevices{byName: map[string]*netplanDevice{}}
+	// In netplan's order, a file hides those of its name in the directories before it.
+	paths := map[string]string{}
+	for _, dir := range [...]string{"/lib/netplan", netplanDir, "/run/netplan"} {
 		for _, file := range p.glob(dir + "/*.yaml") {
-			links.files = append(links.files, file)
-			if text, state := p.text(file); state == present {
-				netplanFile{p, file, links}.check(text)
-			}
+			paths[path.Base(file)] = file
 		}
-		links.partial = links.partial || len(p.findings.AtLeast(Blocker)) > 0 || len(p.findings.AtLeast(Warning)) < len(p.findings)
 	}
-	if read(p, "/etc/netplan"); len(links.references)+len(links.vlans) == 0 {
-		return
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		f := netplanFile{pass: p, file: paths[name], devices: devices}
+		if path.Dir(f.file) != netplanDir {
+			f.pass = p.quiet() // it only supplies definitions
+		}
+		reported := len(f.findings)
+		text, state := f.text(f.file)
+		f.check(text)
+		devices.files = append(devices.files, f.file)
+		devices.partial = devices.partial || state == unknown || len(f.findings[reported:].AtLeast(Blocker)) > 0
 	}
-	// The other directories only supply definitions.
-	references, vlans := links.references, links.vlans
-	read(p.quiet(), "/lib/netplan")
-	read(p.quiet(), "/run/netplan")
-	links.references, links.vlans = references, vlans
-	links.check(p)
+	devices.check(p)
 }
 
+const (
+	netplanDir   = "/etc/netplan"
+	netplanFails = "netplan configures no network at boot"
+)
+
+// netplanFile is one file that is being read.
 type netplanFile struct {
 	*pass
-	file  string
-	links *netplanLinks
+	file    string
+	devices *netplanDevices
+	// device is the one being read, if any, and prefix the keys that lead from it, as in "match.".
+	device *netplanDevice
+	prefix string
 }
 
-const netplanFails = ": netplan configures no network at boot"
-
 func (f netplanFile) reject(line int, format string, args ...any) {
-	f.add(Blocker, atLine(f.file, line), format+netplanFails, args...)
+	f.add(Blocker, atLine(f.file, line), format+": "+netplanFails, args...)
+}
+
+// doubt reports what a later netplan may take.
+func (f netplanFile) doubt(line int, format string, args ...any) {
+	f.add(Warning, atLine(f.file, line), format+": unless it is new, "+netplanFails, args...)
 }
 
 func (f netplanFile) check(text string) {
@@ -73,7 +69,7 @@ func (f netplanFile) check(text string) {
 		f.reject(line, "invalid YAML, often a tab or wrong indentation")
 		return
 	}
-	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
+	if len(document.Content) == 0 {
 		return
 	}
 	for key, network := range f.mapping(document.Content[0], "the file") {
@@ -81,9 +77,7 @@ func (f netplanFile) check(text string) {
 			f.reject(key.Line, "%s stands outside \"network\"", quote(key.Value))
 			continue
 		}
-		for key, value := range f.mapping(network, "network") {
-			f.checkSection(key, value)
-		}
+		netplanNetwork().check(f, key, network)
 	}
 }
 
@@ -109,77 +103,51 @@ func unaliased(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func (f netplanFile) checkSection(key, value *yaml.Node) {
+// netplanRule judges the value of a key.
+type netplanRule func(f netplanFile, key, value *yaml.Node)
+
+// netplanSchema gives the rule for each key of a mapping. No key is in two of its lists.
+type netplanSchema map[words]netplanRule
+
+func (s netplanSchema) check(f netplanFile, owner, node *yaml.Node) {
+	for key, value := range f.mapping(node, owner.Value) {
+		rule, inner := s.ruleFor(key.Value), f
+		if rule == nil {
+			f.unknownKey(key, s)
+			continue
+		}
+		if f.device != nil {
+			f.device.settings[f.prefix+key.Value] = f.valueAt(value)
+			inner.prefix += key.Value + "."
+		}
+		rule(inner, key, value)
+	}
+}
+
+func (s netplanSchema) ruleFor(key string) netplanRule {
+	for keys, rule := range s {
+		if keys.has(key) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// unknownKey rejects a slip for a known key, or a misplaced one. Any other may be
+// new, or a password that has lost its key, and so is not quoted.
+func (f netplanFile) unknownKey(key *yaml.Node, schema netplanSchema) {
+	var known words
+	for _, keys := range slices.Sorted(maps.Keys(schema)) {
+		known += keys
+	}
 	switch name := key.Value; {
-	case !netplanTopKeys.has(name):
-		f.reject(key.Line, "unknown key %s%s under \"network\"", quote(name), netplanTopKeys.suggestion(name))
-	case name == "version" && value.Value != "2":
-		f.reject(key.Line, "version must be 2")
-	case name == "renderer" && !words(" networkd NetworkManager sriov ").has(value.Value):
-		f.reject(key.Line, "renderer must be networkd or NetworkManager")
-	case name == "openvswitch":
-		f.links.definePorts(value)
-	case netplanDeviceKinds.has(name):
-		for id, device := range f.mapping(value, name) {
-			if id.Value != "renderer" {
-				f.checkDevice(name, id, device)
-			}
-		}
+	case netplanCommonKeys.has(name):
+		f.reject(key.Line, "%s does not belong here, as if wrongly indented", quote(name))
+	case known.suggestion(name) != "":
+		f.reject(key.Line, "unknown key %s%s", quote(name), known.suggestion(name))
+	case f.device == nil:
+		f.reject(key.Line, `an unknown key stands under "network"`)
+	default:
+		f.doubt(key.Line, "unknown key")
 	}
-}
-
-func (f netplanFile) checkSetting(key, value *yaml.Node) {
-	switch name := key.Value; {
-	case netplanFlags.has(name):
-		if !words(" true false yes no on off y n ").has(strings.ToLower(value.Value)) {
-			f.reject(key.Line, "%s must be true or false", name)
-		}
-	case name == "addresses":
-		for _, address := range f.scalars(key, value) {
-			if _, err := netip.ParsePrefix(address.Value); err != nil {
-				f.reject(address.Line, "an address is malformed, or lacks its /length")
-			}
-		}
-	case name == "gateway4" || name == "gateway6":
-		if address, err := netip.ParseAddr(value.Value); err != nil || address.Is4() != (name == "gateway4") {
-			f.reject(key.Line, "%s is no plain address", name)
-		}
-	case name == "routes":
-		for _, route := range f.items(key, value) {
-			f.checkRoute(route)
-		}
-	case name == "interfaces":
-		for _, member := range f.scalars(key, value) {
-			f.links.references = append(f.links.references, f.named(member))
-		}
-	case name == "nameservers":
-		f.checkNameservers(value)
-	case !netplanDeviceKeys.has(name):
-		f.unknownKey(key, "a device", netplanDeviceKeys, netplanDeviceKinds+"to via search netmask dns name ")
-	}
-}
-
-// unknownKey rejects a slip for a known key, or a misplaced one. Any other may be new.
-func (f netplanFile) unknownKey(key *yaml.Node, owner string, known, misplaced words) {
-	if name := key.Value; known.suggestion(name) != "" || misplaced.has(name) {
-		f.reject(key.Line, "unknown key %s%s for %s", quote(name), known.suggestion(name), owner)
-	} else {
-		f.add(Warning, atLine(f.file, key.Line), "unknown key %s for %s: unless it is new, netplan configures no network at boot", quote(name), owner)
-	}
-}
-
-// scalars returns the plain items of a value that must be a list.
-func (f netplanFile) scalars(key, value *yaml.Node) []*yaml.Node {
-	return slices.DeleteFunc(f.items(key, value), func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode })
-}
-
-func (f netplanFile) items(key, value *yaml.Node) (items []*yaml.Node) {
-	if value.Kind != yaml.SequenceNode {
-		f.reject(key.Line, "%s must be a list", key.Value)
-		return nil
-	}
-	for _, item := range value.Content {
-		items = append(items, unaliased(item))
-	}
-	return items
 }

@@ -12,7 +12,7 @@ import (
 
 // publicWords give nothing away: the formats' keywords, and the checks' own prose.
 const publicWords = words(sshd.Keywords) + words(sudoers.SettingNames) + commonKeys + unitSections + filesystemTypes +
-	commonOptions + netplanTopKeys + netplanDeviceKeys + grubVariables + bootTargets + deadEndTargets +
+	commonOptions + netplanCommonKeys + grubVariables + bootTargets + deadEndTargets +
 	" a account and auth boot cannot disk does error file files for has in init initrd is it kernel key line login missing mount" +
 	" network no not of on or password program root session shell ssh sshd start sudo syntax the this to uuid label user will with "
 
