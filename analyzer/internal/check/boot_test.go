@@ -44,6 +44,14 @@ func TestLoaderEntries(t *testing.T) {
 		{"chosen in grubenv", with(entries, Overlay{
 			"/boot/grub2/grub.cfg": file("load_env\nset default=$saved_entry\nblscfg\n"), "/boot/grub2/grubenv": file("saved_entry=os-6.9\n"),
 		}), "blocker " + old + ":1"},
+		{"a default without its ending", with(entries, Overlay{"/boot/loader/loader.conf": file("default os-6.9\n")}), "warning " + old + ":1\nwarning /boot/loader/loader.conf:1 names no entry"},
+		{"a default that may be an image", with(entries, Overlay{"/boot/loader/loader.conf": file("default new*\n"), "/boot/EFI/Linux/new.efi": file("x")}), "warning " + old + ":1"},
+		{"a default whose tries are counted", with(entries, Overlay{
+			old: {}, "/boot/loader/entries/os-6.9+2-1.conf": file("linux /gone\n"), "/boot/loader/loader.conf": file("default os-6.9.conf\n"),
+		}), "blocker /boot/loader/entries/os-6.9+2-1.conf:1"},
+		{"the newest has no tries left", with(entries, Overlay{old: {}, "/boot/loader/entries/os-7+0-3.conf": file("linux /gone\n")}), "warning /boot/loader/entries/os-7+0-3.conf:1"},
+		{"a release after its candidate", with(entries, Overlay{old: {}, "/boot/loader/entries/os-6.10~rc1.conf": file("linux /gone\n")}), "warning /boot/loader/entries/os-6.10~rc1.conf:1"},
+		{"the last kernel counts, blanks and all", with(entries, Overlay{old: file("linux /gone\nlinux /my kernel\n"), "/boot/my kernel": file("x")}), ""},
 		{"read by no loader", Overlay{old: file("linux /gone\n")}, "warning " + old + ":1"},
 	})
 }
