@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -38,7 +39,9 @@ func parseCrypttab(text string) (volumes []cryptVolume) {
 }
 
 // mayHoldFilesystem reports whether opening the volume at boot can reveal a UUID or label.
-func (v cryptVolume) mayHoldFilesystem() bool { return !hasOption(v.options, " noauto swap tmp ") }
+func (v cryptVolume) mayHoldFilesystem() bool {
+	return v.device != "" && !lastSays(v.options, "noauto", "auto") && !hasOption(v.options, " swap tmp ")
+}
 
 // isOpen also knows a volume that a rescue system opened under another name.
 func (v cryptVolume) isOpen(disks *block.Inventory) bool {
@@ -51,19 +54,41 @@ func (v cryptVolume) isOpen(disks *block.Inventory) bool {
 func checkCrypttab(p *pass) {
 	p.text(crypttabPath)
 	taken := map[string]bool{}
-	for _, v := range p.volumes() {
+	for i, v := range p.volumes() {
 		where := atLine(crypttabPath, v.line)
+		fatal := ""
 		switch {
+		case v.device == "" && slices.ContainsFunc(p.volumes(), func(other cryptVolume) bool { return other.name == v.name && other.device != "" }):
+			p.add(Warning, where, "the line names no device: it is ignored")
+			continue
 		case v.device == "":
 			p.volumeFails(v, where, "the line names no device")
+			continue
 		case taken[v.name]:
-			p.add(Warning, where, "%s is listed twice: only the first is opened", quote(v.name))
-		case !hasOption(v.options, " noauto nofail _netdev ") || p.neededAtBoot(v):
+			fatal = quote(v.name) + " is listed twice"
+		case hasOption(v.options, " swap ") && hasOption(v.options, " tmp "):
+			fatal = quote(v.name) + " is both swap and tmp"
+		case v.awaited() || p.neededAtBoot(v):
 			p.checkVolumeDevice(v, where)
 			p.checkVolumeKey(v, where)
+			p.checkVolumeHeader(v, where)
+		}
+		if fatal != "" {
+			p.add(Warning, where, "%s: systemd reads no further", fatal)
+			for _, lost := range p.volumes()[i:] {
+				if !taken[lost.name] && (p.neededAtBoot(lost) || p.mayHoldMount(lost)) {
+					p.volumeFails(lost, where, "systemd stops at this line")
+				}
+			}
+			return
 		}
 		taken[v.name] = true
 	}
+}
+
+// awaited reports whether boot waits for the volume even if nothing on it is mounted.
+func (v cryptVolume) awaited() bool {
+	return !lastSays(v.options, "noauto", "auto") && !lastSays(v.options, "nofail", "fail") && !hasOption(v.options, " _netdev ")
 }
 
 // neededAtBoot reports whether a mount that boot waits for names the volume.
@@ -130,6 +155,9 @@ func (p *pass) checkVolumeDevice(v cryptVolume, where place) {
 }
 
 func (p *pass) checkVolumeKey(v cryptVolume, where place) {
+	if !path.IsAbs(v.key) && !words(" none - ").has(cmp.Or(v.key, "-")) && !hasOption(v.options, " keyscript ") && !strings.Contains(v.key, ":") {
+		p.add(Warning, where, `the third field is no key file or "none": boot asks for the passphrase of %s, and options there are lost`, quote(v.name))
+	}
 	// After a colon comes the device that the key is on; a key script takes any argument.
 	if !path.IsAbs(v.key) || strings.HasPrefix(v.key, "/dev/") || strings.Contains(v.key, ":") || hasOption(v.options, " keyscript ") {
 		return
@@ -138,8 +166,19 @@ func (p *pass) checkVolumeKey(v cryptVolume, where place) {
 		return
 	}
 	severity := Blocker
-	if hasOption(v.options, " nofail ") && !p.neededAtBoot(v) || hasOption(v.options, " initramfs ") {
+	if hasOption(v.options, " initramfs ") {
 		severity = Warning // an initramfs has its own copy
 	}
 	p.add(severity, where.with(v.key), "the key file %s is missing: boot stops to ask for the passphrase of %s", v.key, quote(v.name))
+}
+
+func (p *pass) checkVolumeHeader(v cryptVolume, where place) {
+	for _, option := range v.options {
+		header, detached := strings.CutPrefix(option, "header=")
+		// As for a key, a colon names another device, and an initramfs has its own copy.
+		if detached && path.IsAbs(header) && !isDevice(header) && !strings.Contains(header, ":") && !hasOption(v.options, " initramfs x-initrd.attach ") &&
+			p.need(where, "its headers exist", header) == missing {
+			p.volumeFails(v, where.with(header), "the header "+header+" is missing")
+		}
+	}
 }

@@ -65,6 +65,14 @@ func hasOption(options []string, names words) bool {
 	})
 }
 
+// lastSays reports whether an option is given, and its opposite does not follow it.
+func lastSays(options []string, option, opposite string) (says bool) {
+	for _, given := range options {
+		says = given == option || says && given != opposite
+	}
+	return says
+}
+
 func (m mount) hasPath() bool { return path.IsAbs(m.point) }
 
 func (m mount) isSwap() bool { return m.fstype == "swap" }
@@ -78,9 +86,5 @@ func (m mount) isRemote() bool {
 // optional reports whether boot goes on without waiting for the mount. The root's never is.
 func (m mount) optional() bool {
 	const excuses words = " nofail x-systemd.automount x-systemd.wanted-by x-systemd.required-by "
-	manual := false
-	for _, option := range m.options {
-		manual = option == "noauto" || manual && option != "auto"
-	}
-	return m.point != "/" && (manual || hasOption(m.options, excuses) || slices.Contains(m.options, "comment=systemd.automount"))
+	return m.point != "/" && (lastSays(m.options, "noauto", "auto") || hasOption(m.options, excuses) || slices.Contains(m.options, "comment=systemd.automount"))
 }

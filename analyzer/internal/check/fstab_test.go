@@ -48,6 +48,9 @@ func TestCrypttab(t *testing.T) {
 		{"renamed", volume("other UUID=" + dataUUID + " none noauto"), "blocker /etc/fstab:2 no /dev/mapper/vault"},
 		{"absent device", volume("vault UUID=" + absentUUID + " none luks"), "blocker /etc/crypttab:1 stays closed"},
 		{"absent key", volume("vault UUID=" + dataUUID + " /etc/gone luks"), "blocker /etc/crypttab:1 passphrase"},
+		{"absent header", volume("vault UUID=" + dataUUID + " none luks,header=/etc/gone"), "blocker /etc/crypttab:1 header"},
+		{"options in place of the key", volume("vault UUID=" + dataUUID + " luks,discard"), "warning /etc/crypttab:1 third field"},
+		{"after a name that is listed twice", volume("a /dev/sdb1\na /dev/sdb1\nvault UUID=" + dataUUID), "blocker /etc/crypttab:2 stays closed\nwarning /etc/crypttab:2 twice"},
 		{"absent and unused", Overlay{crypttabPath: file("spare UUID=" + absentUUID + "\n")}, "warning /etc/crypttab:1 may wait"},
 		{"absent with nofail", Overlay{crypttabPath: file("spare UUID=" + absentUUID + " /gone nofail\n")}, ""},
 	})
