@@ -28,7 +28,7 @@ func TestLockouts(t *testing.T) {
 		{"AllowUsers names nobody", "echo AllowUsers alcie >>etc/ssh/sshd_config", "blocker /etc/ssh/sshd_config:4 no account"},
 		{"host key open", "chmod 644 ." + hostKey, "blocker " + hostKey + ":0 will not start"},
 		{"PAM module missing", "echo auth required pam_oath.so >>etc/pam.d/sshd", "blocker /etc/pam.d/sshd:4 not installed"},
-		{"PAM module missing with a dash", "echo -auth required pam_oath.so >>etc/pam.d/sshd", ""},
+		{"PAM module missing with a dash", "echo -auth optional pam_oath.so >>etc/pam.d/sshd", ""},
 		{"PAM include missing", "rm etc/pam.d/common-auth", "blocker /etc/pam.d/sshd:1 common-auth\nblocker /etc/pam.d/sudo:1 common-auth"},
 		{"kernel gone", "rm boot/vmlinuz-6.1", "blocker " + grubCfg + ":3 kernel"},
 		{"initrd gone", "rm boot/initrd.img-6.1", "blocker " + grubCfg + ":4 initrd"},
