@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"fmt"
 	"time"
 
-	"smartconfig/analyzer/internal/config"
 	"smartconfig/analyzer/internal/replica"
 	"smartconfig/analyzer/internal/replica/keys"
 	"smartconfig/shared/entry"
@@ -107,11 +105,12 @@ func (r *report) replicaNotices() (notices []notice) {
 		notices = append(notices, notice{Kind: "replica unknown", Detail: printable.Line(err.Error()), Fix: r.command("push", "--afresh")})
 	}
 	for _, state := range states {
+		// A failure may pass by itself, so it calls for action only once it has lasted.
+		late := state.behind > 0 && r.now.Sub(state.since) > overdue
 		if state.configured && state.Failure != "" {
-			notices = append(notices, notice{Kind: "push failed", Detail: printable.Line(state.Failure), Fix: r.command("push")})
-		} else if state.configured && state.behind > 0 && r.now.Sub(state.since) > overdue {
-			detail := fmt.Sprintf("%s sets a destination, but it is behind", config.Path)
-			notices = append(notices, notice{Kind: "push overdue", Detail: detail, Fix: r.command("push")})
+			notices = append(notices, notice{"push failed", printable.Line(state.Failure), late || state.behind == 0, r.command("push")})
+		} else if state.configured && late {
+			notices = append(notices, notice{"push overdue", "smartconfig-push.timer should have seen to it", r.machine.Root.Live(), r.command("push")})
 		}
 	}
 	return notices

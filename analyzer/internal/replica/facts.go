@@ -15,10 +15,10 @@ import (
 
 // pushedFacts are the families of facts that describe history, each with the
 // field that holds the point it speaks of, if it has one. Any other stays on the
-// machine and is ignored in a piece: journals, brackets and trials would act in a
-// pulled store, and may hold fingerprints.
+// machine and is ignored in a piece: a journal or a bracket would act in a pulled
+// store, and may hold fingerprints. A trial's fact is only an account of it.
 var pushedFacts = map[string]string{
-	"rules": "", "mounts": "", "thinned": "",
+	"rules": "", "mounts": "", "thinned": "", "seed": "", "trial": "point",
 	"epoch": "since", "scan": "through", "clock": "at", "tag": "point", "boot": "point", "cut": "after", "loss": "first",
 }
 
@@ -104,6 +104,10 @@ func (f *factSet) set(name string, value []byte, last entry.ID) error {
 
 func (f *factSet) updates() (updates []store.FactUpdate, err error) {
 	for _, name := range slices.Sorted(maps.Keys(f.values)) {
+		var seed struct{ Trial string }
+		if strings.HasPrefix(name, "seed/") && (json.Unmarshal(f.values[name], &seed) != nil || f.values["trial/"+seed.Trial] == nil) {
+			continue // it was placed after the last entry that was pulled
+		}
 		update, err := store.RawFact(name, f.values[name])
 		if err != nil {
 			return nil, err

@@ -36,38 +36,51 @@ func (p *pusher) chooseChain() error {
 	} else if !piece.ValidWord(chain.Lineage) {
 		return errors.New("the store has no lineage yet: take a snapshot first")
 	}
-	why, err := p.whyStartOver(chain)
+	// Another history must not hide the one that is there, which may be a living machine's.
+	var replaces []piece.ID
+	why, err := p.whyNotTheSame(chain)
+	if err == nil && why == "" {
+		why, err = p.whyStartOver(chain)
+		if replaces = p.Unsure; p.Head.Number > 0 {
+			replaces = append(replaces, p.Head.ID)
+		}
+	}
 	if err != nil || why == "" {
 		return err
-	}
-	if p.Head.Number > 0 {
-		p.Why, p.Unsure = why, append(p.Unsure, p.Head.ID)
+	} else if p.Head.Number > 0 {
+		p.Why = why
 	}
 	chain.Start = time.Now().UTC().Format("20060102-") + strings.ToLower(rand.Text()[:6])
 	p.Cursor = Cursor{
 		Destination: p.Destination, Head: piece.Name{Place: piece.Place{Chain: chain}},
-		Signer: keys.SignerOf(p.key), Audience: keys.Audience(p.Recipients), Unsure: p.Unsure, Sent: p.Sent,
+		Signer: keys.SignerOf(p.key), Audience: keys.Audience(p.Recipients), Unsure: replaces, Sent: p.Sent,
 	}
 	return nil
 }
 
-func (p *pusher) whyStartOver(chain piece.Chain) (string, error) {
+// whyNotTheSame says why the store does not go on from what was pushed, if it does not.
+func (p *pusher) whyNotTheSame(chain piece.Chain) (string, error) {
 	stamp, err := stampOf(p.view, p.Head.Last)
 	switch {
-	case err != nil:
-		return "", err
+	case chain.Lineage != p.Head.Lineage:
+		return "since this machine is a clone, with a lineage of its own", err
+	case p.Head.Last > p.view.Last() || !stamp.IsZero() && !stamp.Equal(p.Stamp):
+		return "since the store is not the one that was pushed before", err
+	}
+	return "", err
+}
+
+// whyStartOver says why the same history needs a new chain, if it does.
+func (p *pusher) whyStartOver(chain piece.Chain) (string, error) {
+	switch {
 	case p.Afresh:
 		return "as asked", nil
-	case chain.Lineage != p.Head.Lineage:
-		return "since this machine is a clone, with a lineage of its own", nil
 	case chain.Host != p.Head.Host:
 		return "since this machine has a new name", nil
 	case keys.SignerOf(p.key) != p.Signer:
 		return "since this machine has a new key", nil
 	case keys.Audience(p.Recipients) != p.Audience:
 		return "since the recipients have changed", nil
-	case p.Head.Last > p.view.Last() || !stamp.IsZero() && !stamp.Equal(p.Stamp):
-		return "since the store is not the one that was pushed before", nil
 	}
 	if unmarked, err := p.unmarkedGap(); !unmarked {
 		return "", err
