@@ -36,6 +36,7 @@ var rows = []row{
 	{"long-log", longLog},
 	{"log-growth", logGrowth},
 	{"store-growth", storeGrowth},
+	{"replica", replicas},
 	{"latency", saveLatency},
 	{"burst", burst},
 	{"authors", authors},

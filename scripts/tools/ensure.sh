@@ -35,8 +35,8 @@ from_debian() { # PACKAGE [PROGRAM]
 	have apt-get && "$unpack_deb" "$1" "${path%/*}" "${2:-$1}" >&2
 }
 
-from_conda() {
-	path=$cache/conda/$1/bin/$1
+from_conda() { # PACKAGE [PROGRAM]
+	path=$cache/conda/$1/bin/${2:-$1}
 	[ -x "$path" ] && return
 	have micromamba && micromamba create -qy -p "$cache/conda/$1" -c conda-forge "$1" >&2
 }
@@ -52,6 +52,8 @@ find_tool() {
 	spreadsheet.deb) from_debian sc && path=${path%/*}/package.deb ;;
 	shellcheck) from_path shellcheck || from_debian shellcheck || from_conda shellcheck ;;
 	restic) from_path restic || from_conda restic || from_debian restic ;;
+	# SeaweedFS, the S3 server of the tests.
+	weed) from_path weed || from_conda seaweedfs weed ;;
 	aide | patch | mmdebstrap) from_path "$tool" || from_debian "$tool" ;;
 	# Never the machine's own etckeeper, which is set up to act on the real /etc.
 	etckeeper) from_debian etckeeper ;;

@@ -1,0 +1,256 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+
+	"smartconfig/shared/s3test"
+	"smartconfig/shared/systest"
+)
+
+// pusher is a machine that reaches a real S3 server through a proxy of its own.
+type pusher struct {
+	machine
+	url, recipient, identity string
+	env                      []string
+
+	mu       sync.Mutex
+	running  *os.Process
+	requests []string
+	// meddle, if set, stands between each request and the server.
+	meddle func(w http.ResponseWriter, r *http.Request, server http.Handler)
+}
+
+func newPusher(t *testing.T, server *s3test.Server) *pusher {
+	t.Helper()
+	t.Parallel()
+	p := &pusher{machine: newMachine(t, "mkdir -p etc; echo web1 >etc/hostname"), env: s3test.Admin.Env(), identity: t.TempDir() + "/key"}
+	upstream := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server.Address})
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.requests = append(p.requests, r.Method); p.meddle != nil {
+			p.meddle(w, r, upstream)
+		} else {
+			upstream.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(proxy.Close)
+	p.url = proxy.URL + "/" + s3test.Bucket + "/" + t.Name()
+	p.recipient = regexp.MustCompile(`age1\w+`).FindString(p.sc("keygen", "-o", p.identity))
+	p.change("first")
+	return p
+}
+
+func (p *pusher) change(text string) {
+	p.sh("echo " + text + " >etc/motd")
+	p.sc("snapshot")
+}
+
+func (p *pusher) setMeddle(meddle func(http.ResponseWriter, *http.Request, http.Handler)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.meddle = meddle
+}
+
+// expect runs sc with only the pusher's environment, and returns its output and the requests that it made.
+func (p *pusher) expect(code int, want string, args ...string) (output, requests string) {
+	p.Helper()
+	var out bytes.Buffer
+	command := p.command(args...)
+	command.Env, command.Stdout, command.Stderr = append([]string{"TZ=UTC"}, p.env...), &out, &out
+	p.mu.Lock()
+	err := command.Start()
+	p.running, p.requests = command.Process, nil
+	p.mu.Unlock()
+	systest.Must(p, err)
+	_ = command.Wait()
+	if output = out.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, want) || strings.Contains(output, "secret-of") {
+		p.Fatalf("sc %v: want exit %d and %q, got %v:\n%s", args, code, want, command.ProcessState, output)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return output, strings.Join(p.requests, " ")
+}
+
+func (p *pusher) push(code int, want string) (requests string) {
+	p.Helper()
+	_, requests = p.expect(code, want, "push", p.url, "-r", p.recipient)
+	return requests
+}
+
+// expectWhole pulls, with nothing to choose, and compares the log with the machine's.
+func (p *pusher) expectWhole() {
+	p.Helper()
+	p.env = s3test.Admin.Env()
+	home, signer := p.TempDir(), regexp.MustCompile(`sc1[a-z2-7]{52}`).FindString(p.sh("cat var/lib/smartconfig/replicas/*.json"))
+	p.expect(0, "pulled", "--home", home, "pull", p.url, "--signer", signer, "-i", p.identity)
+	p.sc("--home", home, "fsck")
+	if got, want := p.sc("--home", home, "log", "-n0", "--json"), p.sc("log", "-n0", "--json"); got != want {
+		p.Errorf("pulled:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func startBucket(t *testing.T) *s3test.Server {
+	t.Helper()
+	weed, err := exec.Command("../../../scripts/tools/ensure.sh", "weed").Output()
+	if err != nil {
+		systest.Lacking(t, "SeaweedFS")
+	}
+	server, err := s3test.Start(t.Context(), strings.TrimSpace(string(weed)), t.TempDir())
+	systest.Must(t, err)
+	t.Cleanup(server.Stop)
+	return server
+}
+
+func TestBucket(t *testing.T) {
+	t.Parallel()
+	server := startBucket(t)
+	for name, test := range map[string]func(*pusher){
+		"requests": oneChangeIsOnePut, "credentials": writingIsEnough, "retries": failuresAreRetried, "kills": killedPushResumes,
+		"pages":   func(p *pusher) { listingGoesPastItsFirstPage(p, server) },
+		"emptied": func(p *pusher) { emptiedBucketIsNoticed(p, server) },
+	} {
+		t.Run(name, func(t *testing.T) { test(newPusher(t, server)) })
+	}
+}
+
+func oneChangeIsOnePut(p *pusher) {
+	first := p.push(0, "pushed")
+	p.change("second")
+	if next := p.push(0, "pushed"); first != "PUT" || next != "HEAD PUT" {
+		p.Errorf("the first push made %q, and the next %q", first, next)
+	}
+	p.expectWhole()
+}
+
+func writingIsEnough(p *pusher) {
+	for _, wrong := range [][]string{s3test.User("nobody").Env(), append(s3test.Writer.Env(), "AWS_SECRET_ACCESS_KEY=secret-of-another")} {
+		p.env = wrong
+		if requests := p.push(1, "the server refused the credentials"); requests != "PUT" {
+			p.Errorf("a refusal took %q", requests)
+		}
+		p.expect(1, "refused the credentials", "pull", p.url)
+	}
+	p.env = nil
+	if requests := p.push(1, "no credentials"); requests != "" {
+		p.Errorf("without credentials: %q", requests)
+	}
+	systest.Write(p, p.root+"/etc/smartconfig/replica.credentials", strings.Join(s3test.Writer.Env(), "\n"))
+	p.push(0, "pushed")
+	p.change("second")
+	p.push(0, "not checked: these credentials cannot see")
+	p.push(0, "not checked")
+	if e := p.log("/etc/smartconfig/replica.credentials")[0]; e.Kind != "fingerprint" {
+		p.Errorf("the credentials are recorded as %+v", e)
+	}
+	p.expectWhole()
+}
+
+// failuresAreRetried fails each request once: with a 503, with an answer that is lost, or halfway through a body.
+func failuresAreRetried(p *pusher) {
+	failed := map[string]bool{}
+	p.setMeddle(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		request := r.Method + r.URL.String()
+		if failed[request] = !failed[request]; !failed[request] {
+			server.ServeHTTP(w, r)
+			return
+		} else if !strings.HasSuffix(r.URL.Path, ".piece") || r.Method == http.MethodHead {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		answer := httptest.NewRecorder()
+		if server.ServeHTTP(answer, r); r.Method == http.MethodGet {
+			maps.Copy(w.Header(), answer.Header())
+			_, _ = w.Write(answer.Body.Bytes()[:answer.Body.Len()/2])
+			w.(http.Flusher).Flush()
+		}
+		panic(http.ErrAbortHandler)
+	})
+	p.push(0, "pushed")
+	p.change("second")
+	p.push(0, "pushed")
+	p.expectWhole()
+
+	p.setMeddle(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	p.change("third")
+	p.push(1, "the server answered 503")
+	p.setMeddle(nil)
+	p.push(0, "pushed 1 entry")
+	p.expectWhole()
+}
+
+// killedPushResumes kills a push of three pieces just before and just after each
+// arrives. Its other steps each rename one file, of which a kill leaves a draft.
+func killedPushResumes(p *pusher) {
+	p.sh("for n in 1 2; do yes $n | head -c 4200000 >etc/large$n; done")
+	for step := range 6 {
+		p.change(fmt.Sprint(step))
+		// Each run gets past the piece at which the last two were killed.
+		spared := 0
+		if step == 2 || step == 4 {
+			spared = 1
+		}
+		p.setMeddle(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if r.Method == http.MethodPut {
+				spared--
+			}
+			if spared >= 0 {
+				server.ServeHTTP(w, r)
+				return
+			} else if step%2 == 1 {
+				server.ServeHTTP(httptest.NewRecorder(), r)
+			}
+			_ = p.running.Kill()
+		})
+		p.push(-1, "")
+		p.sh("for cursor in var/lib/smartconfig/replicas/*.json; do echo torn >$cursor.new; done")
+	}
+	p.setMeddle(nil)
+	if requests := p.push(0, "pushed"); requests != "HEAD PUT" {
+		p.Errorf("the last piece took %q", requests)
+	}
+	p.expectWhole()
+}
+
+// listingGoesPastItsFirstPage puts a page of other names ahead of both the host and its pieces.
+func listingGoesPastItsFirstPage(p *pusher, server *s3test.Server) {
+	p.push(0, "pushed")
+	for i := range 1001 {
+		for _, name := range []string{"%s/a%d", "%s/web1/0/%d"} {
+			_, err := server.Client.PutObject(p.Context(), s3test.Bucket, fmt.Sprintf(name, p.Name(), i), nil, 0, minio.PutObjectOptions{DisableContentSha256: true})
+			systest.Must(p, err)
+		}
+	}
+	if _, requests := p.expect(0, "\nweb1 ", "pull", p.url); requests != "GET GET GET GET GET" {
+		p.Errorf("two listings of two pages and a piece took %q", requests)
+	}
+	p.expectWhole()
+}
+
+func emptiedBucketIsNoticed(p *pusher, server *s3test.Server) {
+	p.push(0, "pushed")
+	for object := range server.Client.ListObjectsIter(p.Context(), s3test.Bucket, minio.ListObjectsOptions{Prefix: p.Name() + "/", Recursive: true}) {
+		systest.Must(p, server.Client.RemoveObject(p.Context(), s3test.Bucket, object.Key, minio.RemoveObjectOptions{}))
+	}
+	p.change("second")
+	p.push(1, "no longer has all that was pushed")
+	p.expect(0, "pushed again", "push", p.url, "-r", p.recipient, "--afresh")
+	p.expectWhole()
+	p.expect(1, "the bucket does not exist", "pull", strings.Replace(p.url, s3test.Bucket, "missing", 1))
+}
