@@ -56,7 +56,7 @@ func Start(t *testing.T, m Machine) *Guest {
 	scratch, err := os.MkdirTemp("", "qemu") //nolint:usetesting // a socket's path must be short
 	systest.Must(t, err)
 	g := &Guest{monitor: filepath.Join(scratch, "monitor"), ended: make(chan struct{})}
-	qemu := exec.Command("nice", "qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-m", "768", "-no-reboot",
+	qemu := exec.Command("qemu-system-x86_64", "-accel", "tcg", "-nic", "none", "-m", "768", "-no-reboot",
 		"-display", "none", "-serial", "stdio", "-monitor", "unix:"+g.monitor+",server,nowait")
 	qemu.Args = append(append(qemu.Args, m.firmwareArguments()...), m.mediaArguments()...)
 	qemu.Stdout, qemu.Stderr = &g.console, &g.console
