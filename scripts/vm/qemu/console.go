@@ -14,8 +14,8 @@ import (
 	"smartconfig/shared/systest"
 )
 
-// patience is for a boot under emulation on a loaded machine.
-const patience = 5 * time.Minute
+// patience is for building an initramfs under emulation, with a small share of one core.
+const patience = 15 * time.Minute
 
 var watch = flag.Bool("watch", false, "copy each guest's console to stderr")
 
