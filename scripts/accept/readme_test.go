@@ -1,0 +1,66 @@
+//go:build accept
+
+package accept
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"smartconfig/shared/printable"
+)
+
+// What may differ between the README's transcript and another run of it.
+var (
+	number = regexp.MustCompile(`\d+`)
+	colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	// A quick program may be gone before a busy recorder has named it.
+	unsure = regexp.MustCompile(`by alice|with sed|just now|\d+ \w+ ago`)
+)
+
+func TestReadmeTranscriptIsWhatAnAdministratorSees(t *testing.T) {
+	t.Parallel()
+	readme, err := os.ReadFile("../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, transcript, _ := strings.Cut(string(readme), "```console")
+	transcript, _, _ = strings.Cut(transcript, "```")
+	steps := strings.Split(transcript, "\n$ ")[1:]
+	if len(steps) == 0 {
+		t.Fatal("the README has no transcript")
+	}
+
+	c := withAlice(t)
+	c.Reboot(`echo "127.0.1.1 $(hostname)" >>/etc/hosts; echo 'Defaults env_keep += PAGER' >/etc/sudoers.d/pager`)
+	awaitBoot(c, ": good")
+	c.Await("alice sudo true")
+	c.Run("systemctl stop smartconfig-warn.path") // its warning would land on whichever command is running
+	ours := map[string]string{}                   // this run's numbers, by the README's
+	for _, step := range steps {
+		command, want, _ := strings.Cut(step, "\n")
+		command = number.ReplaceAllStringFunc(command, func(n string) string {
+			if strings.HasPrefix(command, "sudo sc ") && len(n) > 2 {
+				return ours[n]
+			}
+			return n
+		})
+		got := colour.ReplaceAllString(c.Try(printable.Command("alice", "stty cols 80 rows 24; export PAGER=cat; "+command)).Stdout, "")
+		want, sure := unsure.ReplaceAllString(want, ""), unsure.ReplaceAllString(got, "")
+		if shape(sure) != shape(want) {
+			t.Errorf("$ %s\n%s", command, got)
+		} else {
+			numbers := number.FindAllString(sure, -1)
+			for i, n := range number.FindAllString(want, -1) {
+				ours[n] = numbers[i]
+			}
+		}
+		c.AwaitRecorded()
+	}
+}
+
+// shape returns text without its numbers and its layout.
+func shape(text string) string {
+	return strings.Join(strings.Fields(number.ReplaceAllString(text, "0")), " ")
+}
