@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/signal"
@@ -108,7 +109,9 @@ func (c *watchTrialCommand) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	return s.unattendedTrials().Watch(trialID(c.ID))
+	stopped, release := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer release()
+	return s.unattendedTrials().Watch(stopped, trialID(c.ID))
 }
 
 // unattendedTrials is trials for when someone may be locked out meanwhile.

@@ -44,9 +44,12 @@ func startUnit(id ID, words []string) error {
 		"DefaultDependencies=no", "IgnoreOnIsolate=yes", "Conflicts=shutdown.target", "Before=shutdown.target",
 		"Restart=on-failure", "RestartSec=1s", "RestartForceExitStatus=SIGHUP SIGINT SIGTERM SIGPIPE", "StartLimitIntervalSec=0",
 		// What a reload command starts stays running.
-		"KillMode=process", "KillSignal=SIGKILL", "SyslogIdentifier=sc", "OOMScoreAdjust=-900",
+		"KillMode=process", "TimeoutStopSec=30s", "SyslogIdentifier=sc", "OOMScoreAdjust=-900",
 	} {
 		args = append(args, "--property="+property)
+	}
+	if !booting() && !inEmergency() {
+		args = append(args, "--property=After=local-fs.target") // and so it is stopped while the disks are mounted
 	}
 	args = append(args, "--", words[0])
 	for _, word := range words[1:] {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,8 +79,9 @@ func watched(m *machine.Machine, id ID) bool {
 }
 
 // Watch sees one trial to its end, and returns when there is no more to do for it.
-// After an error it may be called again.
-func (k *Keeper) Watch(id ID) error {
+// After an error it may be called again. Once ctx is done it takes the machine
+// to be going down, which is the last moment for CheckBootable.
+func (k *Keeper) Watch(ctx context.Context, id ID) error {
 	m := k.Engine.Machine
 	if !idPattern.MatchString(string(id)) {
 		return fmt.Errorf("%w: %s", ErrUnknown, id)
@@ -105,6 +107,9 @@ func (k *Keeper) Watch(id ID) error {
 		if r == nil || r.ID != id {
 			return err
 		}
+		if ctx.Err() != nil {
+			return w.stop(r)
+		}
 		if done, err := w.look(r); errors.Is(err, errReboot) {
 			return reboot()
 		} else if done || err != nil && !errors.Is(err, errLocked) {
@@ -126,7 +131,7 @@ type watch struct {
 func (w *watch) look(r *record) (done bool, err error) {
 	switch {
 	case r.State != Open:
-		return w.windUp(r.ID)
+		return w.windUp(r)
 	case w.causeToAbort(r) != "":
 		if err := w.settleOnly(r.ID); err != nil {
 			return false, err
@@ -151,6 +156,19 @@ func (w *watch) look(r *record) (done bool, err error) {
 	return false, nil
 }
 
+// stop always fails, so that systemd replaces a watcher that someone else has signalled.
+func (w *watch) stop(r *record) error {
+	if r.State == Open && r.Reboot {
+		if t, err := w.CheckBootable(r.ID); err != nil {
+			if t.State == Aborted && w.Settled != nil {
+				w.Settled(t)
+			}
+			return err
+		}
+	}
+	return fmt.Errorf("the watcher was stopped while trial %s is %s", r.ID, r.State)
+}
+
 func (w *watch) settleOnly(id ID) error {
 	return w.withRecord(time.Second, func(c *claim, r *record) error {
 		if r.ID != id {
@@ -161,16 +179,13 @@ func (w *watch) settleOnly(id ID) error {
 }
 
 // windUp leaves to the next sc whatever cannot be done once the boot has ended.
-func (w *watch) windUp(id ID) (done bool, err error) {
-	early := w.live() && booting()
-	if err := w.settleOnly(id); err != nil || !early {
-		return err == nil, err
+func (w *watch) windUp(r *record) (done bool, err error) {
+	if r.State == Aborted && r.RebootFrom != bootID() && w.live() && booting() {
+		time.Sleep(2 * time.Second)
+		return false, nil
 	}
-	await(bootPatience, func() bool {
-		time.Sleep(time.Second)
-		return !booting()
-	})
-	return false, nil
+	err = w.settleOnly(r.ID)
+	return err == nil && r.State != Aborting, err
 }
 
 // followBoot gives a verdict against a boot that ends in emergency mode or fails

@@ -1,0 +1,79 @@
+//go:build vm
+
+package vm
+
+import (
+	"testing"
+
+	"smartconfig/scripts/vm/qemu"
+)
+
+// consoleless is a server whose console is used only in a boot that has worked.
+type consoleless struct {
+	*testing.T
+	disks []string
+}
+
+// bootAndRevert switches it on, and waits for it to restart by itself.
+func (c consoleless) bootAndRevert() {
+	c.Helper()
+	qemu.Start(c.T, qemu.Machine{Disks: c.disks}).AwaitEnd()
+}
+
+// bootWell switches it on, and returns root's shell once the boot and any trial have ended.
+func (c consoleless) bootWell() *qemu.Guest {
+	c.Helper()
+	g := qemu.Start(c.T, qemu.Machine{Disks: c.disks})
+	wantAll(c.T, g.Await(`login: |emergency mode`), "login: ")
+	g.Send("alice\r")
+	g.Answer(`Password: `, "wonderland")
+	g.Answer(`\$ `, "sudo env TERM=dumb PS1='root# ' sh")
+	g.Await(`\nroot# `)
+	g.Run("cd /; systemctl is-system-running --wait; systemctl is-active multi-user.target")
+	g.Run("while [ -e /.smartconfig-trial ]; do sleep 1; done")
+	return g
+}
+
+// withOwnVar returns a running server whose /var is on a second disk.
+func withOwnVar(t *testing.T) (consoleless, *qemu.Guest) {
+	t.Helper()
+	c := consoleless{t, []string{qemu.Overlay(t, installed(t, "ext4", ":")), qemu.Blank(t, "256M")}}
+	g := c.bootWell()
+	g.Run("systemctl stop scd-recorder smartconfig-boot; mkfs.ext4 -q /dev/vdb && mount /dev/vdb /mnt && cp -a /var/. /mnt && umount /mnt")
+	g.Run(`echo "UUID=$(blkid -o value -s UUID /dev/vdb) /var ext4 x-systemd.device-timeout=60 0 0" >>/etc/fstab`)
+	g.Run("rm -r /var/lib/smartconfig; mount /var && cp /etc/fstab /srv/fstab")
+	return c, g
+}
+
+func wantReverted(t *testing.T, g *qemu.Guest, cause string) {
+	t.Helper()
+	g.Run("cmp /etc/fstab /srv/fstab && mountpoint /var && sc fsck")
+	wantAll(t, g.Run("sc status --json; :"), `"state":"aborted"`, `"cause":"`+cause+`"`, `"rebooted":true`, `"reload":{"ran":true}`)
+	wantAll(t, g.Run("sc log --json -n 1 /etc/fstab"), `"origin":"restore"`)
+	// The abandoned state is in history, although the store could not be reached.
+	wantAll(t, g.Run("sc --no-pager log -p -n 2 /etc/fstab"), "pre-restore", "0badd15c")
+}
+
+func TestTrialOfFstabSurvivesAPowerCut(t *testing.T) {
+	c, g := withOwnVar(t)
+	g.Run("sc try --timeout 1h --reload 'mountpoint /var' -- " + spoilVar + "; sync /etc/fstab /etc; sync")
+	g.CutPower()
+	c.bootAndRevert()
+	wantReverted(t, c.bootWell(), "next boot")
+}
+
+func TestTrialOfFstabSpansAReboot(t *testing.T) {
+	c, g := withOwnVar(t)
+	const try = "sc try /etc/fstab --reboot --reload 'mountpoint /var' "
+	for _, failure := range []struct{ cause, command string }{
+		{"boot failed", try + "--timeout 1h && " + spoilVar + " && sed -i s/timeout=60/timeout=5/ etc/fstab"},
+		{"deadline", try + "--timeout 90s && " + spoilVar + " && sed -i s/timeout=60/timeout=0/ etc/fstab"}, // the boot hangs
+	} {
+		g.Run(failure.command)
+		g.Send("reboot\r")
+		g.AwaitEnd()
+		c.bootAndRevert()
+		g = c.bootWell()
+		wantReverted(t, g, failure.cause)
+	}
+}
