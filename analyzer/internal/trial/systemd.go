@@ -9,12 +9,14 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"smartconfig/shared/proc"
 )
 
 // bootUnit is the shipped unit that calls Recover at boot.
 const bootUnit = "smartconfig-trial.service"
 
-// bootPatience is the uptime after which a boot counts as ended, whatever it still waits for.
+// bootPatience is the age at which a boot counts as ended, whatever it still waits for.
 const bootPatience = 15 * time.Minute
 
 // ErrNoUnit refuses a trial that nothing would look after during its boot.
@@ -48,8 +50,9 @@ func startUnit(id ID, words []string) error {
 	} {
 		args = append(args, "--property="+property)
 	}
-	if !booting() && !inEmergency() {
-		args = append(args, "--property=After=local-fs.target") // and so it is stopped while the disks are mounted
+	// So that it is stopped while the disks are still mounted. During a boot it must wait for nothing.
+	if state := systemState(); state == "running" || state == "degraded" {
+		args = append(args, "--property=After=local-fs.target")
 	}
 	args = append(args, "--", words[0])
 	for _, word := range words[1:] {
@@ -64,8 +67,21 @@ func booting() bool {
 	if !underSystemd() {
 		return false
 	}
+	state := systemState()
+	return state == "stopping" || (state == "initializing" || state == "starting") && ageOfInit() < bootPatience
+}
+
+func systemState() string {
 	state, _ := ask("systemctl", "is-system-running") // it fails in every state but "running"
-	return state == "stopping" || (state == "initializing" || state == "starting") && uptime() < bootPatience
+	return state
+}
+
+// ageOfInit is not the uptime, which in a container is the host's.
+func ageOfInit() time.Duration {
+	const tick = 10 * time.Millisecond // USER_HZ
+	text, _ := os.ReadFile("/proc/1/stat")
+	stat, _ := proc.ParseStat(string(text))
+	return uptime() - time.Duration(stat.Started)*tick
 }
 
 func inEmergency() bool {
