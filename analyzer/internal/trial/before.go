@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
@@ -11,6 +12,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
@@ -27,7 +29,8 @@ type before struct {
 	// away are the mounts that are not there now.
 	away []string
 	// late limits the work to what the first attempt could not know or reach.
-	late bool
+	late           bool
+	overrideBroken bool
 
 	// Noted while plans are made: what differs, and what is left so on purpose.
 	differs map[string]bool
@@ -39,6 +42,8 @@ func openBefore(r *record, m *machine.Machine, copyHome store.Home, late bool) (
 		trial: r, cursor: scan.Cursor(m.Root, r.Cover.scope), mounts: setOf(r.Cover.Mounts), late: late,
 		saved: map[string]entry.Entry{}, differs: map[string]bool{}, spared: map[string]restore.Reason{},
 	}
+	_, mistake := m.Rules(store.Rules{})
+	b.overrideBroken = mistake != nil
 	if view, err := m.Home.Read(); err == nil {
 		// Another store's ids mean something else.
 		if _, same, _ := trials.Keyed(string(r.ID)).Get(view); same {
@@ -143,13 +148,26 @@ func (b *before) former(view *store.View, inHistory bool, d *store.Delta) restor
 	}
 	b.differs[path] = true
 	former := restore.Former{Entry: was}
-	if cover := &b.trial.Cover; cover.scope.Pinned(path) && !cover.named[path] && now.Kind.Regular() {
-		former.Keep = restore.Pinned
+	if now.Kind.Regular() {
+		former.Keep = b.reasonToKeep(path)
 	}
 	if was.Kind == entry.File && !now.SameContent(was.State) {
 		former.Content = b.spareContent(view, was)
 	}
 	return former
+}
+
+// reasonToKeep spares, unless it was named, a file that it would be unsafe to put
+// back. SmartConfig's other settings are pinned too, but are safe to.
+func (b *before) reasonToKeep(path string) restore.Reason {
+	switch cover := &b.trial.Cover; {
+	case cover.named[path]:
+	case path == scope.OverridePath && !b.overrideBroken:
+		return KeepsOut
+	case cover.scope.Pinned(path) && !entry.Within(path, filepath.Dir(scope.OverridePath)):
+		return restore.Pinned
+	}
+	return ""
 }
 
 // isNew reports whether a path that was not saved is known to have been absent.

@@ -166,12 +166,12 @@ func (v *reversal) count(w way, outcome *restore.Outcome) {
 // note passes over missing mounts, which may yet come.
 func (v *reversal) note(plan *restore.Plan) {
 	for _, kept := range plan.Kept {
-		if kept.Reason == restore.Pinned {
-			v.End.Kept = addGap(v.End.Kept, gapOf(kept))
+		if kept.Reason != restore.NotMounted && kept.Reason != restore.Unreachable {
+			v.spared[kept.Path] = kept.Reason
 		}
 	}
 	for _, left := range plan.Leftovers {
-		if left.Reason != restore.NotMounted {
+		if holdsSpared := left.Reason == restore.Occupied && v.spared[left.Detail] != ""; left.Reason != restore.NotMounted && !holdsSpared {
 			v.End.Left = addGap(v.End.Left, gapOf(left))
 		}
 	}

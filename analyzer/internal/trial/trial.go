@@ -125,6 +125,7 @@ type Gap struct {
 // The reasons that a trial adds to those of a restore.
 const (
 	Packaged restore.Reason = "was changed by a package run"
+	KeepsOut restore.Reason = "may now keep a secret out of history, and keeps its content unless named"
 	Failed   restore.Reason = "could not be written"
 	Mounted  restore.Reason = "is on a filesystem that was mounted during the trial"
 	Unsaved  restore.Reason = "is back, but history could not take what it replaced, now set aside"
