@@ -213,7 +213,13 @@ func (s *session) printStepDiff(step *restore.Step) {
 			return
 		}
 	}
-	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}, content: step.Content()}); err == nil {
+	after := version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}}
+	if step.Drafted() {
+		if after.content, err = step.Content(); err != nil {
+			return
+		}
+	}
+	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, after); err == nil {
 		_ = diff.print(s.out) // a write error sticks in s.out
 	}
 }

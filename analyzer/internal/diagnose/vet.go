@@ -32,6 +32,17 @@ func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
 	return introduced(now, result), nil
 }
 
+// Introduced returns every blocker that a plan would bring. Unlike Vet, it makes
+// no allowance for a recovery.
+func Introduced(root *sysroot.Root, plan *restore.Plan) check.Findings {
+	checker := check.New(root)
+	result := checker.Blockers(overlayOf(plan))
+	if len(result) == 0 {
+		return nil
+	}
+	return introduced(checker.Blockers(nil), result)
+}
+
 // Review runs the checks on a draft and, on the running machine, the installed
 // validators. It returns the warnings and blockers that saving it would bring,
 // and the blockers in that file which saving it would leave.
@@ -91,7 +102,7 @@ func overlayOf(plan *restore.Plan) check.Overlay {
 	overlay := make(check.Overlay, len(plan.Steps))
 	for i := range plan.Steps {
 		step := &plan.Steps[i]
-		file := check.File{State: step.Want, Content: step.Content()}
+		file := check.File{State: step.Want, Load: step.Content}
 		if file.Kind == entry.File && step.Action() == restore.Adjust {
 			file.Kind = entry.Fingerprint // it keeps the content that is on the disk
 		}

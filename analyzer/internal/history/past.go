@@ -62,6 +62,11 @@ func (p *Past) Expect(deltas []store.Delta) error {
 			paths = append(paths, deltas[i].Path())
 		}
 	}
+	return p.ExpectPaths(paths)
+}
+
+// ExpectPaths is Expect for the sorted paths that Path is about to be asked for.
+func (p *Past) ExpectPaths(paths []string) error {
 	found, err := p.view.AtEach(paths, p.point)
 	p.ahead = make(map[string]*entry.Entry, len(paths))
 	for i := 0; err == nil && i < len(found); i++ {

@@ -169,12 +169,10 @@ func (w *work) stage() error {
 	return err
 }
 
-func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) (err error) {
-	content := step.content
-	if content == nil && step.Want.Kind == entry.File {
-		if content, err = step.object.Read(); err != nil {
-			return err
-		}
+func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) error {
+	content, err := step.Content()
+	if err != nil {
+		return err
 	}
 	return w.withRoom(dir, name, func() error {
 		got, err := dir.Create(name, step.Want, content, w.syncsEach())

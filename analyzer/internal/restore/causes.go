@@ -22,7 +22,7 @@ type Stranded struct {
 // takenBack yields the entries whose changes a step takes back, newest first.
 func (p *planner) takenBack(step *Step) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
-		if step.drafted {
+		if step.Drafted() {
 			return
 		}
 		for id, err := range p.view.KeptVersions(step.Path, store.Span{First: step.From + 1, Last: store.Always.Last}, store.NewestFirst) {
@@ -60,7 +60,7 @@ func (p *planner) notePackages() error {
 func (p *planner) noteStranded() error {
 	var restored []*Step
 	for _, path := range AccountFiles {
-		if step := p.step(path); step != nil && step.Action() != Adjust && !step.drafted {
+		if step := p.step(path); step != nil && step.Action() != Adjust && !step.Drafted() {
 			restored = append(restored, step)
 		}
 	}

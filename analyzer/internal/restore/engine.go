@@ -98,7 +98,7 @@ func (e *Engine) Run(selector Selector, options Options) (outcome *Outcome, err 
 			outcome, err = r.attempt()
 			if pending, ok := errors.AsType[unconfirmed](err); ok {
 				err = options.Confirm(pending.Plan)
-				r.approved, attempt = pending.Plan, 0
+				r.approved, attempt = pending.Digest(), 0
 			} else if !errors.Is(err, errMoved) || attempt == planAttempts {
 				return err
 			} else {
@@ -142,7 +142,7 @@ type run struct {
 	*Engine
 	selector Selector
 	options  Options
-	approved *Plan
+	approved entry.Hash // the digest of the plan
 }
 
 // unconfirmed ends an attempt whose plan a person has yet to see.
@@ -194,7 +194,7 @@ func (r *run) attempt() (*Outcome, error) {
 		return &Outcome{Plan: plan}, nil
 	case len(targets) > 0 && !r.options.Remount:
 		return nil, &ReadOnlyError{targets}
-	case len(plan.Steps) > 1 && r.options.Confirm != nil && !plan.same(r.approved):
+	case len(plan.Steps) > 1 && r.options.Confirm != nil && plan.Digest() != r.approved:
 		return nil, unconfirmed{plan}
 	case len(targets) > 0:
 		return nil, &ReadOnlyError{targets}

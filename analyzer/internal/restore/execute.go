@@ -58,11 +58,31 @@ func (x *execution) begin(plan *Plan) error {
 	return x.save(plan, seen, true)
 }
 
-// readAndSave is for a plan too large to have kept what it read.
+// readAndSave is for a plan that has not kept what it read.
 func (x *execution) readAndSave(plan *Plan) error {
+	var listed, unlisted []string
+	for i := range plan.Steps {
+		if step := &plan.Steps[i]; step.unlisted {
+			unlisted = append(unlisted, step.Path)
+		} else {
+			listed = append(listed, step.Path)
+		}
+	}
 	saved := 0
-	return x.eachBatch(scan.Exactly(plan.paths()...), func(deltas []store.Delta, last bool) error {
-		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool { return plan.step(d.Path()) == nil })
+	for batch := range slices.Chunk(unlisted, scan.DefaultLimits.BatchPaths) {
+		deltas, err := x.absences(batch)
+		if saved += len(batch); err == nil {
+			err = x.save(plan, deltas, saved == len(plan.Steps))
+		}
+		if err != nil || saved == len(plan.Steps) {
+			return err
+		}
+	}
+	return x.eachBatch(scan.Exactly(listed...), func(deltas []store.Delta, last bool) error {
+		deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool {
+			step := plan.step(d.Path())
+			return step == nil || step.unlisted
+		})
 		moved := slices.ContainsFunc(deltas, func(d store.Delta) bool { return !d.After().Same(plan.step(d.Path()).Have) })
 		if saved += len(deltas); moved || last && saved != len(plan.Steps) {
 			return errMoved
@@ -104,13 +124,17 @@ func (x *execution) append(batch store.Batch, facts func([]entry.Entry) []store.
 // finish records the state that each step was given, and drops the journal. An
 // edit made since then is the recorder's to find.
 func (x *execution) finish(plan *Plan) error {
-	done := 0
-	for steps := range slices.Chunk(plan.Steps, 16*scan.DefaultLimits.BatchPaths) {
+	for rest := plan.Steps; len(rest) > 0; {
+		steps := rest[:batchOf(rest)]
+		rest = rest[len(steps):]
 		readings := make([]entry.Reading, len(steps))
 		for i := range steps {
 			readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
-			if steps[i].drafted {
-				readings[i].Content = steps[i].content
+			if steps[i].Drafted() {
+				var err error
+				if readings[i].Content, err = steps[i].Content(); err != nil {
+					return err
+				}
 			}
 		}
 		deltas, err := x.writer.Compare(readings)
@@ -120,12 +144,24 @@ func (x *execution) finish(plan *Plan) error {
 		for i := range deltas {
 			x.label(&deltas[i], steps[i].From)
 		}
-		done += len(steps)
-		if err := x.appendRestored(deltas, done == len(plan.Steps)); err != nil {
+		if err := x.appendRestored(deltas, len(rest) == 0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// batchOf returns how many of the first steps to record in one commit. Those whose
+// content is in the store already take little memory.
+func batchOf(steps []Step) (n int) {
+	limits := scan.DefaultLimits
+	var drafted, size int64
+	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < int64(limits.BatchPaths) && size < limits.BatchBytes; n++ {
+		if steps[n].Drafted() {
+			drafted, size = drafted+1, size+steps[n].Want.Size
+		}
+	}
+	return n
 }
 
 func (x *execution) label(d *store.Delta, from entry.ID) {

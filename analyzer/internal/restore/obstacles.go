@@ -38,6 +38,8 @@ func (p *planner) checkInodes() error {
 		switch adjust := step.Action() == Adjust; {
 		case info.Special && !p.options.Force:
 			return Special, "", err
+		case step.unlisted && info.Kind != entry.Absent:
+			return InTheWay, "", err
 		case info.MountPoint && !adjust:
 			return MountPoint, "", err
 		case adjust && root.User && info.Kind == entry.File && info.Links > 1:
@@ -58,7 +60,7 @@ func (p *planner) checkContent() error {
 		hashes []entry.Hash
 	)
 	for i := range p.Steps {
-		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write && !step.drafted {
+		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write && !step.Drafted() {
 			checks, hashes = append(checks, check{step: step}), append(hashes, step.Want.Hash)
 		}
 	}

@@ -14,6 +14,8 @@
 package restore
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"sort"
 	"strings"
@@ -47,12 +49,14 @@ type Step struct {
 	// looked for only if the plan is to be shown.
 	Package entry.PackageRun
 
-	amended bool         // Want is not just From's state
-	drafted bool         // Want's content was given, and is not in the store
-	inode   uint64       // of what is to be given metadata
-	seen    *store.Delta // the reading that Have comes from, if the plan had room to keep it
+	amended  bool         // Want is not just From's state
+	unlisted bool         // no scan lists the path, as it is not on the disk
+	inode    uint64       // of what is to be given metadata
+	seen     *store.Delta // the reading that Have comes from, if the plan had room to keep it
+	// Want's content is kept here if the plan had room, or else read when it is needed.
+	content []byte
 	object  store.Object
-	content []byte // Want's, if the plan had room to keep it
+	supply  func() ([]byte, error) // in place of object, for content that is not history's
 }
 
 // Action returns what the step has to do.
@@ -97,6 +101,7 @@ const (
 	Unreachable  Reason = "cannot be read"
 	MountPoint   Reason = "is a mount point"
 	Special      Reason = "is now a FIFO, socket or device, which history cannot keep"
+	InTheWay     Reason = "is there already, as something that the scope leaves out"
 	HardLinked   Reason = "has other hard links, which would change with it"
 	OtherKind    Reason = "is missing or of another kind, so its metadata does not apply"
 	NoDirectory  Reason = "has no directory to go in"
@@ -165,11 +170,14 @@ func (p *Plan) carrier(path string) *Step {
 	return nil
 }
 
-// same reports whether a person who agreed to one plan has agreed to the other.
-func (p *Plan) same(other *Plan) bool {
-	return other != nil && slices.EqualFunc(p.Steps, other.Steps, func(a, b Step) bool {
-		return a.Path == b.Path && a.Have.Same(b.Have) && a.Want.Same(b.Want)
-	})
+// Digest is equal for two plans if a person who agreed to one has agreed to the other.
+func (p *Plan) Digest() entry.Hash {
+	hash := sha256.New()
+	for i := range p.Steps {
+		step := &p.Steps[i]
+		fmt.Fprintf(hash, "%q %s\n%s\n", step.Path, step.Have.Text(), step.Want.Text())
+	}
+	return entry.Hash(hash.Sum(nil))
 }
 
 func sortLeftovers(leftovers []Leftover) {

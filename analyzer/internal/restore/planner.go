@@ -176,8 +176,8 @@ func (p *planner) grant(d *store.Delta, w wish) {
 		return
 	}
 	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from}
-	step.content, step.drafted = w.content, w.content != nil
-	step.amended = step.drafted || want.Kind != w.state.Kind || !want.Same(w.state)
+	step.supply = w.supply
+	step.amended = step.Drafted() || want.Kind != w.state.Kind || !want.Same(w.state)
 	if p.hasRoomFor(d.Content()) {
 		seen := *d // or it would keep its whole batch alive
 		step.seen = &seen
@@ -188,7 +188,7 @@ func (p *planner) grant(d *store.Delta, w wish) {
 // hasRoomFor reports whether a step may hold on to content, so as not to read it twice.
 func (p *planner) hasRoomFor(content []byte) bool {
 	const most = 96 << 20
-	return p.held.Add(int64(len(content))) <= most
+	return !p.selection.streamed && p.held.Add(int64(len(content))) <= most
 }
 
 func (p *planner) leave(path string, reason Reason, detail string) {

@@ -20,11 +20,20 @@ func (e *Engine) Preview(v *store.View, selector Selector, options Options) (pla
 	return plan, readOnly, err
 }
 
-// Content returns the bytes that a step writes, if its plan has them at hand.
-func (s *Step) Content() []byte { return s.content }
+// Content returns the bytes that a step writes, or nil if it writes none. Those
+// from history may be out of reach once the plan's view is closed.
+func (s *Step) Content() ([]byte, error) {
+	switch {
+	case s.content != nil || s.Want.Kind != entry.File || s.Action() != Write:
+		return s.content, nil
+	case s.Drafted():
+		return s.supply()
+	}
+	return s.object.Read()
+}
 
-// Drafted reports whether the step's content is a draft's rather than an entry's.
-func (s *Step) Drafted() bool { return s.drafted }
+// Drafted reports whether the step's state was given, rather than being an entry's.
+func (s *Step) Drafted() bool { return s.supply != nil }
 
 // Gives reports whether the plan has a step that puts a path in a state.
 func (p *Plan) Gives(path string, state entry.State) bool {

@@ -124,7 +124,8 @@ func (x *execution) recover(preferred Side) (Recovery, error) {
 		if err != nil {
 			return Recovery{}, err
 		}
-		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, func(l Leftover) bool { return l.Reason == Damaged }) {
+		// Content that was given, not taken from history, is gone with the process.
+		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, func(l Leftover) bool { return l.Reason == Damaged || l.Reason == NotKept }) {
 			continue
 		}
 		if _, err = x.preflight(plan); err == nil {

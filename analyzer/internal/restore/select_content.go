@@ -88,33 +88,15 @@ func Content(draft Draft) Selector {
 		if int64(len(draft.Content)) > scan.DefaultLimits.Content {
 			return nil, Leftover{Path: draft.Path, Reason: TooLarge}
 		}
-		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, mayBeNew: true, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, mayBeNew: []string{draft.Path}, wish: func(d *store.Delta) (wish, error) {
 			if d.Path() != draft.Path {
 				return wish{}, nil
 			} else if !d.After().SameContent(draft.Base) {
 				return wish{}, fmt.Errorf("%s %w", draft.Path, ErrEditedMeanwhile)
 			}
-			return wish{wanted: true, state: draft.State(d.After()), content: append([]byte{}, draft.Content...)}, nil
+			return wish{wanted: true, state: draft.State(d.After()), supply: func() ([]byte, error) { return draft.Content, nil }}, nil
 		}}, nil
 	}
-}
-
-// gatherNew asks about a path that no scan lists, as it is neither on the disk nor in history.
-func (p *planner) gatherNew() error {
-	path := p.selection.only
-	if !p.selection.mayBeNew || p.decided[path] || len(p.Leftovers) > 0 {
-		return nil
-	}
-	deltas, err := p.view.Compare([]entry.Reading{{Path: path}})
-	if err != nil {
-		return err
-	}
-	deltas[0].Absence = &store.Absence{Since: p.view.Last()}
-	w, err := p.selection.wish(&deltas[0])
-	if err == nil {
-		p.grant(&deltas[0], w)
-	}
-	return err
 }
 
 // ensureStore makes sure that the machine has a store, so that what a draft replaces

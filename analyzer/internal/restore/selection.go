@@ -32,8 +32,10 @@ type selection struct {
 	concerns func(tree string) (bool, error)
 	// only is the one path asked for, if so. The restore is refused if it fails.
 	only string
-	// mayBeNew says that the only path may have neither a file nor any history.
-	mayBeNew bool
+	// mayBeNew are sorted paths to ask about even if they have neither a file nor any history.
+	mayBeNew []string
+	// streamed keeps no content in the plan, at the price of reading it again.
+	streamed bool
 	undo     bool
 	// kept are left out from the start.
 	kept []Leftover
@@ -44,8 +46,8 @@ type wish struct {
 	wanted bool
 	state  entry.State
 	from   entry.ID
-	// content, unless nil, is the state's, and need not be in the store.
-	content []byte
+	// supply, unless nil, reads the state's content, which need not be in the store.
+	supply func() ([]byte, error)
 	// keepContent, if set, is why only the metadata is wanted of a file that exists.
 	keepContent Reason
 	// keepFlags are put back even though the wanted state lacks them.

@@ -12,10 +12,12 @@ import (
 // hides everything below it.
 //
 // A Fingerprint keeps the content that is on the disk. A File with a Size but
-// no Content cannot be read.
+// neither Content nor Load cannot be read.
 type File struct {
 	entry.State
 	Content []byte
+	// Load, if set, reads the content only when a check asks for it.
+	Load func() ([]byte, error)
 }
 
 // Overlay holds, by absolute path, what is to be seen in place of the disk.

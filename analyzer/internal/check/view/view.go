@@ -149,7 +149,10 @@ func (v *View) Read(file string) (string, error) {
 		return "", failure("read", file, ErrTooLarge)
 	}
 	laid, ok := v.layer.files[route.End]
-	if ok && laid.Kind == entry.File && (laid.Content != nil || laid.Size == 0) {
+	if ok && laid.Kind == entry.File && laid.Load != nil {
+		content, err := laid.Load()
+		return string(content), err
+	} else if ok && laid.Kind == entry.File && (laid.Content != nil || laid.Size == 0) {
 		return string(laid.Content), nil
 	}
 	reading, err := v.layer.disk.read(v.cursor, route.End)

@@ -1,0 +1,35 @@
+package scan
+
+import (
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Covered is what history accounts for: a path under the rules, and in none of
+// the unseen trees, has an entry if it existed.
+type Covered struct {
+	Rules  store.Rules
+	Unseen []string
+}
+
+// CoveredAt returns what the last complete scan by a point accounted for, if there was one.
+func CoveredAt(v *store.View, point entry.ID) (covered Covered, ok bool, err error) {
+	losses, err := v.Losses()
+	if err != nil {
+		return Covered{}, false, err
+	}
+	for c, err := range coverages.All(v, store.NewestFirst) {
+		if err != nil {
+			return Covered{}, false, err
+		} else if c.Through > point {
+			continue
+		}
+		for _, loss := range losses {
+			if loss.First <= point && (loss.Until == 0 || c.Through < loss.Until) {
+				return Covered{}, false, nil
+			}
+		}
+		return Covered{c.Rules, c.Unseen}, true, nil
+	}
+	return Covered{}, false, nil
+}
