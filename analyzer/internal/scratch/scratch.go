@@ -1,0 +1,105 @@
+// Package scratch lends a private directory for the length of one call.
+//
+// The directory is removed however the call ends, a signal included. One that a
+// killed process left is removed by the next call, or by Sweep.
+package scratch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const prefix = "sc-scratch-"
+
+// ErrInterrupted says that a signal ended the work.
+var ErrInterrupted = errors.New("interrupted; nothing was changed")
+
+// With calls use with a new directory under $TMPDIR. Files that use leaves open
+// stay readable, and take their space with them when the process ends.
+func With(use func(ctx context.Context, dir string) error) error {
+	return Guarded(func(ctx context.Context) error {
+		Sweep()
+		dir, err := create()
+		if err != nil {
+			return fmt.Errorf("make scratch space: %w", err)
+		}
+		defer dir.Close()
+		err = use(ctx, dir.Name())
+		if removal := os.RemoveAll(dir.Name()); err == nil {
+			err = removal
+		}
+		return err
+	})
+}
+
+// Guarded calls work with a context that ends on any signal that would have
+// ended the process, so that work can clear up.
+func Guarded(work func(context.Context) error) error {
+	fatal := []os.Signal{syscall.SIGHUP, syscall.SIGINT}
+	fatal = append(slices.DeleteFunc(fatal, signal.Ignored), syscall.SIGTERM, syscall.SIGQUIT) // nohup is respected
+	ctx, stop := signal.NotifyContext(context.Background(), fatal...)
+	defer stop()
+	err := work(ctx)
+	if ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	return err
+}
+
+// create returns a new directory, locked for as long as it is open.
+func create() (*os.File, error) {
+	for {
+		path, err := os.MkdirTemp("", prefix)
+		if err != nil {
+			return nil, err
+		}
+		// Until it is locked, another process may sweep it away.
+		if dir, err := lock(path); !errors.Is(err, os.ErrNotExist) && !errors.Is(err, unix.EWOULDBLOCK) {
+			return dir, err
+		}
+	}
+}
+
+// lock opens and locks a directory that belongs to this user.
+func lock(path string) (*os.File, error) {
+	dir, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil, err
+	}
+	var st unix.Stat_t
+	if err = unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+		err = unix.Lstat(path, &st)
+	}
+	if err == nil && int(st.Uid) != os.Geteuid() {
+		err = &os.PathError{Op: "own", Path: path, Err: unix.EPERM}
+	}
+	if err != nil {
+		dir.Close()
+		return nil, err
+	}
+	return dir, nil
+}
+
+// Sweep removes this user's directories that no process holds. What it cannot
+// remove is tried again next time.
+func Sweep() {
+	names, _ := os.ReadDir(os.TempDir())
+	for _, name := range names {
+		if !strings.HasPrefix(name.Name(), prefix) {
+			continue
+		}
+		if dir, err := lock(filepath.Join(os.TempDir(), name.Name())); err == nil {
+			_ = os.RemoveAll(dir.Name())
+			dir.Close()
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package seed
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/snapshot"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/secret"
+	"smartconfig/shared/sysroot"
+)
+
+// The reasons for which a path stays as the target has it, or absent.
+const (
+	Local       restore.Reason = "belongs to one machine"
+	Secret      restore.Reason = "holds a password or token"
+	Fingerprint restore.Reason = "is fingerprint-only, and is never copied"
+	PublicHalf  restore.Reason = "goes with a private key"
+	OutOfScope  restore.Reason = "is outside this machine's scope"
+	Excluded    restore.Reason = "was excluded"
+	Unseen      restore.Reason = "was excluded or not recorded on the source"
+	OwnSecret   restore.Reason = "holds a secret of this machine's own"
+)
+
+// chooser decides what is copied, by the target's rules. What the source says
+// can only leave more out.
+type chooser struct {
+	Options
+	source *snapshot.Snapshot
+	rules  *scope.Scope
+	cursor *sysroot.Cursor
+	// otherRelease is set if the two machines run different systems.
+	otherRelease bool
+	// reasons has, for each item, why it is not copied, or nothing.
+	reasons []restore.Reason
+}
+
+func (c *chooser) named(path string) bool { return entry.WithinAny(path, c.Include) }
+
+func (c *chooser) choose() error {
+	items := c.source.Items
+	c.reasons = make([]restore.Reason, len(items))
+	var unread []int
+	for i := range items {
+		if c.reasons[i] = c.byPath(&items[i]); c.reasons[i] == "" {
+			unread = append(unread, i)
+		}
+	}
+	// This also verifies all that may be copied, before any plan is made.
+	if err := parallel.Each(unread, func(i *int) (err error) {
+		c.reasons[*i], err = c.byContent(&items[*i])
+		return err
+	}); err != nil {
+		return err
+	}
+	for i := range items {
+		if c.reasons[i] == "" {
+			c.reasons[i] = c.byDirectory(items[i].Path)
+		}
+	}
+	return c.checkNamed()
+}
+
+func (c *chooser) byPath(it *snapshot.Item) restore.Reason {
+	switch {
+	case it.Mark == snapshot.Fingerprint, it.Kind == entry.File && c.rules.Digest(it.Path):
+		return Fingerprint
+	case entry.WithinAny(it.Path, c.Exclude):
+		return Excluded
+	case !c.rules.Covers(it.Path, it.Kind == entry.Dir):
+		return OutOfScope
+	case it.Mark == snapshot.Secret:
+		return Secret
+	case c.named(it.Path):
+		return ""
+	case it.Kind == entry.Dir && c.leadsToNamed(it.Path) && !c.isDirectory(it.Path):
+		return ""
+	case it.Mark == snapshot.Local, c.local(it.Path):
+		return Local
+	case c.publicHalf(it.Path):
+		return PublicHalf
+	}
+	return ""
+}
+
+// local also keeps a machine that is seeded by force from claiming another release.
+func (c *chooser) local(path string) bool {
+	_, name := entry.Split(path)
+	return c.rules.Local(path) || c.source.Rules.Local(path) ||
+		c.otherRelease && path == "/etc/"+name && (strings.HasSuffix(name, "-release") || name == "debian_version")
+}
+
+func (c *chooser) byContent(it *snapshot.Item) (restore.Reason, error) {
+	content, err := it.Content()
+	switch {
+	case err != nil:
+		return "", err
+	case it.Kind == entry.File && secret.Holds(it.Path, uint32(it.Mode), content):
+		return Fingerprint, nil
+	case !c.named(it.Path) && snapshot.Masked(it.Path, it.State, content):
+		return Secret, nil
+	}
+	return "", nil
+}
+
+// byDirectory leaves a path out with its directory, unless the target has one of its own.
+func (c *chooser) byDirectory(path string) restore.Reason {
+	dir, _ := entry.Split(path)
+	if i, ok := c.source.Index(dir); ok && c.reasons[i] != "" && !c.isDirectory(dir) {
+		return c.reasons[i]
+	}
+	return ""
+}
+
+func (c *chooser) isDirectory(path string) bool {
+	_, info, _ := c.cursor.Stat(path) // the plan finds what cannot be looked at
+	return info.Kind == entry.Dir
+}
+
+func (c *chooser) leadsToNamed(dir string) bool {
+	return slices.ContainsFunc(c.Include, func(path string) bool { return entry.Within(path, dir) })
+}
+
+// publicHalf reports whether a path is the public key or certificate of a private
+// key on either machine. That key stays, and would not match another's.
+func (c *chooser) publicHalf(path string) bool {
+	const othersRead = 0o004
+	for _, pair := range [][2]string{{".pub", ""}, {"-cert.pub", ""}, {".crt", ".key"}, {".pem", ".key"}, {"cert.pem", "key.pem"}} {
+		stem, ok := strings.CutSuffix(path, pair[0])
+		if !ok || strings.HasSuffix(stem, "/") && pair[1] == "" {
+			continue
+		}
+		private := stem + pair[1]
+		if it := c.source.Item(private); it != nil && it.Mark == snapshot.Fingerprint {
+			return true
+		}
+		if _, info, _ := c.cursor.Stat(private); info.Kind == entry.File && (info.Mode&othersRead == 0 || c.rules.Digest(private)) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkNamed refuses to go on without something that was asked for by name.
+func (c *chooser) checkNamed() error {
+	for _, path := range c.Include {
+		if err := CheckName(c.source, c.rules, path); err != nil {
+			return err
+		}
+	}
+	for i, reason := range c.reasons {
+		switch it := &c.source.Items[i]; {
+		case reason == Secret && it.Mark == snapshot.Secret && c.named(it.Path):
+			return fmt.Errorf("%s %w", it.Path, ErrNotExported)
+		case reason != "" && slices.Contains(c.Include, it.Path):
+			return fmt.Errorf("cannot include %s: it %s", it.Path, reason)
+		}
+	}
+	return nil
+}
+
+// CheckName refuses a path to include that the source lacks, or that names nothing in particular.
+func CheckName(source *snapshot.Snapshot, rules *scope.Scope, path string) error {
+	if entry.Within("/etc", path) || slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return r.Path != path && entry.Within(r.Path, path) }) {
+		return fmt.Errorf("cannot include all of %s: name the files or directories in it", path)
+	} else if source.Item(path) == nil {
+		return fmt.Errorf("cannot include %s: the source has no such path", path)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package seed
+
+import (
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/snapshot"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Privileged is the reason for which a path is copied without some of its metadata.
+const Privileged restore.Reason = "has a setuid or setgid bit, a flag or a privileged attribute"
+
+// selector asks the engine for the chosen items, and for the absence of what the source lacks.
+func (p *Proposal) selector() restore.Selector {
+	paths := make([]string, 0, len(p.source.Items))
+	for i := range p.source.Items {
+		if p.reasons[i] == "" {
+			paths = append(paths, p.source.Items[i].Path)
+		}
+	}
+	return restore.Foreign(paths, func(v *store.View, d *store.Delta) (restore.Offer, error) {
+		i, listed := p.source.Index(d.Path())
+		switch {
+		case !listed:
+			return p.offerRemoval(d), nil
+		case p.reasons[i] != "":
+			return restore.Offer{}, nil
+		}
+		return p.offer(v, d, &p.source.Items[i])
+	})
+}
+
+func (p *Proposal) offer(v *store.View, d *store.Delta, it *snapshot.Item) (restore.Offer, error) {
+	// An abort could not remove a copy of what history takes for a secret.
+	if secret, err := v.Secret(it.Path, it.State); secret || err != nil {
+		return restore.Offer{Keep: Fingerprint}, err
+	}
+	have, want := d.After(), it.State
+	if reason := p.own(d); reason != "" && (have.Kind == entry.Fingerprint || !have.SameContent(want)) {
+		return restore.Offer{Keep: reason}, nil
+	}
+	var err error
+	if want.Metadata, err = p.renumber(it.Path, want.Metadata); err != nil {
+		return restore.Offer{}, err
+	}
+	want.Xattrs = p.relabel(want.Xattrs, have.Metadata)
+	if plain := unprivileged(want); !plain.Same(want) && !p.named(it.Path) && !have.Same(want) {
+		want, p.stripped[it.Path] = plain, true
+	}
+	return restore.Offer{Wanted: true, State: want, Content: it.Content}, nil
+}
+
+func (p *Proposal) offerRemoval(d *store.Delta) restore.Offer {
+	path, have := d.Path(), d.After()
+	if p.KeepExtra || have.Kind == entry.Absent || entry.WithinAny(path, p.Exclude) || !p.source.Lacks(path, have.Kind == entry.Dir) ||
+		!p.named(path) && (p.local(path) || p.publicHalf(path)) {
+		return restore.Offer{}
+	}
+	reason := p.own(d)
+	return restore.Offer{Wanted: reason == "", Keep: reason}
+}
+
+// own returns why what the target has at a path must stay, if it must.
+func (p *Proposal) own(d *store.Delta) restore.Reason {
+	switch have := d.After(); {
+	case have.Withheld == entry.Secret:
+		return OwnSecret
+	case have.Kind == entry.Fingerprint:
+		return restore.TooLarge
+	case p.named(d.Path()):
+	case p.unchanged(d):
+	case snapshot.Masked(d.Path(), have, d.Content()):
+		return OwnSecret
+	}
+	return ""
+}
+
+// unchanged spares a file that both machines have a second search for secrets.
+func (p *Proposal) unchanged(d *store.Delta) bool {
+	it := p.source.Item(d.Path())
+	return it != nil && it.SameContent(d.After())
+}
+
+// relabel lets the source's SELinux label stand only on a new path of a labelled machine.
+func (p *Proposal) relabel(xattrs []entry.Xattr, have entry.Metadata) []entry.Xattr {
+	label, exists := have.Xattr(entry.SELinuxLabel)
+	if p.labelled && !exists {
+		return xattrs
+	}
+	xattrs = slices.DeleteFunc(xattrs, func(x entry.Xattr) bool { return x.Name == entry.SELinuxLabel })
+	if exists {
+		xattrs = append(xattrs, entry.Xattr{Name: entry.SELinuxLabel, Value: label})
+		entry.SortXattrs(xattrs)
+	}
+	return xattrs
+}
+
+// unprivileged returns a state without what would let a file run with another's
+// rights, or resist its own administrator. On a directory, setgid does neither.
+func unprivileged(s entry.State) entry.State {
+	const setuid, setgid = 0o4000, 0o2000
+	if s.Flags = 0; s.Kind == entry.File {
+		s.Mode &^= setuid | setgid
+	}
+	s.Xattrs = slices.DeleteFunc(slices.Clone(s.Xattrs), func(x entry.Xattr) bool {
+		return !x.IsACL() && x.Name != entry.SELinuxLabel && !strings.HasPrefix(x.Name, "user.")
+	})
+	return s
+}

@@ -1,0 +1,178 @@
+// Package seed starts one machine's configuration from a snapshot of another's.
+//
+// The target decides what it takes. Its identity, its secrets and whatever lies
+// outside its scope stay as they are, and owners map by name. The rest comes to
+// match the source whole or not at all, through the restore engine and as a
+// trial. Until a Proposal is placed, nothing on the target is written.
+package seed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/diagnose"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/scratch"
+	"smartconfig/analyzer/internal/snapshot"
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+// The refusals that callers tell apart.
+var (
+	ErrOtherRelease = errors.New("the source runs another system")
+	ErrRenumbers    = errors.New("the source's accounts would give this machine's files other owners")
+	ErrNotExported  = errors.New("holds a password or token, and the export was made without it")
+)
+
+// Options are a person's choices. Paths are as on the machine, and stand for all below them.
+type Options struct {
+	// Include asks for paths that are local or hold masked secrets, with all their metadata.
+	Include []string
+	// Exclude are left as the target has them.
+	Exclude []string
+	// KeepExtra leaves the paths that only the target has.
+	KeepExtra bool
+	// Force goes on despite another release, renumbered accounts or chattr flags.
+	Force bool
+}
+
+// Proposal is what a snapshot would do to a machine.
+type Proposal struct {
+	// Plan's Kept are all that is left out. Any Leftovers stand in its way.
+	Plan *restore.Plan
+	// Stripped are copied without their privileges.
+	Stripped []restore.Leftover
+	// Blockers are those that the plan would bring.
+	Blockers check.Findings
+
+	chooser
+	engine   *restore.Engine
+	names    *accounts.Names
+	labelled bool // the target uses SELinux
+	stripped map[string]bool
+}
+
+// Propose plans a seed of the engine's machine, which need have no store.
+func Propose(engine *restore.Engine, source *snapshot.Snapshot, options Options) (*Proposal, error) {
+	m := engine.Machine
+	p := &Proposal{engine: engine, chooser: chooser{Options: options, source: source}, stripped: map[string]bool{}}
+	if err := p.checkRelease(m.Identity().Release); err != nil {
+		return nil, err
+	}
+	view, err := readOrBlank(m)
+	if err != nil {
+		return nil, err
+	}
+	defer view.Close()
+	// The mistake may be in a rule that keeps something out.
+	if mistake, err := m.LoadRules(view); mistake != nil || err != nil {
+		return nil, errors.Join(mistake, err)
+	}
+	if _, p.rules, err = view.Rules(); err != nil {
+		return nil, err
+	}
+	p.cursor = scan.Cursor(m.Root, p.rules)
+	defer p.cursor.Close()
+	etc, _, err := p.cursor.Read("/etc", 0)
+	if err != nil {
+		return nil, err
+	} else if etc.Kind != entry.Dir {
+		return nil, fmt.Errorf("%s is not a directory, so there is no machine to seed", m.Root.HostPath("/etc"))
+	}
+	_, p.labelled = etc.Xattr(entry.SELinuxLabel)
+	if err := p.choose(); err != nil {
+		return nil, err
+	}
+	if p.names, err = p.owners(m.Names()); err != nil {
+		return nil, err
+	}
+	if p.Plan, _, err = engine.Preview(view, p.selector(), restore.Options{Force: options.Force}); err != nil {
+		return nil, err
+	}
+	p.account(p.Plan)
+	for _, path := range slices.Sorted(maps.Keys(p.stripped)) {
+		p.Stripped = append(p.Stripped, restore.Leftover{Path: path, Reason: Privileged})
+	}
+	if len(p.Plan.Steps) > 0 {
+		p.Blockers = diagnose.Introduced(m.Root, p.Plan)
+	}
+	return p, nil
+}
+
+// checkRelease lets anything into an image that does not yet say what it runs.
+func (p *Proposal) checkRelease(target string) error {
+	source := p.source.Release
+	if p.otherRelease = target != "" && source != target; !p.otherRelease || p.Force {
+		return nil
+	} else if source == "" {
+		source = "one that has no os-release"
+	}
+	return fmt.Errorf("%w: %s, and this is %s", ErrOtherRelease, source, target)
+}
+
+// readOrBlank returns the machine's history, or else an empty one that is nowhere on its disk.
+func readOrBlank(m *machine.Machine) (view *store.View, err error) {
+	if view, err = m.Home.Read(); !errors.Is(err, store.ErrNoStore) {
+		return view, err
+	}
+	if err := m.CheckHome(); err != nil {
+		return nil, err
+	}
+	err = scratch.With(func(_ context.Context, dir string) error {
+		home := store.Home{Dir: dir}
+		writer, err := home.Lease(store.LeaseOptions{})
+		if err != nil {
+			return err
+		}
+		writer.Close()
+		view, err = home.Read()
+		return err
+	})
+	return view, err
+}
+
+// account makes a plan's Kept all that is left out, and its Leftovers only what
+// would leave the machine partly seeded.
+func (p *Proposal) account(plan *restore.Plan) {
+	plan.Leftovers = slices.DeleteFunc(plan.Leftovers, func(left restore.Leftover) bool {
+		i, listed := p.source.Index(left.Path)
+		harmless := !listed || p.reasons[i] != ""
+		if harmless && left.Reason != restore.Exposed && left.Reason != restore.Generated {
+			plan.Kept = append(plan.Kept, left)
+		}
+		return harmless
+	})
+	for i, reason := range p.reasons {
+		if reason != "" {
+			plan.Kept = append(plan.Kept, restore.Leftover{Path: p.source.Items[i].Path, Reason: reason})
+		}
+	}
+	for _, tree := range p.source.Unseen {
+		if entry.WithinAny(tree, p.Exclude) {
+			plan.Kept = append(plan.Kept, restore.Leftover{Path: tree, Reason: Excluded})
+		} else if p.source.Item(tree) == nil && p.rules.Covers(tree, true) && !p.local(tree) {
+			plan.Kept = append(plan.Kept, restore.Leftover{Path: tree, Reason: Unseen})
+		}
+	}
+	slices.SortStableFunc(plan.Kept, func(a, b restore.Leftover) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// Refusal returns why the proposal cannot be placed, if it cannot.
+func (p *Proposal) Refusal() error {
+	switch {
+	case len(p.Plan.Leftovers) > 0:
+		return p.Plan.Leftovers[0]
+	case len(p.Blockers) > 0:
+		return diagnose.ErrWouldBlock
+	}
+	return nil
+}

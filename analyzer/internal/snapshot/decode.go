@@ -1,0 +1,145 @@
+package snapshot
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+)
+
+var errMuchText = fmt.Errorf("its paths and attributes are over the limit of %s", byteSize(maxText))
+
+// spool keeps content that has been verified.
+type spool interface {
+	io.Writer
+	io.ReaderAt
+}
+
+// decoder reads the body of an export file.
+type decoder struct {
+	*Snapshot
+	in         *bufio.Reader
+	left, text int64 // of the declared size; read so far in lines
+	spool      spool
+	out        *bufio.Writer // to the spool
+	spooled    int64
+	buffer     []byte
+}
+
+// decode reads exactly size bytes, and one more to see that there is none.
+func decode(body io.Reader, size int64, spool spool) (*Snapshot, error) {
+	d := &decoder{
+		Snapshot: &Snapshot{Names: map[accounts.Owner]string{}},
+		in:       bufio.NewReaderSize(io.LimitReader(body, size+1), maxLine), left: size,
+		spool: spool, out: bufio.NewWriterSize(spool, 256<<10),
+	}
+	for d.left > 0 {
+		if err := d.record(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := d.in.ReadByte(); err == nil {
+		return nil, errLonger
+	} else if !errors.Is(err, io.EOF) {
+		return nil, readFailure(err)
+	}
+	if err := d.out.Flush(); err != nil {
+		return nil, err
+	}
+	return d.Snapshot, d.complete()
+}
+
+var errLonger = fmt.Errorf("%w: it unpacks to more than it declares", ErrMalformed)
+
+func readFailure(err error) error {
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: it unpacks to less than it declares", ErrMalformed)
+	case errors.Is(err, bufio.ErrBufferFull):
+		return fmt.Errorf("%w: a line is over the limit of %s", ErrMalformed, byteSize(maxLine))
+	}
+	return fmt.Errorf("%w: it cannot be decompressed: %w", ErrMalformed, err)
+}
+
+// line returns a line's word, its quoted string, and the rest.
+func (d *decoder) line() (word, quoted, rest string, err error) {
+	raw, err := d.in.ReadSlice('\n')
+	d.left, d.text = d.left-int64(len(raw)), d.text+int64(len(raw))
+	switch {
+	case d.left < 0:
+		return "", "", "", errLonger
+	case err != nil:
+		return "", "", "", readFailure(err)
+	case d.text > maxText:
+		return "", "", "", errMuchText
+	}
+	word, rest, _ = strings.Cut(string(raw[:len(raw)-1]), " ")
+	literal, err := strconv.QuotedPrefix(rest)
+	if err != nil || literal[0] != '"' {
+		return "", "", "", fmt.Errorf("%w: a line is not a word and a quoted string", ErrMalformed)
+	}
+	quoted, err = strconv.Unquote(literal)
+	// Copies, so that the line is not kept alive.
+	return strings.Clone(word), strings.Clone(quoted), strings.TrimPrefix(rest[len(literal):], " "), err
+}
+
+func (d *decoder) record() error {
+	word, quoted, rest, err := d.line()
+	if err != nil {
+		return err
+	}
+	number, notNumber := strconv.ParseUint(rest, 10, 62)
+	short, room := len(quoted) <= maxName, len(d.Unseen)+len(d.Names) < MaxPaths
+	switch mark, class := Mark(word), accounts.Class(word); {
+	case mark == Shared, mark == Local:
+		return d.item(Item{Path: quoted, Mark: mark}, rest)
+	case (mark == Secret || mark == Fingerprint) && rest == "":
+		return d.add(Item{Path: quoted, Mark: mark})
+	case (class == accounts.User || class == accounts.Group) && short && room && notNumber == nil && number>>32 == 0:
+		d.Names[accounts.Owner{Class: class, ID: uint32(number)}] = quoted
+	case word == hostWord && short && notNumber == nil:
+		d.Host, d.Point = quoted, entry.ID(number)
+	case word == releaseWord && short && rest == "":
+		d.Release = quoted
+	case word == scopeWord && rest == "":
+		d.override = quoted
+	case word == unseenWord && rest == "" && room && checkPath(quoted) == nil:
+		d.Unseen = append(d.Unseen, quoted)
+	default:
+		return fmt.Errorf("%w: a line that starts with %.20q makes no sense", ErrMalformed, word)
+	}
+	return nil
+}
+
+func (d *decoder) item(it Item, fields string) (err error) {
+	if it.State, err = entry.ParseState(fields); err != nil {
+		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
+	}
+	spool, at, size := d.spool, d.spooled, it.Size
+	it.read = func() ([]byte, error) {
+		content := make([]byte, size)
+		_, err := io.ReadFull(io.NewSectionReader(spool, at, size), content)
+		return content, err
+	}
+	if err := d.add(it); err != nil || it.Kind != entry.File {
+		return err
+	}
+	if d.left -= size + 1; d.left < 0 {
+		return errLonger
+	}
+	d.buffer = slices.Grow(d.buffer[:0], int(size)+1)[:size+1]
+	if _, err := io.ReadFull(d.in, d.buffer); err != nil {
+		return readFailure(err)
+	} else if d.buffer[size] != '\n' || entry.Sum(d.buffer[:size]) != it.Hash {
+		return fmt.Errorf("%w: %.200q: its content does not match its hash", ErrMalformed, it.Path)
+	}
+	d.spooled += size
+	_, err = d.out.Write(d.buffer[:size])
+	return err
+}

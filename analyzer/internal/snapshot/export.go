@@ -1,0 +1,109 @@
+package snapshot
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/klauspost/compress/zstd"
+
+	"smartconfig/shared/entry"
+)
+
+// Written describes an export file.
+type Written struct {
+	Hash             entry.Hash
+	Length, Unpacked int64
+}
+
+// Export writes the snapshot to a host path, whole or not at all, and readable
+// only by its owner. It replaces nothing but an earlier export. Paths that hold
+// masked secrets are left out unless within included, and are marked Secret in s.
+func (s *Snapshot) Export(ctx context.Context, path string, included []string) (Written, error) {
+	if err := checkReplaceable(path); err != nil {
+		return Written{}, err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".export.sc-tmp-")
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return Written{}, &fs.PathError{Op: "create", Path: path, Err: cause.Err}
+	} else if err != nil {
+		return Written{}, err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	written, err := s.writeFile(ctx, file, included)
+	if err == nil {
+		err = errors.Join(file.Sync(), ctx.Err())
+	}
+	if err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return Written{}, err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return Written{}, err
+	}
+	defer dir.Close()
+	return written, dir.Sync()
+}
+
+func checkReplaceable(path string) error {
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file", path)
+	case info.Size() == 0: // as mktemp leaves it
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := readHeader(file); errors.Is(err, errNotExport) {
+		return fmt.Errorf("%s exists and is not an export, so it is not replaced", path)
+	}
+	return nil
+}
+
+func (s *Snapshot) writeFile(ctx context.Context, file *os.File, included []string) (Written, error) {
+	body := io.NewOffsetWriter(file, headerSize)
+	// With every option fixed, one snapshot always gives the same bytes.
+	packer, err := zstd.NewWriter(body, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20),
+		zstd.WithEncoderConcurrency(2), zstd.WithEncoderCRC(false))
+	if err != nil {
+		return Written{}, err
+	}
+	var w Written
+	w.Unpacked, err = s.encode(ctx, packer, included)
+	if closeErr := packer.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return Written{}, err
+	}
+	packed, _ := body.Seek(0, io.SeekCurrent) // that only reads a field
+	w.Length = headerSize + packed
+	if _, err := file.WriteAt(header{w.Unpacked, w.Length}.bytes(), 0); err != nil {
+		return Written{}, err
+	}
+	w.Hash, err = hashOf(file, w.Length)
+	return w, err
+}
+
+func hashOf(file io.ReaderAt, length int64) (entry.Hash, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, io.NewSectionReader(file, 0, length))
+	return entry.Hash(hash.Sum(nil)), err
+}

@@ -1,0 +1,122 @@
+// Package snapshot is one machine's configuration at one point, taken from its
+// history or read from an export file.
+//
+// Whatever its source, a Snapshot that this package returns is well-formed: its
+// paths are clean, sorted and distinct, none lies below a link or a file, it is
+// within the limits, and content is verified against its hash. Nothing else in
+// it is to be believed. It holds no fingerprint's hash, and no content in memory.
+package snapshot
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+
+	"smartconfig/analyzer/internal/redact"
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scope"
+)
+
+// Mark is what the source says of a path.
+type Mark string
+
+// The marks. A path with one of the last two has no state.
+const (
+	Shared      Mark = "path"
+	Local       Mark = "local"       // by the source's own rules
+	Secret      Mark = "secret"      // it holds masked secrets, and was not asked for
+	Fingerprint Mark = "fingerprint" // its content was never stored
+)
+
+// Item is one path that the source had.
+type Item struct {
+	Path string
+	Mark Mark
+	entry.State
+
+	read func() ([]byte, error)
+}
+
+// Content returns a file's bytes. It is safe for concurrent use.
+func (it *Item) Content() ([]byte, error) {
+	if it.Kind != entry.File {
+		return nil, nil
+	}
+	content, err := it.read()
+	if err == nil && int64(len(content)) != it.Size {
+		err = fmt.Errorf("%w: the size is wrong", ErrMalformed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", it.Path, err)
+	}
+	return content, nil
+}
+
+// Masked reports whether a diff would hide any part of a path with that content.
+func Masked(path string, state entry.State, content []byte) bool {
+	_, found := redact.Mask(path, content)
+	return found || redact.Text(state.Target) != state.Target
+}
+
+// Snapshot is a machine at a point.
+type Snapshot struct {
+	// Host is the source's hostname, and Release as in machine.Identity. Either may be empty.
+	Host, Release string
+	Point         entry.ID
+	// Items are sorted by path.
+	Items []Item
+	// Unseen are the trees of which the source may have had more than the items.
+	Unseen []string
+	// Names has those of the items' owners that had one.
+	Names map[accounts.Owner]string
+	// Rules are the source's scope, less its users' homes.
+	Rules *scope.Scope
+
+	override string // the text of Rules
+	release  func()
+}
+
+// Close gives up the content.
+func (s *Snapshot) Close() { s.release() }
+
+// Item returns the item at a path, or nil.
+func (s *Snapshot) Item(path string) *Item {
+	if i, ok := s.Index(path); ok {
+		return &s.Items[i]
+	}
+	return nil
+}
+
+// Index returns where a path is in Items, or would be.
+func (s *Snapshot) Index(path string) (int, bool) {
+	return sort.Find(len(s.Items), func(i int) int { return strings.Compare(path, s.Items[i].Path) })
+}
+
+// Lacks reports whether the source is known to have had nothing at a path. Of
+// what it did not record, nothing is known.
+func (s *Snapshot) Lacks(path string, isDir bool) bool {
+	root, _ := s.Rules.RootOf(path)
+	if s.Item(path) != nil || s.Item(root.Path) == nil || !s.Rules.Covers(path, isDir) {
+		return false
+	}
+	unseen := func(path string) bool {
+		_, found := slices.BinarySearch(s.Unseen, path)
+		return found
+	}
+	for dir := range entry.Above(path) {
+		if unseen(dir) {
+			return false
+		}
+	}
+	return !unseen(path)
+}
+
+// Size returns the bytes of all the content.
+func (s *Snapshot) Size() (total int64) {
+	for i := range s.Items {
+		total += s.Items[i].Size
+	}
+	return total
+}

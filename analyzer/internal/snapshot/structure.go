@@ -1,0 +1,140 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/sysroot"
+)
+
+// The limits. Besides these, a file is no larger than one that history stores.
+const (
+	MaxUnpacked = 1 << 30
+	MaxPaths    = 100_000
+	// maxText bounds all of an export file that is not content, and so the memory that reading it takes.
+	maxText = 32 << 20
+	// maxLine has room for the most attributes that are recorded, with every byte escaped.
+	maxLine = 5 * sysroot.MaxXattrBytes
+)
+
+// The kernel's own limits (linux/limits.h).
+const maxPath, maxName, maxXattrValue = 4095, 255, 64 << 10
+
+// ErrMalformed marks a snapshot that no sound machine could have given.
+var ErrMalformed = errors.New("malformed")
+
+// CheckSize refuses an unpacked size above the limit, or above the free space at a host path.
+func CheckSize(unpacked int64, host string) error {
+	if unpacked > MaxUnpacked {
+		return fmt.Errorf("it unpacks to %s, over the limit of %s", byteSize(unpacked), byteSize(MaxUnpacked))
+	}
+	volume, err := sysroot.VolumeAt(host)
+	if err == nil && volume.Total > 0 && unpacked > volume.Available {
+		err = fmt.Errorf("it unpacks to %s, and %s has only %s free", byteSize(unpacked), host, byteSize(volume.Available))
+	}
+	return err
+}
+
+func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
+
+// add appends an item, if it is sound and belongs after the last.
+func (s *Snapshot) add(it Item) error {
+	if len(s.Items) == MaxPaths {
+		return fmt.Errorf("it has more than the limit of %d paths", MaxPaths)
+	}
+	err := checkPath(it.Path)
+	if err == nil {
+		err = s.checkPlace(it.Path)
+	}
+	if err == nil && (it.Mark == Shared || it.Mark == Local) {
+		err = checkState(it.State)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
+	}
+	s.Items = append(s.Items, it)
+	return nil
+}
+
+func checkPath(name string) error {
+	switch {
+	case !path.IsAbs(name) || name == "/" || path.Clean(name) != name || strings.ContainsRune(name, 0):
+		return errors.New("it is not a plain, absolute path")
+	case len(name) > maxPath || strings.Count(name, "/") > scan.DefaultLimits.Depth+1:
+		return errors.New("the path is too long")
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		if len(part) > maxName {
+			return errors.New("a name in it is too long")
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) checkPlace(path string) error {
+	if len(s.Items) > 0 && path <= s.Items[len(s.Items)-1].Path {
+		return errors.New("it is repeated or out of order")
+	}
+	for dir := range entry.Above(path) {
+		if above := s.Item(dir); above != nil && above.Kind != entry.Dir {
+			return fmt.Errorf("it lies below %.200q, which is not a directory", dir)
+		} else if above != nil {
+			break
+		}
+	}
+	return nil
+}
+
+func checkState(s entry.State) error {
+	const linkMode = 0o777
+	isFile, isLink := s.Kind == entry.File, s.Kind == entry.Link
+	switch {
+	case !isFile && !isLink && s.Kind != entry.Dir:
+		return errors.New("it is no file, link or directory")
+	case s.Withheld != "", !isFile && (s.Size != 0 || s.Hash != entry.Hash{}), !isLink && s.Target != "", isLink && (s.Flags != 0 || s.Mode != linkMode):
+		return fmt.Errorf("it has a field that no %v has", s.Kind)
+	case isLink && (s.Target == "" || len(s.Target) > maxPath || strings.ContainsRune(s.Target, 0)):
+		return errors.New("no link can have its target")
+	case s.Size > scan.DefaultLimits.Content:
+		return fmt.Errorf("it is over the limit of %s a file", byteSize(scan.DefaultLimits.Content))
+	}
+	total, last := 0, ""
+	for _, x := range s.Xattrs {
+		total += len(x.Name) + len(x.Value)
+		if x.Name <= last || len(x.Name) > maxName || len(x.Value) > maxXattrValue || total > sysroot.MaxXattrBytes {
+			return errors.New("no file can have its attributes")
+		}
+		last = x.Name
+	}
+	_, err := accounts.Renumber(s.Metadata, func(owner accounts.Owner) (uint32, error) {
+		if owner.ID == math.MaxUint32 { // chown takes this for "leave it"
+			return 0, fmt.Errorf("no %s can have its id", owner.Class)
+		}
+		return owner.ID, nil
+	})
+	return err
+}
+
+// complete checks what can be judged only once every item is there.
+func (s *Snapshot) complete() (err error) {
+	if s.Rules, err = scope.New(scope.Inputs{Override: []byte(s.override)}); err != nil {
+		return fmt.Errorf("%w: its scope rules: %w", ErrMalformed, err)
+	}
+	slices.Sort(s.Unseen)
+	s.Unseen = slices.Compact(s.Unseen)
+	configured := slices.ContainsFunc(s.Items, func(it Item) bool { return it.Kind == entry.File && entry.Within(it.Path, "/etc") })
+	if etc := s.Item("/etc"); etc == nil || etc.Kind != entry.Dir || !configured {
+		return errors.New("it holds no configuration: there is no file in its /etc")
+	}
+	return nil
+}

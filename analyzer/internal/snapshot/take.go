@@ -1,0 +1,178 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// ErrPartial refuses a point at which history does not account for the whole scope.
+var ErrPartial = errors.New("history does not cover the whole scope")
+
+// NotKeptError names a path whose state at the point was pruned, purged or lost.
+type NotKeptError struct {
+	Path  string
+	Point entry.ID
+}
+
+func (e *NotKeptError) Error() string {
+	return fmt.Sprintf("%s, as it was at entry %v, is %v", e.Path, e.Point, store.ErrNotKept)
+}
+
+// taking is a snapshot being read from history.
+type taking struct {
+	*Snapshot
+	view  *store.View
+	past  *history.Past
+	rules *scope.Scope // those of the last complete scan, with the users' homes
+}
+
+// Take returns a machine as its history has it at a point, less the excluded
+// trees. The view must stay open until the snapshot is closed, which closes it.
+func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
+	covered, ok, err := scan.CoveredAt(v, point)
+	if err != nil {
+		return nil, err
+	} else if !ok || entry.WithinAny("/etc", covered.Unseen) {
+		return nil, fmt.Errorf("%w at entry %v", ErrPartial, point)
+	}
+	epoch, err := machine.EpochAt(v, point)
+	if err != nil {
+		return nil, err
+	}
+	t := &taking{view: v, past: history.PastAt(v, point), Snapshot: &Snapshot{
+		Point: point, Release: epoch.Release, Unseen: slices.Concat(covered.Unseen, excluded),
+		override: string(covered.Rules.Override), release: v.Close,
+	}}
+	if t.rules, err = covered.Rules.Compile(); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for head, err := range v.Heads("/") {
+		if err != nil {
+			return nil, err
+		} else if !entry.WithinAny(head.Path, excluded) && (t.rules.Covers(head.Path, false) || t.rules.Covers(head.Path, true)) {
+			paths = append(paths, head.Path)
+		}
+	}
+	t.Items = make([]Item, 0, min(len(paths), MaxPaths))
+	for batch := range slices.Chunk(paths, scan.DefaultLimits.BatchPaths) {
+		if err := t.takeAll(batch); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.takeNames(); err != nil {
+		return nil, err
+	}
+	return t.Snapshot, t.complete()
+}
+
+func (t *taking) takeAll(paths []string) error {
+	err := t.past.ExpectPaths(paths)
+	if err != nil {
+		return err
+	}
+	items, hashes := make([]Item, len(paths)), make([]entry.Hash, len(paths))
+	for i, path := range paths {
+		if items[i], err = t.item(path); err != nil {
+			return err
+		}
+		hashes[i] = items[i].Hash
+	}
+	objects, err := t.view.Objects(hashes)
+	for i := 0; err == nil && i < len(items); i++ {
+		switch it := items[i]; {
+		case it.Mark == "":
+		case it.Kind == entry.File && !objects[i].Kept():
+			err = t.notKept(it.Path)
+		default:
+			it.read = objects[i].Read
+			err = t.add(it)
+		}
+	}
+	return err
+}
+
+// item returns one without a mark for a path that was not there.
+func (t *taking) item(path string) (Item, error) {
+	then, err := t.past.Path(path)
+	if errors.Is(err, store.ErrNotKept) {
+		return Item{}, t.notKept(path)
+	} else if err != nil || then.Kind == entry.Absent || !t.rules.Covers(path, then.Kind == entry.Dir) {
+		return Item{}, err
+	}
+	// What has become fingerprint-only since may still be stored, and must not leave.
+	switch secret, err := t.view.Secret(path, then.State); {
+	case err != nil:
+		return Item{}, err
+	case secret || then.Kind == entry.Fingerprint:
+		return Item{Path: path, Mark: Fingerprint}, nil
+	case t.rules.Local(path):
+		return Item{Path: path, Mark: Local, State: then.State}, nil
+	}
+	return Item{Path: path, Mark: Shared, State: then.State}, nil
+}
+
+// notKept refuses the snapshot, unless the path is the source's own: another
+// machine needs no version of that.
+func (t *taking) notKept(path string) error {
+	if !t.rules.Local(path) {
+		return &NotKeptError{path, t.Point}
+	}
+	t.Unseen = append(t.Unseen, path)
+	return nil
+}
+
+// takeNames reads the source's name and those of its owners, as they were at the point.
+func (t *taking) takeNames() error {
+	hostname, _ := t.file("/etc/hostname") // it is only a label
+	for line := range strings.Lines(string(hostname)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			t.Host = line[:min(len(line), maxName)]
+			break
+		}
+	}
+	passwd, noUsers := t.file("/etc/passwd")
+	group, noGroups := t.file("/etc/group")
+	names := accounts.NewNames(passwd, group)
+	t.Names = map[accounts.Owner]string{}
+	note := func(owner accounts.Owner) (uint32, error) {
+		switch name, ok := names.Name(owner); {
+		case ok:
+			t.Names[owner] = name
+		case owner.ID == 0:
+		case owner.Class == accounts.User:
+			return owner.ID, noUsers
+		default:
+			return owner.ID, noGroups
+		}
+		return owner.ID, nil
+	}
+	for i := range t.Items {
+		if _, err := accounts.Renumber(t.Items[i].Metadata, note); err != nil {
+			return fmt.Errorf("name the owner of %s: %w", t.Items[i].Path, err)
+		}
+	}
+	return nil
+}
+
+// file returns nothing for a path that was no stored file.
+func (t *taking) file(path string) (content []byte, err error) {
+	then, err := t.past.Path(path)
+	if err == nil && then.Kind == entry.File {
+		content, err = t.view.Content(then.Entry)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
+}
