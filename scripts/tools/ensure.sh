@@ -54,7 +54,7 @@ find_tool() {
 	restic) from_path restic || from_conda restic || from_debian restic ;;
 	# SeaweedFS, the S3 server of the tests.
 	weed) from_path weed || from_conda seaweedfs weed ;;
-	aide | patch | mmdebstrap) from_path "$tool" || from_debian "$tool" ;;
+	aide | patch | mmdebstrap | time) from_path "$tool" || from_debian "$tool" ;;
 	# Never the machine's own etckeeper, which is set up to act on the real /etc.
 	etckeeper) from_debian etckeeper ;;
 	*) from_path "$tool" ;;

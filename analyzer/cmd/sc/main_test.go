@@ -46,9 +46,11 @@ func TestTranscripts(t *testing.T) {
 		},
 		Condition: func(name string) (bool, error) { return os.Geteuid() == 0, checkCondition(name) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"sc":     func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
-			"server": makeServer,
-			"mend":   runPrintedFix,
+			"sc":       func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
+			"server":   makeServer,
+			"siblings": makeSiblings,
+			"export":   exportSource,
+			"mend":     runPrintedFix,
 			"sc-exit": func(ts *testscript.TestScript, _ bool, args []string) {
 				code, err := strconv.Atoi(args[0])
 				ts.Check(err)

@@ -12,10 +12,7 @@ import (
 // printOutcome says what a restore did, what it could not, what makes it take
 // effect, and how to take it back.
 func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
-	effects := outcome.Effects(s.machine.Root)
-	if !s.machine.Root.Live() { // that machine has a boot ahead of it
-		effects = slices.DeleteFunc(effects, func(advice restore.Advice) bool { return advice.AtBoot })
-	}
+	effects := s.effects(outcome.Plan)
 	if s.JSON {
 		s.printOutcomeJSON(outcome, effects)
 		return
@@ -37,15 +34,29 @@ func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
 		s.out.line("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
 	}
 	s.printLeftovers(outcome.Plan)
-	for _, advice := range effects {
-		s.out.line("to take effect: %s", s.onMachine(advice.Command))
-	}
+	s.printEffects(effects)
 	if outcome.Set != 0 {
 		undo := []string{"undo", outcome.Set.String()}
 		if slices.ContainsFunc(outcome.Steps, func(step restore.Step) bool { return step.Want.Flags != 0 }) || outcome.Unlocks() {
 			undo = append(undo, "--force")
 		}
 		s.out.line("to take it back: %s", s.command(undo...))
+	}
+}
+
+// effects returns the commands that make a plan's changes take effect.
+func (s *session) effects(plan *restore.Plan) (commands []string) {
+	for _, advice := range plan.Effects(s.machine.Root) {
+		if s.machine.Root.Live() || !advice.AtBoot { // any other machine has a boot ahead of it
+			commands = append(commands, advice.Command)
+		}
+	}
+	return commands
+}
+
+func (s *session) printEffects(commands []string) {
+	for _, command := range commands {
+		s.out.line("to take effect: %s", s.onMachine(command))
 	}
 }
 
@@ -85,7 +96,7 @@ func (s *session) printNothingToDo(plan *restore.Plan) {
 	}
 }
 
-func (s *session) printOutcomeJSON(outcome *restore.Outcome, effects []restore.Advice) {
+func (s *session) printOutcomeJSON(outcome *restore.Outcome, effects []string) {
 	movedTo := map[string]string{}
 	for _, moved := range outcome.Displaced {
 		movedTo[moved.Path] = moved.To
@@ -101,12 +112,9 @@ func (s *session) printOutcomeJSON(outcome *restore.Outcome, effects []restore.A
 		Paths   int      `json:"paths"`
 		Set     string   `json:"set,omitempty"`
 		Effects []string `json:"effects,omitempty"`
-	}{Action: "done", Paths: len(outcome.Steps)}
+	}{Action: "done", Paths: len(outcome.Steps), Effects: effects}
 	if outcome.Set != 0 {
 		summary.Set = outcome.Set.String()
-	}
-	for _, advice := range effects {
-		summary.Effects = append(summary.Effects, advice.Command)
 	}
 	printJSON(s.out, summary)
 }

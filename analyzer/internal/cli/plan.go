@@ -90,8 +90,10 @@ func (s *session) printSteps(steps []restore.Step, whole bool) {
 			kind = step.Have.Kind
 		case restore.Adjust:
 			detail = "  " + string(entry.Describe(step.Have, step.Want))
-		default:
-			detail = "  from " + step.From.String()
+		case restore.Write:
+			if !step.Drafted() {
+				detail = "  from " + step.From.String()
+			}
 		}
 		if step.Package != "" {
 			detail += "  (changed by " + printable.Line(step.Package.Manager()) + ")"

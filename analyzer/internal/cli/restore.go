@@ -44,15 +44,7 @@ func (c *restoreCommand) Run(s *session) error {
 	if c.At == "" && len(c.What) != 1 {
 		return s.usage("give one entry, or --at and a point")
 	}
-	view, err := s.read()
-	if err != nil {
-		return err
-	}
-	selector, err := c.selector(s, view)
-	if view.Close(); err != nil {
-		return err
-	}
-	return s.restore(selector, c.restoreFlags, false)
+	return s.restoreChosen(c.selector, c.restoreFlags, false)
 }
 
 func (c *restoreCommand) selector(s *session, v *store.View) (restore.Selector, error) {
@@ -88,6 +80,19 @@ func (c *restoreCommand) listVersions(s *session, v *store.View) error {
 		usageError{fmt.Errorf("nothing was restored: choose a version of %s", query.Paths[0])},
 		s.command("restore", "ID") + ", or " + s.command("undo", query.Paths[0]),
 	}
+}
+
+// restoreChosen closes the view that choose looks at before the engine opens its own.
+func (s *session) restoreChosen(choose func(*session, *store.View) (restore.Selector, error), flags restoreFlags, skipChanged bool) error {
+	view, err := s.read()
+	if err != nil {
+		return err
+	}
+	selector, err := choose(s, view)
+	if view.Close(); err != nil {
+		return err
+	}
+	return s.restore(selector, flags, skipChanged)
 }
 
 // restore runs the engine, and reports what it did.
@@ -128,7 +133,13 @@ func (s *session) runEngine(selector restore.Selector, options restore.Options, 
 		s.settleTrial()
 	}
 	engine := s.engine()
-	engine.Checkpoint = func(phase restore.Phase) {
+	engine.Checkpoint = writing(progress)
+	return engine.Run(selector, options)
+}
+
+// writing returns the checkpoint of an engine that a person is waiting for.
+func writing(progress *progress) func(restore.Phase) {
+	return func(phase restore.Phase) {
 		switch phase {
 		case restore.Beginning:
 			holdOn()
@@ -136,9 +147,11 @@ func (s *session) runEngine(selector restore.Selector, options restore.Options, 
 			progress.add(1, -1)
 		}
 	}
-	return engine.Run(selector, options)
 }
 
 // holdOn lets the writes, which are brief, finish even if the connection drops,
 // Ctrl-C is pressed or the machine is shut down. They may be what mends it.
-func holdOn() { signal.Ignore(syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM) }
+// The signals are caught, since a command that is run later would inherit an ignored one.
+func holdOn() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+}

@@ -174,13 +174,13 @@ func (s *session) command(words ...string) string {
 	return printable.Command(append(line, words...)...)
 }
 
-// again returns the present command line with a flag added.
-func (s *session) again(flag string) string {
+// again returns the present command line with some flags added.
+func (s *session) again(flags ...string) string {
 	end := slices.Index(s.args, "--")
 	if end < 0 {
 		end = len(s.args)
 	}
-	return printable.Command(slices.Concat([]string{"sc"}, s.args[:end], []string{flag}, s.args[end:])...)
+	return printable.Command(slices.Concat([]string{"sc"}, s.args[:end], flags, s.args[end:])...)
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

@@ -25,15 +25,7 @@ Examples:
 }
 
 func (c *undoCommand) Run(s *session) error {
-	view, err := s.read()
-	if err != nil {
-		return err
-	}
-	selector, err := c.selector(s, view)
-	if view.Close(); err != nil {
-		return err
-	}
-	err = s.restore(selector, c.restoreFlags, c.SkipChanged)
+	err := s.restoreChosen(c.selector, c.restoreFlags, c.SkipChanged)
 	if left, ok := errors.AsType[restore.Leftover](err); ok && left.Reason == restore.ChangedSince {
 		if _, isSet := history.ParseSet(c.What); isSet && !c.SkipChanged {
 			return hinted{err, s.again("--skip-changed") + "  # or --force, to undo that too"}

@@ -90,7 +90,8 @@ func (j *journal) plan(v *store.View) (*Plan, error) {
 	return plan, nil
 }
 
-func (p *Plan) paths() []string {
+// Paths returns those of the steps.
+func (p *Plan) Paths() []string {
 	paths := make([]string, len(p.Steps))
 	for i := range p.Steps {
 		paths[i] = p.Steps[i].Path

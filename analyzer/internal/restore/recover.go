@@ -150,7 +150,7 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	}
 	sides := make([]Side, len(whole.Steps))
 	byPath := map[string]Side{}
-	survey, err := x.eachDelta(scan.Exactly(whole.paths()...), func(d *store.Delta) error {
+	survey, err := x.eachDelta(scan.Exactly(whole.Paths()...), func(d *store.Delta) error {
 		if step := whole.step(d.Path()); step != nil {
 			byPath[d.Path()] = step.sideOf(d.After())
 		}
@@ -212,7 +212,7 @@ func (s *Step) sideOf(now entry.State) Side {
 func toSide(whole *Plan, side Side) Selector {
 	byHand := func(*store.Delta) (wish, error) { return deny(FixedByHand, ""), nil }
 	return func(*inquiry) (*selection, error) {
-		return &selection{request: scan.Exactly(whole.paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(whole.Paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
 			step := whole.step(d.Path())
 			switch {
 			case step == nil:
@@ -229,7 +229,7 @@ func toSide(whole *Plan, side Side) Selector {
 
 // recordRecovery records where each path has ended up, and drops the journal.
 func (x *execution) recordRecovery(whole *Plan, side Side) error {
-	request := scan.Exactly(whole.paths()...)
+	request := scan.Exactly(whole.Paths()...)
 	err := x.eachBatch(request, func(deltas []store.Delta, _ bool) error {
 		var restored []store.Delta
 		for _, d := range deltas {
@@ -270,7 +270,7 @@ func (w *work) existingDirs() []string {
 	cursor := w.cursor()
 	defer cursor.Close()
 	var dirs []string
-	for _, path := range w.paths() {
+	for _, path := range w.Paths() {
 		dir, _ := entry.Split(path)
 		if _, err := cursor.Dir(dir); err == nil {
 			dirs = append(dirs, dir)

@@ -23,7 +23,11 @@ func Revert(request scan.Request, concerns func(tree string) bool, former func(*
 	return func(c *inquiry) (*selection, error) {
 		ask := func(d *store.Delta) (wish, error) {
 			was := former(c.view, d)
-			return wish{wanted: was.Path != "", state: was.State, from: was.ID, content: was.Content, keepContent: was.Keep}, nil
+			w := wish{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep}
+			if content := was.Content; content != nil {
+				w.supply = func() ([]byte, error) { return content, nil }
+			}
+			return w, nil
 		}
 		return &selection{request: request, wish: ask, stray: ask, concerns: func(tree string) (bool, error) { return concerns(tree), nil }}, nil
 	}

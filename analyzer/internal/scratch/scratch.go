@@ -5,6 +5,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,11 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/parallel"
 )
 
 const prefix = "sc-scratch-"
@@ -24,8 +28,9 @@ const prefix = "sc-scratch-"
 var ErrInterrupted = errors.New("interrupted; nothing was changed")
 
 // With calls use with a new directory under $TMPDIR. Files that use leaves open
-// stay readable, and take their space with them when the process ends.
-func With(use func(ctx context.Context, dir string) error) error {
+// stay readable, and take their space with them when the process ends. After
+// ErrInterrupted, use may still be waiting for something, and the caller must exit.
+func With(use func(dir string) error) error {
 	return Guarded(func(ctx context.Context) error {
 		Sweep()
 		dir, err := create()
@@ -33,11 +38,26 @@ func With(use func(ctx context.Context, dir string) error) error {
 			return fmt.Errorf("make scratch space: %w", err)
 		}
 		defer dir.Close()
-		err = use(ctx, dir.Name())
-		if removal := os.RemoveAll(dir.Name()); err == nil {
-			err = removal
+		var (
+			user    parallel.Group
+			failure error
+		)
+		done := make(chan struct{})
+		user.GoThen(func() { failure = use(dir.Name()) }, func() { close(done) })
+		select {
+		case <-done:
+		case <-ctx.Done():
+			// Without its directory, use soon fails, unless it is stuck on the network.
+			_ = os.RemoveAll(dir.Name())
+			select {
+			case <-done:
+			case <-time.After(time.Second):
+			}
+			return os.RemoveAll(dir.Name())
 		}
-		return err
+		removal := os.RemoveAll(dir.Name())
+		user.Check()
+		return cmp.Or(failure, removal)
 	})
 }
 

@@ -7,7 +7,6 @@
 package seed
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -68,11 +67,11 @@ func Propose(engine *restore.Engine, source *snapshot.Snapshot, options Options)
 	if err := p.checkRelease(m.Identity().Release); err != nil {
 		return nil, err
 	}
-	view, err := readOrBlank(m)
+	view, release, err := readOrBlank(m)
 	if err != nil {
 		return nil, err
 	}
-	defer view.Close()
+	defer release()
 	// The mistake may be in a rule that keeps something out.
 	if mistake, err := m.LoadRules(view); mistake != nil || err != nil {
 		return nil, errors.Join(mistake, err)
@@ -120,24 +119,21 @@ func (p *Proposal) checkRelease(target string) error {
 }
 
 // readOrBlank returns the machine's history, or else an empty one that is nowhere on its disk.
-func readOrBlank(m *machine.Machine) (view *store.View, err error) {
+func readOrBlank(m *machine.Machine) (view *store.View, release func(), err error) {
 	if view, err = m.Home.Read(); !errors.Is(err, store.ErrNoStore) {
-		return view, err
+		return view, view.Close, err
 	}
 	if err := m.CheckHome(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	err = scratch.With(func(_ context.Context, dir string) error {
-		home := store.Home{Dir: dir}
-		writer, err := home.Lease(store.LeaseOptions{})
-		if err != nil {
-			return err
-		}
-		writer.Close()
-		view, err = home.Read()
+	var blank *store.Writer // a reader would refuse a store without a commit
+	if err := scratch.With(func(dir string) (err error) {
+		blank, err = store.Home{Dir: dir}.Lease(store.LeaseOptions{})
 		return err
-	})
-	return view, err
+	}); err != nil {
+		return nil, nil, err
+	}
+	return &blank.View, blank.Close, nil
 }
 
 // account makes a plan's Kept all that is left out, and its Leftovers only what
@@ -164,6 +160,20 @@ func (p *Proposal) account(plan *restore.Plan) {
 		}
 	}
 	slices.SortStableFunc(plan.Kept, func(a, b restore.Leftover) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// Culprit returns a path of the plan's that the first blocker is about, or else the one that it is in.
+func (p *Proposal) Culprit() string {
+	blocker := p.Blockers[0]
+	culprit := blocker.Path
+	for i := range p.Plan.Steps {
+		if step := &p.Plan.Steps[i]; step.Path == blocker.Path {
+			return step.Path
+		} else if blocker.Concerns(step.Path) {
+			culprit = step.Path
+		}
+	}
+	return culprit
 }
 
 // Refusal returns why the proposal cannot be placed, if it cannot.

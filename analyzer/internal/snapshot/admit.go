@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -62,7 +61,7 @@ func admit(file *os.File, pinned entry.Hash, target string) (*Snapshot, error) {
 		return nil, ErrWrongHash
 	}
 	var spool *os.File
-	if err := scratch.With(func(_ context.Context, dir string) (err error) {
+	if err := scratch.With(func(dir string) (err error) {
 		spool, err = os.OpenFile(filepath.Join(dir, "content"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	}); err != nil {
@@ -73,7 +72,7 @@ func admit(file *os.File, pinned entry.Hash, target string) (*Snapshot, error) {
 		spool.Close()
 		return nil, err
 	}
-	s.release = func() { spool.Close() }
+	s.spool = spool
 	return s, nil
 }
 

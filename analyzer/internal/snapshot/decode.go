@@ -36,7 +36,7 @@ type decoder struct {
 func decode(body io.Reader, size int64, spool spool) (*Snapshot, error) {
 	d := &decoder{
 		Snapshot: &Snapshot{Names: map[accounts.Owner]string{}},
-		in:       bufio.NewReaderSize(io.LimitReader(body, size+1), maxLine), left: size,
+		in:       bufio.NewReaderSize(io.LimitReader(body, size+1), int(min(size+2, maxLine))), left: size,
 		spool: spool, out: bufio.NewWriterSize(spool, 256<<10),
 	}
 	for d.left > 0 {

@@ -9,6 +9,7 @@ package snapshot
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"sort"
 	"strings"
@@ -75,11 +76,11 @@ type Snapshot struct {
 	Rules *scope.Scope
 
 	override string // the text of Rules
-	release  func()
+	spool    *os.File // has the content of one that was admitted
 }
 
-// Close gives up the content.
-func (s *Snapshot) Close() { s.release() }
+// Close gives up the content of a snapshot from Admit.
+func (s *Snapshot) Close() { s.spool.Close() }
 
 // Item returns the item at a path, or nil.
 func (s *Snapshot) Item(path string) *Item {

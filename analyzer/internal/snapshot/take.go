@@ -37,7 +37,7 @@ type taking struct {
 }
 
 // Take returns a machine as its history has it at a point, less the excluded
-// trees. The view must stay open until the snapshot is closed, which closes it.
+// trees. The view must stay open for as long as the snapshot is used.
 func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	covered, ok, err := scan.CoveredAt(v, point)
 	if err != nil {
@@ -51,7 +51,7 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	}
 	t := &taking{view: v, past: history.PastAt(v, point), Snapshot: &Snapshot{
 		Point: point, Release: epoch.Release, Unseen: slices.Concat(covered.Unseen, excluded),
-		override: string(covered.Rules.Override), release: v.Close,
+		override: string(covered.Rules.Override),
 	}}
 	if t.rules, err = covered.Rules.Compile(); err != nil {
 		return nil, err

@@ -1,0 +1,77 @@
+package seed
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/trial"
+	"smartconfig/shared/store"
+)
+
+// Kind is that of a seed's trial.
+const Kind = "seed"
+
+// ErrMoved refuses to place anything but what was proposed.
+var ErrMoved = errors.New("the files have changed since the plan was made")
+
+// Terms are those of a seed's trial.
+type Terms struct {
+	Origin Origin
+	// Timeout is zero for no deadline.
+	Timeout time.Duration
+	// Reload is run after an abort.
+	Reload string
+}
+
+// Place arms a trial of the plan's paths, records where the seed is from, and
+// carries the plan out. The trial is left open. After an error it is aborted, if
+// it was armed. The proposal's Plan is used up.
+func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *restore.Outcome, error) {
+	if err := p.Refusal(); err != nil {
+		return trial.Trial{}, nil, err
+	}
+	paths, proposed := p.Plan.Paths(), p.Plan.Digest()
+	p.Plan = nil
+	t, gaps, err := keeper.Arm(trial.Spec{
+		Paths: paths, Exact: true, Timeout: terms.Timeout, Commands: trial.Commands{Reload: store.Text(terms.Reload)},
+		Kind: Kind, Note: terms.Origin.String(),
+	})
+	if err != nil {
+		return trial.Trial{}, nil, err
+	}
+	var outcome *restore.Outcome
+	if len(gaps) > 0 {
+		err = fmt.Errorf("an abort could not put back %s, which %s", gaps[0].Path, gaps[0].Reason)
+	} else if err = record(keeper.Engine, terms.Origin, t); err == nil {
+		outcome, err = keeper.Engine.Run(p.selector(), restore.Options{
+			Force: p.Force, Message: "seed from " + terms.Origin.String(),
+			// This runs under the lease, which an abort needs too. Nothing is placed after one.
+			Vet: func(plan *restore.Plan) error {
+				if p.account(plan); plan.Digest() != proposed || len(plan.Leftovers) > 0 {
+					return ErrMoved
+				}
+				return stillOpen(keeper, t.ID)
+			},
+		})
+	}
+	if err == nil && len(outcome.Steps) == 0 {
+		err = ErrMoved
+	}
+	if err != nil {
+		if _, abortErr := keeper.Abort(t.ID, trial.CommandFailed); abortErr != nil {
+			err = fmt.Errorf("%w; %w", err, abortErr)
+		}
+		return trial.Trial{}, nil, err
+	}
+	return t, outcome, nil
+}
+
+func stillOpen(keeper *trial.Keeper, id trial.ID) error {
+	now, err := trial.Current(keeper.Engine.Machine)
+	if err == nil && (now == nil || now.ID != id || now.State != trial.Open) {
+		err = fmt.Errorf("trial %s ended before the seed was placed", id)
+	}
+	return err
+}

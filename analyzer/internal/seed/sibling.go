@@ -1,0 +1,83 @@
+package seed
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/snapshot"
+	"smartconfig/analyzer/internal/trial"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/store"
+)
+
+// ErrOwnStore refuses to seed a machine from itself.
+var ErrOwnStore = errors.New(`that is this machine's own history, which is for "sc restore --at"`)
+
+// UnsettledError refuses a source's newest entry, which lies in a change that may yet be taken back.
+type UnsettledError struct {
+	// Change is a trial or a restore, and Before is the point at which it began.
+	Change string
+	Before entry.ID
+}
+
+func (e *UnsettledError) Error() string {
+	return "the source's history ends in the middle of " + e.Change
+}
+
+// Sibling returns the store that a host directory is, or that of the machine under it.
+func Sibling(dir string, target *machine.Machine) (home store.Home, found bool, err error) {
+	info, err := os.Stat(dir)
+	if err != nil || !info.IsDir() {
+		return home, false, nil //nolint:nilerr // it may be a replica's address
+	}
+	if home.Dir = dir; errors.Is(home.Check(), store.ErrNoStore) {
+		m, err := machine.Open(dir, "")
+		if err != nil {
+			return home, false, err
+		}
+		defer m.Close()
+		home = m.Home
+	}
+	if err = home.Check(); errors.Is(err, store.ErrNoStore) {
+		return home, false, nil
+	}
+	theirs, _ := os.Stat(home.Dir)
+	if ours, _ := os.Stat(target.Home.Dir); os.SameFile(theirs, ours) {
+		err = ErrOwnStore
+	}
+	return home, true, err
+}
+
+// Take returns a source's snapshot at an entry, or for zero at its newest, if the target has room for it.
+func Take(source *store.View, at entry.ID, excluded []string, target *machine.Machine) (s *snapshot.Snapshot, err error) {
+	if at > source.Last() {
+		return nil, fmt.Errorf("the source's history ends at entry %v, before %v", source.Last(), at)
+	} else if at == 0 {
+		if at, err = source.Last(), checkSettled(source); err != nil {
+			return nil, err
+		}
+	}
+	if s, err = snapshot.Take(source, at, excluded); err == nil {
+		err = snapshot.CheckSize(s.Size(), target.Root.HostPath("/"))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the source: %w", err)
+	}
+	return s, nil
+}
+
+func checkSettled(source *store.View) error {
+	if set, err := restore.Interrupted(source); err != nil {
+		return err
+	} else if set != 0 {
+		return &UnsettledError{"restore " + set.String(), entry.ID(set) - 1}
+	}
+	t, err := trial.Unended(source)
+	if t.ID != "" && t.Point < source.Last() {
+		return &UnsettledError{"trial " + string(t.ID), t.Point}
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"smartconfig/scripts/demo/scratch"
+)
+
+// seeding times an export, and an import and a seed of it into an empty /etc,
+// beside tar with zstd. Both sides sync what they write.
+func seeding(b *bench) error {
+	timer, ok := b.findTool("time")
+	if _, haveZstd := b.findTool("zstd"); !ok || !haveZstd {
+		return nil
+	}
+	b.table.note("An import or a seed also arms and commits a trial, and records every path in a new store; tar only unpacks.")
+	for _, in := range b.selectedInputs() {
+		if !in.allPeers {
+			continue
+		}
+		tree, err := in.build(b)
+		if err != nil {
+			return err
+		}
+		// Below a directory of its own, no file is local, or of interest to a check.
+		s := &seedRace{bench: b, input: in.name, tree: distinctCopy(tree, 0), timer: timer}
+		if err := errors.Join(s.run(), b.removeSites()); err != nil {
+			return fmt.Errorf("input %s: %w", in.name, err)
+		}
+	}
+	return nil
+}
+
+type seedRace struct {
+	*bench
+	input string
+	tree  scratch.Tree
+	timer string
+	peaks map[string]int64 // by contender, in bytes
+
+	// From the last export.
+	hash    string
+	leftOut map[string]bool
+}
+
+const tarPeer = "tar+zstd"
+
+func (s *seedRace) run() error {
+	source, err := s.newSC(s.tree)
+	if err != nil {
+		return err
+	}
+	target, err := s.newSC(nil)
+	if err = errors.Join(err, source.snapshot()); err != nil {
+		return err
+	}
+	file, archive := source.site.path("export.sc"), source.site.path("export.tar.zst")
+	export := s.timed(product.name, source.site, s.readExport, source.command("export", "--json", "-o", file).Args...)
+	pack := s.timed(tarPeer, source.site, func([]byte) error { return nil }, "sh", "-c", `tar --zstd -cf "$0" etc && sync "$0"`, archive)
+	if err := s.compare("export", export, pack); err != nil {
+		return err
+	}
+	copied := s.tree.Filter(func(f scratch.File) bool { return !s.leftOut[f.Path] })
+	s.table.note("%s: a seed leaves out %d files that hold masked secrets.", s.input, len(s.tree)-len(copied))
+	place := func(name string, want scratch.Tree, command ...string) contender {
+		c := s.timed(name, target.site, func([]byte) error { return checkHolds(target.site, want) }, command...)
+		c.prepare = func() error {
+			return errors.Join(target.reset(), removeAll(target.site.path("/etc")), os.Mkdir(target.site.path("/etc"), 0o755))
+		}
+		return c
+	}
+	unpack := place(tarPeer, s.tree, "sh", "-c", `tar --zstd -xf "$0" && sync -f etc`, archive)
+	for _, args := range [][]string{{"import", file, "--sha256", s.hash}, {"seed", "--from", source.storeDir()}} {
+		command := target.command(append(args, "--yes", "--verify", "true")...)
+		if err := s.compare(args[0], place(product.name, copied, command.Args...), unpack); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// timed has GNU time find the peak, since a child of this process would start with this one's.
+func (s *seedRace) timed(name string, at site, check func(stdout []byte) error, command ...string) contender {
+	report := at.path("peak")
+	return printer(name, at, func() ([]byte, error) {
+		return output(at.command(s.timer, append([]string{"--format=%M", "--output=" + report}, command...)...))
+	}, func(stdout []byte) error {
+		text, err := os.ReadFile(report)
+		kibibytes, notNumber := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+		s.peaks[name] = max(s.peaks[name], kibibytes<<10)
+		return errors.Join(err, notNumber, check(stdout))
+	})
+}
+
+func (s *seedRace) readExport(stdout []byte) error {
+	s.leftOut = map[string]bool{}
+	for line := range bytes.Lines(stdout) {
+		var report struct{ Action, Path, SHA256 string }
+		if err := json.Unmarshal(line, &report); err != nil {
+			return err
+		}
+		s.leftOut[report.Path], s.hash = report.Action == "kept", report.SHA256
+	}
+	return nil
+}
+
+func (s *seedRace) compare(work string, ours, theirs contender) error {
+	s.peaks = map[string]int64{}
+	times, err := s.race(warm, ours, theirs)
+	if err != nil {
+		return err
+	}
+	s.table.add(result{work: work, input: s.input, ours: times[ours.name], peer: tarPeer, theirs: times[tarPeer]})
+	s.table.add(result{
+		work: work + ", peak memory", input: s.input, ours: bytesOf(s.peaks[ours.name]), peer: tarPeer, theirs: bytesOf(s.peaks[tarPeer]),
+		targets: []target{atMost(bytesOf(64 * megabyte))},
+	})
+	return nil
+}
