@@ -102,6 +102,7 @@ func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Ori
 	if f.Verify == "" {
 		return nil
 	}
+	source.Close()
 	s.out.Flush()
 	if t, err = keeper.Conclude(t.ID, f.Verify); t.ID != "" {
 		s.printEnded(t)

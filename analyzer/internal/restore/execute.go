@@ -101,7 +101,7 @@ func (x *execution) save(plan *Plan, deltas []store.Delta, complete bool) error 
 			return nil
 		}
 		x.journal.fill(plan)
-		return []store.FactUpdate{x.journal.fact().Put(*x.journal)}
+		return x.journal.put()
 	})
 }
 
@@ -154,9 +154,9 @@ func (x *execution) finish(plan *Plan) error {
 // batchOf returns how many of the first steps to record in one commit. Those whose
 // content is in the store already take little memory.
 func batchOf(steps []Step) (n int) {
-	limits := scan.DefaultLimits
+	const mostDrafted, mostBytes = 1024, 3 << 20
 	var drafted, size int64
-	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < int64(limits.BatchPaths) && size < limits.BatchBytes; n++ {
+	for ; n < min(len(steps), 16*scan.DefaultLimits.BatchPaths) && drafted < mostDrafted && size < mostBytes; n++ {
 		if steps[n].Drafted() {
 			drafted, size = drafted+1, size+steps[n].Want.Size
 		}
@@ -171,7 +171,7 @@ func (x *execution) label(d *store.Delta, from entry.ID) {
 func (x *execution) appendRestored(deltas []store.Delta, last bool) error {
 	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.Restore, Message: x.options.Message}
 	if last {
-		return x.append(batch, store.With(x.journal.fact().Drop()))
+		return x.append(batch, store.With(x.journal.drop()...))
 	}
 	return x.append(batch, nil)
 }

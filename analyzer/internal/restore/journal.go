@@ -3,6 +3,7 @@ package restore
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 
 	"smartconfig/shared/entry"
@@ -35,7 +36,33 @@ const journals store.Facts[journal] = "restore"
 
 func newToken() string { return strings.ToLower(rand.Text()[:10]) }
 
-func (j *journal) fact() store.Fact[journal] { return journals.Keyed(j.Token) }
+// stepsPerFact splits a long journal. One huge value in the index would not fit
+// its cache, and would be read again for every lookup that lands beside it.
+const stepsPerFact = 256
+
+// put returns the updates that store the journal. Its later parts have only a token and steps.
+func (j *journal) put() (updates []store.FactUpdate) {
+	part := *j
+	for part.Steps = range slices.Chunk(j.Steps, stepsPerFact) {
+		updates = append(updates, j.fact(len(updates)).Put(part))
+		part = journal{Token: j.Token}
+	}
+	return updates
+}
+
+func (j *journal) drop() (updates []store.FactUpdate) {
+	for part := 0; part == 0 || part*stepsPerFact < len(j.Steps); part++ {
+		updates = append(updates, j.fact(part).Drop())
+	}
+	return updates
+}
+
+func (j *journal) fact(part int) store.Fact[journal] {
+	if part == 0 {
+		return journals.Keyed(j.Token)
+	}
+	return journals.Keyed(fmt.Sprintf("%s/%020d", j.Token, part))
+}
 
 // Interrupted returns the set of a restore that has begun and not ended, or zero.
 // While its process lives, it holds the lease.
@@ -52,7 +79,11 @@ func openJournals(v *store.View) (open []journal, err error) {
 		if err != nil {
 			return nil, err
 		}
-		open = append(open, j)
+		if last := len(open) - 1; last >= 0 && open[last].Token == j.Token {
+			open[last].Steps = append(open[last].Steps, j.Steps...)
+		} else {
+			open = append(open, j)
+		}
 	}
 	return open, nil
 }

@@ -70,7 +70,7 @@ func (e *Engine) Abandon() (sets []entry.SetID, err error) {
 	open, err := openJournals(&writer.View)
 	var drops []store.FactUpdate
 	for _, j := range open {
-		sets, drops = append(sets, j.Set), append(drops, j.fact().Drop())
+		sets, drops = append(sets, j.Set), append(drops, j.drop()...)
 	}
 	if err == nil {
 		_, err = writer.Append(store.Batch{Facts: store.With(drops...)})
@@ -257,7 +257,7 @@ func (x *execution) recordRecovery(whole *Plan, side Side) error {
 	err = x.eachBatch(request, func(deltas []store.Delta, last bool) error {
 		batch := store.Batch{Deltas: deltas, Origin: entry.Manual}
 		if last {
-			batch.Facts = store.With(x.journal.fact().Drop())
+			batch.Facts = store.With(x.journal.drop()...)
 		}
 		_, err := x.writer.Append(batch)
 		return err

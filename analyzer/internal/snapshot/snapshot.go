@@ -79,8 +79,12 @@ type Snapshot struct {
 	spool    *os.File // has the content of one that was admitted
 }
 
-// Close gives up the content of a snapshot from Admit.
-func (s *Snapshot) Close() { s.spool.Close() }
+// Close gives up the items and their content. It may be called more than once.
+func (s *Snapshot) Close() {
+	if s.Items = nil; s.spool != nil {
+		s.spool.Close()
+	}
+}
 
 // Item returns the item at a path, or nil.
 func (s *Snapshot) Item(path string) *Item {
