@@ -33,6 +33,7 @@ var rows = []row{
 	{"one-edit", oneEdit},
 	{"restore", restoreTree},
 	{"commands", commands},
+	{"seed", seeding},
 	{"long-log", longLog},
 	{"log-growth", logGrowth},
 	{"store-growth", storeGrowth},
