@@ -30,7 +30,7 @@ Examples:
 
 	sc --root /mnt seed --from /var/lib/smartconfig --dry-run
 	sc seed --live --from /mnt/backup/history --host web1 \
-		--signer sc1... --identity history.key --verify 'nginx -t'`
+	    --signer sc1... --identity history.key --verify 'nginx -t'`
 }
 
 func (c *seedCommand) Run(s *session) error {
