@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"smartconfig/analyzer/internal/replica"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -59,6 +60,7 @@ func (c *purgeCommand) Run(s *session) error {
 	if end(); err != nil {
 		return err
 	}
+	holdings, unknown := replica.Holdings(view, paths[0], plan.Exposed)
 	s.printTolls("erase", plan.Tolls, true)
 	apply, err := s.approve(c.upkeepFlags, plan.Tolls, plan.Originals)
 	if apply {
@@ -68,8 +70,9 @@ func (c *purgeCommand) Run(s *session) error {
 		return s.withRemountHint(err)
 	}
 	c.report(s, plan, paths[0], rule)
-	if err := s.reportReplicated(plan); err != nil {
-		return err
+	if s.reportHoldings(holdings); unknown != nil {
+		s.remark("not known: what replicas still hold: %v", unknown)
+		s.problems = true
 	}
 	strangers, err := s.machine.Home.Strangers()
 	for _, path := range strangers {

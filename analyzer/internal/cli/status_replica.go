@@ -82,7 +82,8 @@ func (r *report) replicaJSON() (all replicaStatusJSON) {
 
 func (r *report) replicaLines() (lines []line) {
 	states, _ := r.replicas()
-	for _, state := range states[:min(len(states), 2)] {
+	const most = 2
+	for _, state := range states[:min(len(states), most)] {
 		lag := "up to date"
 		switch {
 		case state.Head.Number == 0:

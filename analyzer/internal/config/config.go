@@ -97,6 +97,9 @@ func Parse(text []byte) (Config, error) {
 		mistake.Cause = fmt.Sprintf("there is no setting %.40q", strings.Join(unknown.Errors[0].Key(), "."))
 	} else if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		mistake.Line, _ = placed.Position()
+		if strings.Contains(mistake.Cause, "Replica.Recipients") {
+			mistake.Cause = `recipients is a list, such as ["age1..."]`
+		}
 	}
 	return Config{}, mistake
 }

@@ -44,3 +44,21 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestReplicaMistakesAreNamedWithoutRepeatingASecret(t *testing.T) {
+	for lines, want := range map[string]string{
+		"destination = '/far'": "needs recipients",
+		"destination = 'far'":  "line 2: a destination starts with",
+		"destination = 'https://me:hunter2@server.invalid/bucket'": "line 2: a bucket's URL takes no credentials",
+		"recipients = ['AGE-SECRET-KEY-1HUNTER2']":                 "line 2: that is a secret key",
+		"recipients = ['age1hunter2']":                             "line 2: a recipient is mistyped",
+		"recipients = 'age1hunter2'":                               "line 2: recipients is a list",
+		"secret_key = 'hunter2'":                                   `line 2: there is no setting "replica.secret_key"`,
+		"host = '../x'":                                            "line 2: ",
+	} {
+		_, err := Parse([]byte("[replica]\n" + lines))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(strings.ToLower(err.Error()), "hunter2") {
+			t.Errorf("%s: got %v", lines, err)
+		}
+	}
+}

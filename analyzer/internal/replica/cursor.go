@@ -39,8 +39,8 @@ type Cursor struct {
 
 	// Unsure are the pieces that the next one replaces.
 	Unsure []piece.ID `json:"unsure,omitempty"`
-	// Sent has, for each chain's directory, the highest id that may be there.
-	Sent map[string]entry.ID `json:"sent,omitempty"`
+	// Sent is by the chain's directory. It has the chains that were left, too.
+	Sent map[string]Reach `json:"sent,omitempty"`
 
 	// Facts has a digest of each fact as the chain has it.
 	Facts map[string]uint64 `json:"facts,omitempty"`
@@ -111,14 +111,18 @@ func (c *Cursor) save(home store.Home) error {
 
 // sending notes a piece that is about to leave. Were it to arrive without our
 // hearing so, its successor would otherwise look like another machine's fork.
-func (c *Cursor) sending(name piece.Name) {
+func (c *Cursor) sending(name piece.Name, now entry.ID) {
 	if c.Unsure = append(c.Unsure, name.ID); len(c.Unsure) > maxUnsure {
 		c.Unsure = slices.Delete(c.Unsure, maxUnsure/2, maxUnsure/2+1) // an outage's two ends are the doubtful ones
 	}
 	if c.Sent == nil {
-		c.Sent = map[string]entry.ID{}
+		c.Sent = map[string]Reach{}
 	}
-	c.Sent[name.Dir()] = max(c.Sent[name.Dir()], name.Last)
+	reach, begun := c.Sent[name.Dir()]
+	if !begun {
+		reach.Began = now
+	}
+	c.Sent[name.Dir()] = Reach{reach.Began, max(reach.Last, name.Last)}
 }
 
 // recognise notes what tells the history up to the head from any other.

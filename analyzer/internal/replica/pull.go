@@ -90,7 +90,7 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 	cursor := Cursor{
 		Destination: store.Text(source.Depot.String()), HeadSize: pieces[len(pieces)-1].size,
 		Head: head.Name(), Total: head.Total, Signer: head.Signer, Audience: head.Audience, Pushed: head.Time, Checked: time.Now().UTC(),
-		Sent: map[string]entry.ID{head.Dir(): head.Last},
+		Sent: map[string]Reach{head.Dir(): {Last: head.Last}},
 	}
 	return r.Pulled, cursor.adopt(home, options.Patience)
 }

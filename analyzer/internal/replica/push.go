@@ -133,7 +133,8 @@ func (p *pusher) checkOutside(dir string) error {
 	if entry.Within(dir, p.machine.Home.Dir) {
 		return fmt.Errorf("%s is inside the store that it is to be a copy of", dir)
 	}
-	if path, ours := p.machine.Root.MachinePath(dir); ours && rules.Covers(entry.Join(path, "host"), true) {
+	path, ours := p.machine.Root.MachinePath(dir)
+	if resolved, err := p.machine.Root.Resolve(path); ours && err == nil && rules.Covers(entry.Join(resolved, "host"), true) {
 		return fmt.Errorf("%s is itself recorded, so it cannot hold a replica", dir)
 	}
 	return nil
@@ -154,7 +155,7 @@ func (p *pusher) pushPiece(due factValues) error {
 		return err
 	}
 	unsure, sent := slices.Clone(p.Unsure), maps.Clone(p.Sent)
-	p.sending(name)
+	p.sending(name, p.view.Last())
 	if err := p.save(p.machine.Home); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -127,7 +128,7 @@ func (p *pusher) checkChain(due bool) (err error) {
 	if !whole || errors.Is(err, depot.ErrRefused) {
 		err = p.findHead()
 	}
-	// Credentials that only write are enough, but ones that never did better cannot be told from wrong ones.
+	// Credentials that only write are enough. Wrong ones fail at the next piece.
 	if p.Blind = errors.Is(err, depot.ErrRefused); err != nil && !p.Blind {
 		return err
 	}
@@ -157,7 +158,19 @@ func (p *pusher) findAll() error {
 	} else if _, missing := pieces[head].ancestry(); missing != 0 {
 		return p.incomplete(missing)
 	}
+	maps.DeleteFunc(p.Sent, func(chain string, _ Reach) bool { return p.deleted(chain) })
 	return nil
+}
+
+// deleted reports whether someone has cleared a chain away, so that a purge need not name it.
+func (p *pusher) deleted(chain string) bool {
+	if chain == p.Head.Dir() {
+		return false
+	}
+	for range p.depot.Files(chain) {
+		return false
+	}
+	return true
 }
 
 func (p *pusher) incomplete(number uint64) error {

@@ -214,3 +214,18 @@ func TestDamagedContentDoesNotHoldBackTheRest(t *testing.T) {
 		t.Errorf("got %+v, %v", e, err)
 	}
 }
+
+func TestPurgeIsToldOfVersionsThatOnlyAReplicaStillHas(t *testing.T) {
+	f := newFixture(t)
+	old := f.record("echo 1 >etc/a")
+	f.record("echo 2 >etc/a")
+	first := f.push().Head
+	f.prune(old)
+	f.record(":")
+	_, err := f.tryPush(replica.PushOptions{Afresh: true})
+	systest.Must(t, err)
+	holdings, err := replica.Holdings(storetest.Read(t, f.Home), "/etc", nil)
+	if err != nil || len(holdings) != 1 || holdings[0].Chain != first.Dir() {
+		t.Errorf("got %+v, %v", holdings, err)
+	}
+}
