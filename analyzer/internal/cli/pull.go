@@ -15,7 +15,7 @@ import (
 
 type pullCommand struct {
 	Source string      `arg:"" help:"A directory, or https://SERVER/BUCKET/PREFIX."`
-	List   bool        `short:"l" help:"Only list what it holds. That is the default without a key or --at."`
+	List   bool        `short:"l" help:"Only list what it holds. That is the default unless a host or a key is named."`
 	At     string      `placeholder:"ID" help:"Leave out everything after this entry."`
 	Limit  config.Size `placeholder:"N" help:"Refuse history that unpacks to more than N. The default is 16GiB."`
 	replicaFlags
@@ -34,7 +34,7 @@ Examples:
 const defaultPullLimit = 16 << 30
 
 func (c *pullCommand) Run(s *session) error {
-	if c.List || c.Signer == "" && c.Identity == "" && c.At == "" && c.Head == "" {
+	if c.List || c.At == "" && c.replicaFlags == (replicaFlags{bucketFlags: c.bucketFlags}) {
 		return c.withHint(s, c.Source, c.list(s))
 	}
 	at, isID := history.ParseID(strings.TrimSpace(c.At))
@@ -67,7 +67,7 @@ func (c *pullCommand) Run(s *session) error {
 		}{pulled.Host, pulled.Lineage, pulled.Head.String(), pulled.Last, pulled.Entries, pulled.Pieces, jsonTime(pulled.Time), newPathJSON(s.machine.Home.Dir)})
 	default:
 		s.out.line("pulled %s of %s into %s", count(pulled.Entries, "entry"), pulled.Host, printable.Line(s.machine.Home.Dir))
-		s.out.line("it ends at entry %v, which was pushed by %s", pulled.Last, localTime(pulled.Time))
+		s.out.line("it ends at entry %v, with the push of %s", pulled.Last, localTime(pulled.Time))
 		s.out.line("to look at it: %s", s.command("log"))
 	}
 	return nil

@@ -34,7 +34,8 @@ func (c *pullCommand) list(s *session) error {
 		branches = append(branches, some...)
 	}
 	if bar.end(); len(branches) == 0 {
-		return fmt.Errorf("%v holds no %s", d, strings.TrimSuffix("replica of "+c.Host.Text, " of "))
+		err := fmt.Errorf("%v holds no %s", d, strings.TrimSuffix("replica of "+c.Host.Text, " of "))
+		return hinted{err, `name the very place that "sc push" was given`}
 	}
 	s.printBranches(branches)
 	return nil

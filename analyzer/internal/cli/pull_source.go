@@ -53,8 +53,10 @@ func (f *replicaFlags) pull(s *session, source string, at entry.ID, home store.H
 		return replica.Pulled{}, f.withHint(s, source, err)
 	}
 	progress, end := s.stages()
-	defer end()
 	pulled, err := replica.Pull(from, home, replica.PullOptions{Limit: limit, Patience: leasePatience, Progress: progress})
+	if end(); err == nil && !pulled.Namesake.Before(pulled.Time) {
+		s.remark("sc: warning: another key has pushed as %s since, on %s: the machine may have a new key", pulled.Host, minute(pulled.Namesake))
+	}
 	return pulled, f.withHint(s, source, err)
 }
 
@@ -94,6 +96,9 @@ func (f *replicaFlags) withHint(s *session, source string, err error) error {
 		words := []string{"sc", "pull", source, "--list"}
 		if f.Credentials != "" {
 			words = append(words, "--credentials", f.Credentials)
+		}
+		if f.Region.Text != "" {
+			words = append(words, "--region", f.Region.Text)
 		}
 		return hinted{err, printable.Command(words...)}
 	case faulty && fault.Before.Number > 0:

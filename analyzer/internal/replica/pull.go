@@ -34,6 +34,8 @@ type Source struct {
 	Host, Lineage, Head string
 	// At is the entry to end with, or zero for the newest.
 	At entry.ID
+
+	namesake time.Time
 }
 
 // PullOptions bounds a pull.
@@ -53,6 +55,8 @@ type Pulled struct {
 	Entries, Pieces int
 	// Time is when the last piece was made, by its machine's clock.
 	Time time.Time
+	// Namesake is when the host last pushed under another key, by that key's word, if it did.
+	Namesake time.Time
 }
 
 // Pull rebuilds a store in a home without history, all or nothing. The pieces are
@@ -63,7 +67,7 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 		return Pulled{}, err
 	}
 	r := &rebuild{source: source, facts: factSet{values: factValues{}}, prints: map[string]entry.Hash{}}
-	r.Pulled = Pulled{Chain: head.Chain, Head: head.ID, Last: head.Last, Pieces: len(pieces), Time: head.Time}
+	r.Pulled = Pulled{Chain: head.Chain, Head: head.ID, Last: head.Last, Pieces: len(pieces), Time: head.Time, Namesake: source.namesake}
 	if source.At != 0 {
 		r.Last = source.At
 	}

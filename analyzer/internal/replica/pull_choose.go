@@ -71,6 +71,9 @@ func (s *Source) chooseBranch(branches []Branch) (*listed, error) {
 		if b.Signer != s.Signer && b.Signer != (keys.Signer{}) && len(branches) > 1 {
 			pieces, _ := b.head.ancestry()
 			if first, err := pieces[0].fetch(s.Depot); err == nil && first.Signer != s.Signer {
+				if b.Time.After(s.namesake) {
+					s.namesake = b.Time
+				}
 				continue
 			}
 		}
