@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 	"strings"
 
 	"smartconfig/analyzer/internal/config"
@@ -52,6 +53,7 @@ func (f *replicaFlags) pull(s *session, source string, at entry.ID, home store.H
 	if from.Depot, err = f.openSource(s, source); err != nil {
 		return replica.Pulled{}, f.withHint(s, source, err)
 	}
+	debug.SetGCPercent(streamingGrowth)
 	progress, end := s.stages()
 	pulled, err := replica.Pull(from, home, replica.PullOptions{Limit: limit, Patience: leasePatience, Progress: progress})
 	if end(); err == nil && !pulled.Namesake.Before(pulled.Time) {

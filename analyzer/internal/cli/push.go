@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ func (c *pushCommand) Run(s *session) error {
 	if options.Recipients, options.Plaintext, err = c.audience(s, settings); err != nil {
 		return err
 	}
+	debug.SetGCPercent(streamingGrowth)
 	progress, end := s.stages()
 	options.Progress = progress
 	pushed, err := replica.Push(s.machine, destination, options)

@@ -24,6 +24,9 @@ func replicaListings() []listing {
 	}
 }
 
+// streamingGrowth is the heap's, in percent, while all of a history may pass through it.
+const streamingGrowth = 40
+
 // bucketFlags are what a bucket needs besides its URL.
 type bucketFlags struct {
 	Credentials string      `placeholder:"FILE" help:"A file that sets AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in place of the environment."`
