@@ -66,8 +66,8 @@ func (p *pusher) setMeddle(meddle func(http.ResponseWriter, *http.Request, http.
 	p.meddle = meddle
 }
 
-// expect runs sc with only the pusher's environment, and returns its output and the requests that it made.
-func (p *pusher) expect(code int, want string, args ...string) (output, requests string) {
+// expect runs sc with only the pusher's environment, and returns the requests that it made.
+func (p *pusher) expect(code int, want string, args ...string) (requests string) {
 	p.Helper()
 	var out bytes.Buffer
 	command := p.command(args...)
@@ -78,18 +78,17 @@ func (p *pusher) expect(code int, want string, args ...string) (output, requests
 	p.mu.Unlock()
 	systest.Must(p, err)
 	_ = command.Wait()
-	if output = out.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, want) || strings.Contains(output, "secret-of") {
+	if output := out.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, want) || strings.Contains(output, "secret-of") {
 		p.Fatalf("sc %v: want exit %d and %q, got %v:\n%s", args, code, want, command.ProcessState, output)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return output, strings.Join(p.requests, " ")
+	return strings.Join(p.requests, " ")
 }
 
 func (p *pusher) push(code int, want string) (requests string) {
 	p.Helper()
-	_, requests = p.expect(code, want, "push", p.url, "-r", p.recipient)
-	return requests
+	return p.expect(code, want, "push", p.url, "-r", p.recipient)
 }
 
 // expectWhole pulls, with nothing to choose, and compares the log with the machine's.
@@ -237,7 +236,7 @@ func listingGoesPastItsFirstPage(p *pusher, server *s3test.Server) {
 			systest.Must(p, err)
 		}
 	}
-	if _, requests := p.expect(0, "\nweb1 ", "pull", p.url); requests != "GET GET GET GET GET" {
+	if requests := p.expect(0, "\nweb1 ", "pull", p.url); requests != "GET GET GET GET GET" {
 		p.Errorf("two listings of two pages and a piece took %q", requests)
 	}
 	p.expectWhole()

@@ -114,9 +114,9 @@ func (f *fixture) pull(source replica.Source) *store.View {
 }
 
 // expectRefusal checks that a pull fails, saying why, and leaves no history.
-func (f *fixture) expectRefusal(source replica.Source, why string) {
+func (f *fixture) expectRefusal(why string) {
 	f.Helper()
-	home, err := f.tryPull(source)
+	home, err := f.tryPull(replica.Source{})
 	if err == nil || !strings.Contains(err.Error(), why) {
 		f.Errorf("want a refusal with %q, got %v", why, err)
 	}

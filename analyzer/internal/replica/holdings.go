@@ -75,11 +75,12 @@ func versionsLetGo(v *store.View, path string) (versions []version, err error) {
 			if err == nil {
 				e, err = v.Entry(id)
 			}
-			if err != nil {
+			switch {
+			case err != nil:
 				return nil, err
-			} else if e.What == entry.Purge {
+			case e.What == entry.Purge:
 				gone = id
-			} else if e.Dropped == entry.Purged {
+			case e.Dropped == entry.Purged:
 				versions = append(versions, version{id, gone})
 			}
 		}

@@ -21,7 +21,7 @@ func TestClonesNeverOverwriteEachOther(t *testing.T) {
 	a.record("echo a >etc/a")
 	b.record("echo b >etc/a")
 	headA, headB := a.push().Head, b.push().Head
-	a.expectRefusal(replica.Source{}, "web1 has 2 histories")
+	a.expectRefusal("web1 has 2 histories")
 	a.expectCopy(a.pull(replica.Source{Head: headA.ID.Short()}))
 	b.expectCopy(b.pull(replica.Source{Head: headB.ID.Short()}))
 	if headA.Parent != shared.ID || headB.Parent != shared.ID {
@@ -35,7 +35,7 @@ func TestCloneWithANewMachineIDDoesNotHideItsOriginal(t *testing.T) {
 	b := a.clone()
 	b.record("echo 2222 >etc/machine-id")
 	lineage := b.push().Head.Lineage
-	a.expectRefusal(replica.Source{}, "web1 has 2 histories")
+	a.expectRefusal("web1 has 2 histories")
 	b.expectCopy(b.pull(replica.Source{Lineage: strings.ToUpper(lineage[:8])}))
 	a.expectCopy(a.pull(replica.Source{Lineage: shared.Lineage}))
 }
@@ -70,7 +70,7 @@ func TestEveryFaultInAChainIsNamed(t *testing.T) {
 		far := t.TempDir()
 		systest.Shell(t, f.far, fmt.Sprintf("cp -a . %s; cd %[1]s/%s; set -- *; %s", far, heads[0].Dir(), script))
 		damaged := openFixture(t, f.root, far)
-		damaged.expectRefusal(replica.Source{}, why)
+		damaged.expectRefusal(why)
 		if script == "rm $3" || script == ": >$4" || script == "truncate -s -1 $3" {
 			if last := damaged.pull(replica.Source{At: heads[1].Last}).Last(); last != heads[1].Last {
 				t.Errorf("%s: what comes before ends at %v", script, last)
@@ -121,7 +121,7 @@ func TestSignedPiecesAreStillUntrusted(t *testing.T) {
 		systest.Must(t, f.depot.Put(name.String(), data))
 		defer os.Remove(filepath.Join(f.far, name.String()))
 		if why != "" {
-			f.expectRefusal(replica.Source{}, why)
+			f.expectRefusal(why)
 		} else if _, found, _ := store.LastBracket.Get(f.pull(replica.Source{})); found {
 			t.Error("a piece opened a bracket")
 		}
@@ -140,14 +140,4 @@ func TestSignedPiecesAreStillUntrusted(t *testing.T) {
 	}
 	try("\n", testLimit+1, "more than the limit")
 	try("fact \"x\" 1\n", 11, "does not follow")
-}
-
-func TestReplicaIsToldFromAStore(t *testing.T) {
-	f := newFixture(t)
-	f.push()
-	for source, want := range map[string]bool{f.far: true, "https://server.invalid/bucket": true, f.Home.Dir: false, f.far + "/none": false, f.root + "/etc": false} {
-		if replica.Is(source) != want {
-			t.Errorf("Is(%q) is not %v", source, want)
-		}
-	}
 }

@@ -167,10 +167,8 @@ func (p *pusher) deleted(chain string) bool {
 	if chain == p.Head.Dir() {
 		return false
 	}
-	for range p.depot.Files(chain) {
-		return false
-	}
-	return true
+	pieces, err := listPieces(p.depot, chain)
+	return err == nil && len(pieces) == 0
 }
 
 func (p *pusher) incomplete(number uint64) error {

@@ -186,7 +186,7 @@ func TestNewRecipientCanReadAllOfHistory(t *testing.T) {
 	systest.Must(t, err)
 	_, err = f.tryPush(replica.PushOptions{Recipients: recipients})
 	systest.Must(t, err)
-	f.expectRefusal(replica.Source{}, "encrypted")
+	f.expectRefusal("encrypted")
 	f.expectCopy(f.pull(replica.Source{Identities: identities}))
 }
 
@@ -198,7 +198,7 @@ func TestStoreFromABackupIsNotTakenForTheOnePushed(t *testing.T) {
 	systest.Shell(t, f.root, "cp -a etc/smartconfig "+backup.root+"/etc; cp -a var/lib/smartconfig/replicas "+backup.Home.Dir)
 	backup.record("echo other >etc/a; echo more >etc/b")
 	head := backup.push().Head
-	backup.expectRefusal(replica.Source{}, "2 histories")
+	backup.expectRefusal("2 histories")
 	backup.expectCopy(backup.pull(replica.Source{Head: head.ID.Short()}))
 }
 

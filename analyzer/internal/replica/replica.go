@@ -9,40 +9,8 @@
 // that is fingerprint-only by the time of the push.
 package replica
 
-import (
-	"errors"
-
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/piece"
-	"smartconfig/shared/store"
-)
-
 // The files that a machine keeps for pushing. Both are fingerprint-only.
 const (
 	KeyPath         = "/etc/smartconfig/replica.key"
 	CredentialsPath = "/etc/smartconfig/replica.credentials"
 )
-
-// Is reports whether a source, as a person gave it, is a replica rather than a
-// store: it is a URL, or a directory with a piece in it.
-func Is(source string) bool {
-	if depot.IsURL(source) {
-		return true
-	}
-	if !errors.Is(store.Home{Dir: source}.Check(), store.ErrNoStore) {
-		return false
-	}
-	d, _ := depot.Open(depot.Location{Dir: source}, depot.Access{})
-	if d == nil {
-		return false
-	}
-	hosts, _ := Hosts(d)
-	for _, host := range hosts {
-		for file := range d.Files(host) {
-			if _, ok := piece.ParseName(file.Name); ok {
-				return true
-			}
-		}
-	}
-	return false
-}

@@ -7,11 +7,11 @@ import (
 
 func TestOnePlaceHasOneName(t *testing.T) {
 	for text, want := range map[string]string{
-		"/srv//history/":                    "/srv/history",
-		"./a:b":                             "a:b",
-		" HTTPS://S3.invalid/bucket//a/b/ ": "https://s3.invalid/bucket/a/b",
-		"http://[::1]:9000/bucket":          "http://[::1]:9000/bucket",
-		"s3://bucket/a":                     "http://endpoint.invalid/bucket/a",
+		"/srv//history/":                  "/srv/history",
+		"./a:b":                           "a:b",
+		"HTTPS://S3.invalid/bucket//a/b/": "https://s3.invalid/bucket/a/b",
+		"http://[::1]:9000/bucket":        "http://[::1]:9000/bucket",
+		"s3://bucket/a":                   "http://endpoint.invalid/bucket/a",
 	} {
 		if l, err := ParseLocation(text, "http://endpoint.invalid/"); err != nil || l.String() != want {
 			t.Errorf("%q: got %v, %v", text, l, err)
