@@ -80,7 +80,7 @@ func TestKeyboardLayoutCrypttabNameAndSwapOnLVM(t *testing.T) {
 	wantAll(t, g.Await(passphrase), "Keyboard: fr")
 	// Where a French keyboard has the letters of the passphrase.
 	g.Press("o", "p", "e", "n", "spc", "s", "e", "s", "q", "semicolon", "e", "ret")
-	inShell(g, `EDITOR="echo system_crypt UUID=$(cryptsetup luksUUID /dev/vda2) none luks >" sc edit /etc/crypttab --remount`)
+	inShell(g, "sc restore --at good --remount --yes")
 	quit(g)
 
 	// The machine's own tools need to find the device under the machine's name for it.
