@@ -81,6 +81,7 @@ func TestKeyboardLayoutCrypttabNameAndSwapOnLVM(t *testing.T) {
 	// Where a French keyboard has the letters of the passphrase.
 	g.Press("o", "p", "e", "n", "spc", "s", "e", "s", "q", "semicolon", "e", "ret")
 	inShell(g, "sc restore --at good --remount --yes")
+	wantAll(t, g.Await(`Open a shell`), "No config has changed") // nor on the EFI partition, whose modes come from fstab
 	quit(g)
 
 	// The machine's own tools need to find the device under the machine's name for it.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ const mountFlags = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOATIME
 type filesystem struct {
 	*device
 	members []*device
+	// listedOptions are from its line in fstab, if one names it.
+	listedOptions []string
 }
 
 func (f filesystem) mountOptions(subvolume string) string {
@@ -34,8 +37,23 @@ func (f filesystem) mountOptions(subvolume string) string {
 	case btrfs:
 		// An interrupted balance would otherwise resume as soon as the mount is writable.
 		return "skip_balance,subvol=/" + subvolume + ",device=" + strings.Join(nodes(f.members), ",device=")
+	case vfat:
+		return fatOptions(f.listedOptions)
 	}
 	return ""
+}
+
+// fatOptions keeps those that give files their owner and mode, which FAT does not
+// store. With any others, each file would seem to have changed.
+func fatOptions(listed []string) string {
+	if listed == nil {
+		return "umask=0077" // as most installers write it
+	}
+	return strings.Join(slices.DeleteFunc(slices.Clone(listed), func(option string) bool {
+		name, value, _ := strings.Cut(option, "=")
+		_, err := strconv.ParseUint(value, 10, 32)
+		return err != nil || !slices.Contains([]string{"uid", "gid", "umask", "dmask", "fmask"}, name)
+	}), ",")
 }
 
 // mount mounts a filesystem read-only, and returns what unmounts it.

@@ -46,7 +46,7 @@ func (d *Disks) filesystems(devices []*device) (all []filesystem) {
 		case hasTwins(members):
 			d.note("passed over %s: btrfs cannot tell clones apart, so name one disk", strings.Join(nodes(members), ", "))
 		default:
-			all = append(all, filesystem{v, members})
+			all = append(all, filesystem{device: v, members: members})
 		}
 	}
 	return all

@@ -23,6 +23,8 @@ type part struct {
 	candidates []*volume
 	// listed is set if fstab has the place, and guessed if the volumes were found without it.
 	listed, guessed bool
+	// options are those of the line that names the candidates.
+	options []string
 }
 
 // compose sorts volumes into systems. A system's fstab is believed where it names
@@ -65,7 +67,7 @@ func listedPart(root *volume, point string, volumes []*volume) part {
 			return v.namedBy(line) && !v.isRoot && (len(v.resembles) == 0 || slices.Contains(v.resembles, point))
 		})
 		if len(named) > 0 {
-			p.candidates = named
+			p.candidates, p.options = named, line.Options
 		}
 	}
 	return p

@@ -12,7 +12,7 @@ import (
 // Mount mounts one of the systems read-only, with its separate parts, and returns
 // where. A part that cannot be had is noted, and done without.
 func (d *Disks) Mount(s *System) (root string, err error) {
-	if err := d.mountUntilClose(s.root, d.dir); err != nil {
+	if err := d.mountUntilClose(s.root, nil, d.dir); err != nil {
 		return "", err
 	}
 	for _, p := range s.parts {
@@ -41,14 +41,16 @@ func (d *Disks) mountPart(p part) error {
 	case len(p.candidates) > 1:
 		return fmt.Errorf("it could be any of %v, so mount it from the shell", p.candidates)
 	}
-	if err = d.mountUntilClose(p.candidates[0], point); err == nil && p.guessed {
+	if err = d.mountUntilClose(p.candidates[0], p.options, point); err == nil && p.guessed {
 		d.note("took %v for %s, by what is on it", p.candidates[0], p.point)
 	}
 	return err
 }
 
-func (d *Disks) mountUntilClose(v *volume, dir string) error {
-	unmount, err := d.mount(v.filesystem, v.subvolume.path, dir)
+func (d *Disks) mountUntilClose(v *volume, listedOptions []string, dir string) error {
+	f := v.filesystem
+	f.listedOptions = listedOptions
+	unmount, err := d.mount(f, v.subvolume.path, dir)
 	if err == nil {
 		d.undo = append(d.undo, unmount)
 	}

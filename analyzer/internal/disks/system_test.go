@@ -34,7 +34,7 @@ func seen(t *testing.T, partition, subvolumePath, files, fstab string) *volume {
 		systest.Write(t, filepath.Join(dir, "etc/fstab"), fstab)
 	}
 	v := &device{name: partition, stack: []string{partition, partition[:3]}, tags: map[string]string{"UUID": partition}}
-	return describe(filesystem{v, []*device{v}}, subvolume{path: subvolumePath}, dir)
+	return describe(filesystem{device: v, members: []*device{v}}, subvolume{path: subvolumePath}, dir)
 }
 
 func TestPartsAreFoundWhateverFstabSays(t *testing.T) {

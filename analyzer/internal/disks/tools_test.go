@@ -48,3 +48,9 @@ func TestSnapshotsAreNotSystemsUnlessTheyAreTheDefault(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestFATGetsTheModesThatTheMachineGivesIt(t *testing.T) {
+	if got := fatOptions([]string{"rw", "fmask=0022", "dmask=0077", "uid=alice", "codepage=437"}); got != "fmask=0022,dmask=0077" {
+		t.Errorf("got %q", got)
+	}
+}
