@@ -48,7 +48,7 @@ func (c *exportCommand) Run(s *session) error {
 	if c.Output == "-" {
 		return s.usage("an export cannot go to a pipe: name a file")
 	}
-	if err := s.beginSeeding(&c.Include, &c.Exclude); err != nil {
+	if err := s.beginSeeding(&c.Include); err != nil {
 		return err
 	}
 	if err := s.trials().CheckNone(); err != nil {
@@ -59,6 +59,9 @@ func (c *exportCommand) Run(s *session) error {
 		return err
 	}
 	defer view.Close()
+	if c.Exclude, err = s.recordedPaths(view, c.Exclude); err != nil {
+		return err
+	}
 	source, err := c.take(s, view)
 	if err != nil {
 		return s.withSeedHint(err)

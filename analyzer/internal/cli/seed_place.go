@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/seed"
 	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/scan"
 )
 
 // liveTimeout ends a seed that has locked its administrator out.
@@ -39,6 +40,7 @@ The result is a trial, and is refused if it would stop a boot or a login. "sc co
 // memory, and turns the arguments of --include and --exclude into paths.
 func (s *session) beginSeeding(lists ...*[]string) (err error) {
 	debug.SetGCPercent(25)
+	scan.DefaultLimits.BatchPaths, scan.DefaultLimits.BatchBytes = 1024, 2<<20
 	scratch.Sweep()
 	if err := s.open(); err != nil {
 		return err
@@ -69,6 +71,10 @@ func (f *seedFlags) begin(s *session) error {
 }
 
 func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Origin) error {
+	// Memory is collected only as it nears what a plan of this size needs.
+	const leastMemory, memoryPerPath = 30 << 20, 2300
+	debug.SetMemoryLimit(max(leastMemory, memoryPerPath*int64(len(source.Items))))
+	debug.SetGCPercent(200)
 	proposal, err := seed.Propose(s.engine(), source, seed.Options{Include: f.Include, Exclude: f.Exclude, KeepExtra: f.KeepExtra, Force: f.Force})
 	if err != nil {
 		return s.withSeedHint(err)

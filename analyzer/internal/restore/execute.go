@@ -154,9 +154,9 @@ func (x *execution) finish(plan *Plan) error {
 // batchOf returns how many of the first steps to record in one commit. Those whose
 // content is in the store already take little memory.
 func batchOf(steps []Step) (n int) {
-	const mostDrafted, mostBytes = 1024, 3 << 20
-	var drafted, size int64
-	for ; n < min(len(steps), 16*scan.DefaultLimits.BatchPaths) && drafted < mostDrafted && size < mostBytes; n++ {
+	limits := scan.DefaultLimits
+	drafted, size := 0, int64(0)
+	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < limits.BatchPaths && size < limits.BatchBytes; n++ {
 		if steps[n].Drafted() {
 			drafted, size = drafted+1, size+steps[n].Want.Size
 		}

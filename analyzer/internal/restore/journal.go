@@ -36,9 +36,9 @@ const journals store.Facts[journal] = "restore"
 
 func newToken() string { return strings.ToLower(rand.Text()[:10]) }
 
-// stepsPerFact splits a long journal. One huge value in the index would not fit
-// its cache, and would be read again for every lookup that lands beside it.
-const stepsPerFact = 256
+// stepsPerFact splits a long journal. A value far larger than the index's blocks
+// would be unpacked again for every lookup that lands beside it.
+const stepsPerFact = 32
 
 // put returns the updates that store the journal. Its later parts have only a token and steps.
 func (j *journal) put() (updates []store.FactUpdate) {

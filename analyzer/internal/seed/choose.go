@@ -8,7 +8,9 @@ import (
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
 	"smartconfig/shared/parallel"
+	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
 	"smartconfig/shared/secret"
 	"smartconfig/shared/sysroot"
@@ -33,6 +35,8 @@ type chooser struct {
 	source *snapshot.Snapshot
 	rules  *scope.Scope
 	cursor *sysroot.Cursor
+	// linked are the paths that the target's local ones lead to.
+	linked []string
 	// otherRelease is set if the two machines run different systems.
 	otherRelease bool
 	// reasons has, for each item, why it is not copied, or nothing.
@@ -90,8 +94,21 @@ func (c *chooser) byPath(it *snapshot.Item) restore.Reason {
 // local also keeps a machine that is seeded by force from claiming another release.
 func (c *chooser) local(path string) bool {
 	_, name := entry.Split(path)
-	return c.rules.Local(path) || c.source.Rules.Local(path) ||
+	return c.rules.Local(path) || c.source.Rules.Local(path) || entry.WithinAny(path, c.linked) ||
 		c.otherRelease && path == "/etc/"+name && (strings.HasSuffix(name, "-release") || name == "debian_version")
+}
+
+// linkedFromLocal finds where a machine really keeps what a local link stands for.
+func linkedFromLocal(m *machine.Machine, rules *scope.Scope) (linked []string) {
+	for _, path := range scan.New(m).List(rules, "/etc") {
+		if !rules.Local(path) {
+			continue
+		}
+		if target, err := m.Root.Resolve(path); err == nil && !rules.Local(target) && !entry.Within("/etc", target) {
+			linked = append(linked, target)
+		}
+	}
+	return linked
 }
 
 func (c *chooser) byContent(it *snapshot.Item) (restore.Reason, error) {
@@ -150,6 +167,12 @@ func (c *chooser) checkNamed() error {
 	for _, path := range c.Include {
 		if err := CheckName(c.source, c.rules, path); err != nil {
 			return err
+		}
+	}
+	for _, path := range c.Exclude {
+		// A slip in one would let through what it was meant to keep out.
+		if _, info, _ := c.cursor.Stat(path); !info.Exists() && c.source.Item(path) == nil && !slices.Contains(c.source.Unseen, path) {
+			return fmt.Errorf("cannot exclude %s: neither machine has such a path", path)
 		}
 	}
 	for i, reason := range c.reasons {

@@ -31,6 +31,8 @@ type Terms struct {
 func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *restore.Outcome, error) {
 	if err := p.Refusal(); err != nil {
 		return trial.Trial{}, nil, err
+	} else if len(p.readOnly) > 0 {
+		return trial.Trial{}, nil, &restore.ReadOnlyError{Mounts: p.readOnly}
 	}
 	paths, proposed := p.Plan.Paths(), p.Plan.Digest()
 	p.Plan = nil

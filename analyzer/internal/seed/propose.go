@@ -23,6 +23,7 @@ import (
 	"smartconfig/shared/machine"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
+	"smartconfig/shared/sysroot"
 )
 
 // The refusals that callers tell apart.
@@ -58,6 +59,7 @@ type Proposal struct {
 	names    *accounts.Names
 	labelled bool // the target uses SELinux
 	stripped map[string]bool
+	readOnly []sysroot.ReadOnlyMount
 }
 
 // Propose plans a seed of the engine's machine, which need have no store.
@@ -88,13 +90,14 @@ func Propose(engine *restore.Engine, source *snapshot.Snapshot, options Options)
 		return nil, fmt.Errorf("%s is not a directory, so there is no machine to seed", m.Root.HostPath("/etc"))
 	}
 	_, p.labelled = etc.Xattr(entry.SELinuxLabel)
+	p.linked = linkedFromLocal(m, p.rules)
 	if err := p.choose(); err != nil {
 		return nil, err
 	}
 	if p.names, err = p.owners(m.Names()); err != nil {
 		return nil, err
 	}
-	if p.Plan, _, err = engine.Preview(view, p.selector(), restore.Options{Force: options.Force}); err != nil {
+	if p.Plan, p.readOnly, err = engine.Preview(view, p.selector(), restore.Options{Force: options.Force}); err != nil {
 		return nil, err
 	}
 	p.account(p.Plan)
@@ -140,8 +143,7 @@ func readOrBlank(m *machine.Machine) (view *store.View, release func(), err erro
 // would leave the machine partly seeded.
 func (p *Proposal) account(plan *restore.Plan) {
 	plan.Leftovers = slices.DeleteFunc(plan.Leftovers, func(left restore.Leftover) bool {
-		i, listed := p.source.Index(left.Path)
-		harmless := !listed || p.reasons[i] != ""
+		harmless := !p.copiesWithin(left.Path)
 		if harmless && left.Reason != restore.Exposed && left.Reason != restore.Generated {
 			plan.Kept = append(plan.Kept, left)
 		}
@@ -160,6 +162,16 @@ func (p *Proposal) account(plan *restore.Plan) {
 		}
 	}
 	slices.SortStableFunc(plan.Kept, func(a, b restore.Leftover) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// copiesWithin reports whether anything is to be copied to a path, or below it.
+func (p *Proposal) copiesWithin(path string) bool {
+	if i, listed := p.source.Index(path); listed && p.reasons[i] == "" {
+		return true
+	}
+	first, _ := p.source.Index(path + "/")
+	last, _ := p.source.Index(path + string('/'+1))
+	return slices.Contains(p.reasons[first:last], "")
 }
 
 // Culprit returns a path of the plan's that the first blocker is about, or else the one that it is in.

@@ -50,7 +50,7 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 		return nil, err
 	}
 	t := &taking{view: v, past: history.PastAt(v, point), Snapshot: &Snapshot{
-		Point: point, Release: epoch.Release, Unseen: slices.Concat(covered.Unseen, excluded),
+		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
 		override: string(covered.Rules.Override),
 	}}
 	if t.rules, err = covered.Rules.Compile(); err != nil {
@@ -60,6 +60,8 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	for head, err := range v.Heads("/") {
 		if err != nil {
 			return nil, err
+		} else if slices.Contains(excluded, head.Path) {
+			t.Unseen = append(t.Unseen, head.Path)
 		} else if !entry.WithinAny(head.Path, excluded) && (t.rules.Covers(head.Path, false) || t.rules.Covers(head.Path, true)) {
 			paths = append(paths, head.Path)
 		}
