@@ -62,6 +62,10 @@ func (m ReadOnlyMount) remount(flags uintptr) error {
 	if st.Flags&stNoSymFollow != 0 {
 		flags |= unix.MS_NOSYMFOLLOW
 	}
+	mounts, _ := Mounts() // statfs does not tell this one
+	if mount, _ := MountOf(mounts, m.Point); slices.Contains(mount.FilesystemOptions, "lazytime") {
+		flags |= unix.MS_LAZYTIME
+	}
 	if m.Bind {
 		flags |= unix.MS_BIND
 	}

@@ -144,15 +144,11 @@ func (r *Root) ReadFile(path string, limit int64) ([]byte, error) {
 	cursor := r.strictCursor()
 	defer cursor.Close()
 	dir, info, err := cursor.Stat(resolved)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case !info.Exists():
-		return nil, pathError("read", path, unix.ENOENT)
-	case info.Kind != entry.File:
-		return nil, pathError("read", path, errors.New("not a regular file"))
-	case info.Stamp.Size > limit:
-		return nil, pathError("read", path, fmt.Errorf("larger than %d bytes", limit))
+	}
+	if err := info.readable(limit); err != nil {
+		return nil, pathError("read", path, err)
 	}
 	_, name := entry.Split(resolved)
 	fd, err := dir.openForReading(name)
@@ -160,8 +156,27 @@ func (r *Root) ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, pathError("read", path, err)
 	}
 	defer unix.Close(fd)
+	// Another file may have taken the name, and the first one's size would cut it short.
+	if info, err = statx(fd, ""); err == nil {
+		err = info.readable(limit)
+	}
+	if err != nil {
+		return nil, pathError("read", path, err)
+	}
 	content, err := readAll(fd, info.Stamp.Size)
 	return content, pathError("read", path, err)
+}
+
+func (i Info) readable(limit int64) error {
+	switch {
+	case !i.Exists():
+		return unix.ENOENT
+	case i.Kind != entry.File:
+		return errors.New("not a regular file")
+	case i.Stamp.Size > limit:
+		return fmt.Errorf("larger than %d bytes", limit)
+	}
+	return nil
 }
 
 // pathError returns nil for a nil err.

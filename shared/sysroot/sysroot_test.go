@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -125,4 +127,44 @@ func FuzzParseMounts(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAFileThatIsRenamedIntoPlaceIsReadWhole(t *testing.T) {
+	root, _ := open(t, "printf short >etc/a; printf 'rather longer' >etc/b")
+	a, b := root.HostPath("/etc/a"), root.HostPath("/etc/b")
+	var (
+		done     atomic.Bool
+		swapping sync.WaitGroup
+	)
+	swapping.Go(func() {
+		for !done.Load() {
+			_ = unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+		}
+	})
+	defer swapping.Wait()
+	defer done.Store(true)
+	for range 20_000 {
+		if content, err := root.ReadFile("/etc/a", 100); string(content) != "short" && string(content) != "rather longer" {
+			t.Fatalf("read %q, %v", content, err)
+		}
+	}
+}
+
+func TestARemountKeepsTheOtherOptions(t *testing.T) {
+	dir := systest.Root(t, nil)
+	systest.Tmpfs(t, dir, 1<<20)
+	systest.Must(t, unix.Mount("", dir, "", unix.MS_REMOUNT|unix.MS_RDONLY|unix.MS_LAZYTIME|unix.MS_NOSUID|unix.MS_NOATIME, ""))
+	describe := func() Mount {
+		mounts, err := Mounts()
+		systest.Must(t, err)
+		mount, _ := MountOf(mounts, dir)
+		return mount
+	}
+	before, mount := describe(), FindReadOnlyMount(dir)
+	systest.Must(t, mount.MakeWritable())
+	systest.Write(t, dir+"/a", "a")
+	systest.Must(t, mount.PutBack())
+	if after := describe(); !reflect.DeepEqual(before, after) {
+		t.Errorf("%v became %v", before, after)
+	}
 }
