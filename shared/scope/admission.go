@@ -3,6 +3,7 @@ package scope
 import (
 	"strings"
 
+	"smartconfig/shared/entry"
 	"smartconfig/shared/scope/rules"
 )
 
@@ -33,7 +34,7 @@ func (s *Scope) outermostExcluded(root Root, path string, isDir bool) string {
 }
 
 func (s *Scope) admission(path string, isDir bool) match {
-	if s.storeDir != "" && within(path, s.storeDir) {
+	if s.storeDir != "" && entry.Within(path, s.storeDir) {
 		return match{&storeRule, BuiltIn}
 	}
 	if isRestoreTemporary(path) {
@@ -50,7 +51,7 @@ func (s *Scope) admission(path string, isDir bool) match {
 
 // isRestoreTemporary reports whether path's last name matches .*.sc-tmp-*.
 func isRestoreTemporary(path string) bool {
-	name := path[strings.LastIndexByte(path, '/')+1:]
+	_, name := entry.Split(path)
 	return strings.HasPrefix(name, ".") && strings.Contains(name[1:], ".sc-tmp-")
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"smartconfig/shared/entry"
 )
 
 // KeyFiles returns the key files that a crypttab names, in Debian's dialect or systemd's: clean
@@ -13,9 +15,11 @@ func KeyFiles(crypttab []byte) []string {
 
 	var files []string
 	add := func(field string) {
-		file := path.Clean(withoutDevice(unescapeOctal(field)))
-		if path.IsAbs(file) && file != "/" && !within(file, "/dev") {
-			files = append(files, file)
+		for _, most := range [...]int{systemdDigits, debianDigits} {
+			file := path.Clean(withoutDevice(unescapeOctal(field, most)))
+			if path.IsAbs(file) && file != "/" && !entry.Within(file, "/dev") {
+				files = append(files, file)
+			}
 		}
 	}
 	for line := range strings.Lines(string(crypttab)) {
@@ -48,8 +52,11 @@ func withoutDevice(key string) string {
 	return key
 }
 
-// unescapeOctal decodes Debian's \0NNN, of up to three digits after the zero, as in \040 for a space.
-func unescapeOctal(field string) string {
+// The dialects take different numbers of digits after \0: to systemd, key\0401 is "key 1".
+const systemdDigits, debianDigits = 2, 3
+
+// unescapeOctal decodes escapes such as \040 for a space, which have at most so many digits after the zero.
+func unescapeOctal(field string, most int) string {
 	var b strings.Builder
 	for {
 		before, rest, found := strings.Cut(field, `\0`)
@@ -58,7 +65,7 @@ func unescapeOctal(field string) string {
 			return b.String()
 		}
 		var c byte
-		for digits := 0; digits < 3 && rest != "" && '0' <= rest[0] && rest[0] <= '7'; digits++ {
+		for digits := 0; digits < most && rest != "" && '0' <= rest[0] && rest[0] <= '7'; digits++ {
 			c, rest = c<<3|(rest[0]-'0'), rest[1:]
 		}
 		b.WriteByte(c)

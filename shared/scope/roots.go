@@ -80,9 +80,3 @@ func upwards(path string) iter.Seq[string] {
 		}
 	}
 }
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
