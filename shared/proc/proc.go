@@ -1,4 +1,4 @@
-// Package proc parses what the running kernel says of a process. See proc(5).
+// Package proc reads what the running kernel says of a process, and of its boot. See proc(5).
 package proc
 
 import (

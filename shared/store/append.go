@@ -3,10 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -14,6 +11,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
 	"smartconfig/shared/parallel"
+	"smartconfig/shared/proc"
 	"smartconfig/shared/scope"
 )
 
@@ -120,10 +118,10 @@ func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) erro
 	})
 }
 
-var bootID = sync.OnceValue(func() string {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // unknown without /proc
-	return strings.TrimSpace(string(id))
-})
+func bootID() string {
+	id, _ := proc.BootID() // unknown without /proc
+	return id
+}
 
 // compose turns a batch into a commit, and lists the heads whose stamp alone is new.
 func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {

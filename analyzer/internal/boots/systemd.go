@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
+
+	"smartconfig/shared/proc"
 )
 
 // RunningID returns the kernel's id for the boot that is under way.
-func RunningID() (string, error) {
-	id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return strings.TrimSpace(string(id)), err
-}
+func RunningID() (string, error) { return proc.BootID() }
 
 // ErrCutShort says that the machine was shut down before its boot had ended.
 var ErrCutShort = errors.New("the machine is shutting down")
