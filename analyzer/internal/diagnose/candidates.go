@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"maps"
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
@@ -116,13 +117,12 @@ func (t *timeline) restoreBefore(changes []Change) Fix {
 
 // outermost returns the sorted paths of some changes, less those within another.
 func outermost(changes []Change) (paths []string) {
-	all := make([]string, len(changes))
+	changed := make(map[string]bool, len(changes))
 	for i := range changes {
-		all[i] = changes[i].After.Path
+		changed[changes[i].After.Path] = true
 	}
-	slices.Sort(all)
-	for _, path := range all {
-		if !entry.WithinAny(path, paths) {
+	for _, path := range slices.Sorted(maps.Keys(changed)) {
+		if !slices.ContainsFunc(slices.Collect(entry.Above(path)), func(dir string) bool { return changed[dir] }) {
 			paths = append(paths, path)
 		}
 	}
