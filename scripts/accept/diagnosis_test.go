@@ -58,7 +58,10 @@ func TestGoodBootOutlastsABadOne(t *testing.T) {
 	awaitBoot(c, ": bad: ssh.service failed")
 	c.Expect("sc diff --at good --stat | grep -c sshd_config; sc diff --at boot --stat | grep -c sshd_config", "1\n0")
 	c.Await("grep sshd_config /run/smartconfig/notice") // though it was told in the boot before
-	c.Reboot(mend)
+	// No unit fails for a fault in PAM.
+	c.Reboot(mend + "; echo auth required pam_gone.so >>/etc/pam.d/login")
+	awaitBoot(c, ": bad: /etc/pam.d/login keeps people out")
+	c.Reboot("sc restore --at good --yes")
 	awaitBoot(c, ": good")
 	c.Expect("systemctl is-system-running", "running")
 }

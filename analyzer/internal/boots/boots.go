@@ -41,6 +41,8 @@ type Boot struct {
 	Reason string `json:"reason,omitempty"`
 	// Failed are the units that matter and had failed, newly or not.
 	Failed []string `json:"failed,omitempty"`
+	// Lockouts are those that it started with, new or not.
+	Lockouts []Lockout `json:"lockouts,omitempty"`
 }
 
 const records store.Facts[Boot] = "boot"

@@ -57,6 +57,26 @@ func TestOnlyANewFailureThatMattersSpoilsABoot(t *testing.T) {
 	}
 }
 
+func TestOnlyANewLockoutSpoilsABoot(t *testing.T) {
+	_, boot := booter(t)
+	old, pam := Lockout{"sudoers-1", "/etc/sudoers"}, Lockout{"pam-1", "/etc/pam.d/login"}
+	for i, c := range []struct {
+		lockouts []Lockout
+		reason   string
+	}{
+		{[]Lockout{old}, "/etc/sudoers keeps people out"},
+		{[]Lockout{old}, ""}, // there is no good boot to go back to
+		{[]Lockout{old, pam}, "/etc/pam.d/login keeps people out"},
+		{[]Lockout{old, pam}, "/etc/pam.d/login keeps people out"},
+		{[]Lockout{old}, ""},
+	} {
+		b := boot(Outcome{Reached: true, Lockouts: c.lockouts})
+		if b.Reason != c.reason || (b.Verdict == Good) != (c.reason == "") {
+			t.Errorf("boot %d: %s %q, want %q", i+1, b.Verdict, b.Reason, c.reason)
+		}
+	}
+}
+
 func TestPruneSparesTheNewestBootAndTheLatestGoodOnes(t *testing.T) {
 	view, boot := booter(t)
 	tooOld := boot(Outcome{Reached: true})

@@ -6,10 +6,16 @@
 // Overlay. They aim at lockouts and common slips, not at all that each program
 // would reject. What they cannot judge is Unchecked: never fine, and never a
 // Blocker. No message quotes a secret.
+//
+// Each check is a function of a pass, listed in builtIns, and its files share a
+// prefix such as fstab or ssh. What they all use is in pass.go, presence.go,
+// disks.go, text.go and words.go. A language with a grammar of its own has a subpackage
+// that parses it and does no I/O.
 package check
 
 import (
 	"os"
+	"slices"
 	"sync"
 
 	"smartconfig/analyzer/internal/check/block"
@@ -86,8 +92,15 @@ func NewWithDisks(root *sysroot.Root, survey func() *block.Inventory) *Checker {
 func (c *Checker) Run(overlay Overlay) *Report { return c.run(builtIns(), overlay) }
 
 // Blockers returns those that Run would find, without its walk over all of /etc.
-func (c *Checker) Blockers(overlay Overlay) Findings {
-	checks := builtIns()
+func (c *Checker) Blockers(overlay Overlay) Findings { return c.blockers(builtIns(), overlay) }
+
+// Lockouts returns those of the Blockers that leave the boot alone, and keep people out after it.
+func (c *Checker) Lockouts() Findings {
+	const ofBoot words = " units boot-loader boot-target grub-defaults fstab crypttab "
+	return c.blockers(slices.DeleteFunc(builtIns(), func(check builtIn) bool { return ofBoot.has(check.name) }), nil)
+}
+
+func (c *Checker) blockers(checks []builtIn, overlay Overlay) Findings {
 	for i := range checks {
 		if checks[i].name == "permissions" {
 			checks[i].run = checkEtcIsOpen

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"smartconfig/analyzer/internal/boots"
+	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
@@ -59,10 +60,12 @@ func (c *bootCommand) watch(s *session) error {
 		return err
 	}
 	s.out.Flush()
+	lockouts := diagnose.Lockouts(s.machine.Root) // now, since the verdict is on the boot's point
 	outcome, err := boots.AwaitOutcome(context.Background())
 	if err != nil {
 		return err
 	}
+	outcome.Lockouts = lockouts
 	return c.judge(s, func(v *store.View, b boots.Boot) (boots.Boot, error) {
 		if b.Verdict != "" {
 			return b, nil // the unit was restarted, and today's failures are not the boot's
