@@ -20,7 +20,13 @@ func (t *pamTree) stack(file, kind string, includers []string) (stack []pamStep)
 		if state == unknown {
 			return []pamStep{{Step: pam.Required(pam.Varies), where: at(file)}}
 		}
-		rules = pam.Parse(text)
+		mistakes := 0
+		rules = slices.DeleteFunc(pam.Parse(text), func(r pam.Rule) bool {
+			if r.Mistake != "" {
+				mistakes++
+			}
+			return mistakes > maxFaultyLines+1 // each costs a play through the stack
+		})
 		t.files[file] = rules
 	}
 	for _, r := range rules {

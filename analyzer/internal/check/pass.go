@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"slices"
-	"strings"
 
 	"smartconfig/analyzer/internal/check/view"
 	"smartconfig/shared/printable"
@@ -21,7 +19,18 @@ type pass struct {
 	facts       *facts
 	findings    Findings
 	submissions []submission
+	faulty      map[tally]map[int]bool // the lines that have been reported
 }
+
+// tally is the findings of one severity in one file.
+type tally struct {
+	path     string
+	severity Severity
+}
+
+// maxFaultyLines bounds each tally, and so the work on a file that holds
+// something else altogether, such as a log.
+const maxFaultyLines = 100
 
 // perform keeps a bug in one check from taking the others, or a restore, with it.
 func (p *pass) perform() {
@@ -36,7 +45,7 @@ func (p *pass) perform() {
 // quiet returns a pass that sees the same and reports nothing, for reading another check's files.
 func (p *pass) quiet() *pass {
 	other := *p
-	other.findings, other.submissions = nil, nil
+	other.findings, other.submissions, other.faulty = nil, nil, nil
 	return &other
 }
 
@@ -58,6 +67,16 @@ func (pl place) with(paths ...string) place {
 
 // add reports a finding, which the caller may fill in until its next one.
 func (p *pass) add(severity Severity, where place, format string, args ...any) *Finding {
+	if where.line > 0 {
+		switch lines := p.faultyLines(tally{where.path, severity}); {
+		case len(lines) > maxFaultyLines:
+			return new(Finding)
+		case !lines[where.line]:
+			if lines[where.line] = true; len(lines) > maxFaultyLines {
+				return p.add(severity, at(where.path), "has more faulty lines than the %d that are listed", maxFaultyLines)
+			}
+		}
+	}
 	var depends []string
 	for _, path := range where.with(where.path).depends {
 		route, _ := p.Follow(path) // on a failure it ends at path itself
@@ -70,6 +89,16 @@ func (p *pass) add(severity Severity, where place, format string, args ...any) *
 		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
 	})
 	return &p.findings[len(p.findings)-1]
+}
+
+func (p *pass) faultyLines(t tally) map[int]bool {
+	if p.faulty == nil {
+		p.faulty = map[tally]map[int]bool{}
+	}
+	if p.faulty[t] == nil {
+		p.faulty[t] = map[int]bool{}
+	}
+	return p.faulty[t]
 }
 
 // mend returns the command that runs program on the file that path leads to.
@@ -114,34 +143,4 @@ func cause(err error) error {
 		return failure.Err
 	}
 	return err
-}
-
-// settings yields, by number, the trimmed lines that are neither blank nor a # comment.
-func settings(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(text) {
-			number++
-			line = strings.TrimFunc(line, isBlank)
-			if line != "" && line[0] != '#' && !yield(number, line) {
-				return
-			}
-		}
-	}
-}
-
-// fields splits at ASCII white space only, as C programs do: a pasted no-break space stays in its word.
-func fields(line string) []string { return strings.FieldsFunc(line, isBlank) }
-
-func isBlank(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-
-// maxIncludeDepth stops a loop of includes that reaches a file by ever new names.
-const maxIncludeDepth = 16
-
-// isLeftover reports whether a name is that of a backup, or of an editor's or a package's spare copy.
-func isLeftover(name string) bool {
-	const endings words = " bak backup old orig save swp tmp disabled rpmnew rpmsave rpmorig pacnew pacsave pam-old "
-	ending := name[strings.LastIndexByte(name, '.')+1:]
-	return name[0] == '.' || strings.HasSuffix(name, "~") ||
-		ending != name && (endings.has(ending) || strings.HasPrefix(ending, "dpkg-") || strings.HasPrefix(ending, "ucf-"))
 }

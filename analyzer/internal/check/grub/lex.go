@@ -27,7 +27,8 @@ func lex(script string) (tokens []token) {
 			script, line = script[2:], line+1
 			continue
 		case c == '#':
-			script = script[strings.IndexByte(script+"\n", '\n'):]
+			comment, _, _ := strings.Cut(script, "\n")
+			script = script[len(comment):]
 			continue
 		case strings.IndexByte("|&<>", c) >= 0:
 			broken = true
