@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"smartconfig/recorder/internal/instant"
 )
 
 const day = 24 * time.Hour
@@ -40,7 +42,7 @@ type Ledger struct {
 // is set at the first refusal since the path's allowance was last whole.
 func (l *Ledger) Allow(path string, limit Limit, now time.Time) (allowed, first bool) {
 	a := l.accounts[path]
-	until := latest(a.entries.Add(-time.Duration(limit.Burst-1)*limit.Interval), a.bytes.Add(-day))
+	until := instant.Latest(a.entries.Add(-time.Duration(limit.Burst-1)*limit.Interval), a.bytes.Add(-day))
 	if !until.After(now) {
 		return true, false
 	}
@@ -61,8 +63,8 @@ func (l *Ledger) Charge(path string, size int64, limit Limit, now time.Time) {
 	if a.paidOff(now.Add(-limit.Interval)) {
 		a.warned = false
 	}
-	a.entries = latest(a.entries, now).Add(limit.Interval)
-	a.bytes = latest(a.bytes, now).Add(time.Duration(float64(day) * float64(size) / float64(limit.DailyBytes)))
+	a.entries = instant.Latest(a.entries, now).Add(limit.Interval)
+	a.bytes = instant.Latest(a.bytes, now).Add(time.Duration(float64(day) * float64(size) / float64(limit.DailyBytes)))
 	l.accounts[path] = a
 }
 
@@ -108,11 +110,4 @@ func (l *Ledger) Tidy(now time.Time) {
 		}
 	}
 	l.accounts = open
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

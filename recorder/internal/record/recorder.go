@@ -14,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"smartconfig/recorder/internal/instant"
 	"smartconfig/recorder/internal/journal"
 	"smartconfig/recorder/internal/ration"
 	"smartconfig/recorder/internal/settle"
@@ -126,13 +127,13 @@ func (r *recorder) await(ctx context.Context) bool {
 func (r *recorder) nextWork(now time.Time) time.Time {
 	_, next := r.rescans.next()
 	if at, ok := r.queue.Next(now); ok {
-		next = earliest(next, at)
+		next = instant.Earliest(next, at)
 	}
 	if at, ok := r.ledger.Next(); ok {
-		next = earliest(next, at)
+		next = instant.Earliest(next, at)
 	}
 	if r.space.low {
-		next = earliest(next, r.space.checked.Add(r.Config.Retry))
+		next = instant.Earliest(next, r.space.checked.Add(r.Config.Retry))
 	}
 	if r.failure != nil || next.Before(r.restAt) {
 		return r.restAt
@@ -231,11 +232,4 @@ func (r *recorder) flush() error {
 		return r.rescan(reach)
 	}
 	return nil
-}
-
-func earliest(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }

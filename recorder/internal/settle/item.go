@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"smartconfig/recorder/internal/instant"
 	"smartconfig/shared/entry"
 )
 
@@ -80,7 +81,7 @@ func (it *Item) absorb(earlier Item) {
 	it.Tree = it.Tree || earlier.Tree
 	it.fresh = it.fresh || earlier.fresh
 	it.Note = cmp.Or(it.Note, earlier.Note)
-	it.First = earliest(it.First, earlier.First)
+	it.First = instant.Earliest(it.First, earlier.First)
 }
 
 func (it *Item) settledAt(c Config) time.Time {
@@ -94,17 +95,3 @@ func (it *Item) settledAt(c Config) time.Time {
 }
 
 func (it *Item) deadline(c Config) time.Time { return it.First.Add(c.Longest) }
-
-func earliest(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"smartconfig/recorder/internal/instant"
 )
 
 // Config holds the waits, each counted from a path's last event unless it says otherwise.
@@ -107,7 +109,7 @@ func (q *Queue) remove(it *Item) {
 
 // expect keeps notBefore true after a change to an item. A gate moves every other item too.
 func (q *Queue) expect(it *Item) {
-	if q.notBefore = earliest(q.notBefore, q.dueAt(it)); it.Gate || len(q.items) == 1 {
+	if q.notBefore = instant.Earliest(q.notBefore, q.dueAt(it)); it.Gate || len(q.items) == 1 {
 		q.notBefore = time.Time{}
 	}
 }
@@ -115,12 +117,12 @@ func (q *Queue) expect(it *Item) {
 func (q *Queue) dueAt(it *Item) time.Time {
 	due := it.settledAt(q.config)
 	for _, gate := range q.gates {
-		due = latest(due, earliest(gate.settledAt(q.config), gate.deadline(q.config)))
+		due = instant.Latest(due, instant.Earliest(gate.settledAt(q.config), gate.deadline(q.config)))
 	}
 	if it.User {
-		due = latest(due, q.userTurn)
+		due = instant.Latest(due, q.userTurn)
 	}
-	return earliest(due, it.deadline(q.config))
+	return instant.Earliest(due, it.deadline(q.config))
 }
 
 // Next returns when to look again. That is not after now only if a path is due.
@@ -130,7 +132,7 @@ func (q *Queue) Next(now time.Time) (next time.Time, ok bool) {
 	if !q.notBefore.After(now) {
 		q.notBefore = now.Add(q.config.Longest)
 		for _, it := range q.items {
-			q.notBefore = earliest(q.notBefore, q.dueAt(it))
+			q.notBefore = instant.Earliest(q.notBefore, q.dueAt(it))
 		}
 	}
 	return q.notBefore, len(q.items) > 0
