@@ -86,7 +86,7 @@ func netplanOwnKeys(kind string) netplanSchema {
 			" priority ": netplanNumber, " stp ": netplanFlag, " path-cost port-priority ": netplanNumberByPort,
 		}.check}
 	case "tunnels":
-		return netplanSchema{" link ": netplanReference, " mode local remote ttl key keys mark port peers id type-of-service mac-learning " +
+		return netplanSchema{" mode local remote link ttl key keys mark port peers id type-of-service mac-learning " +
 			"ageing aging limit arp-proxy notifications short-circuit checksums extensions port-range flow-label do-not-fragment ": netplanAnything}
 	case "virtual-ethernets":
 		return netplanSchema{" peer ": netplanReference}
@@ -101,7 +101,7 @@ func netplanBond() netplanSchema {
 		" arp-ip-targets ": listOf(netplanAddress),
 
 		" all-members-active all-slaves-active ":                                                      netplanFlag,
-		" min-links gratuitous-arp gratuitious-arp packets-per-member packets-per-slave resend-igmp ": netplanNumber,
+		" min-links gratuitous-arp gratuitious-arp packets-per-member packets-per-slave resend-igmp ": netplanNumber, //nolint:misspell // netplan takes both
 		" lacp-rate mii-monitor-interval transmit-hash-policy ad-select arp-interval arp-validate arp-all-targets up-delay " +
 			"down-delay fail-over-mac-policy primary-reselect-policy learn-packet-interval ": netplanText,
 	}

@@ -27,7 +27,7 @@ func TestNetplanRoutesAndLinks(t *testing.T) {
 		{"default without a gateway", device("routes: [{to: default}]"), blocker + "via"},
 		{"policy for nothing", device("routing-policy: [{table: 1}]"), blocker + "policy"},
 		{"a key of another kind of device", device("id: 4"), blocker + "does not belong"},
-		{"misspelt within match", device("match: {nmae: e}"), blocker + "(name?)"},
+		{"misspelt within match", device("match: {namme: e}"), blocker + "(name?)"},
 		{"short hardware address", device(`match: {macaddress: "52:54:00:12:34"}`), blocker + "pairs"},
 		{"no number", device("mtu: 9k"), blocker + "number"},
 		{"renamed without a match", device("set-name: lan"), blocker + "no match"},
