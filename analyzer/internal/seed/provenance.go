@@ -75,11 +75,12 @@ func Latest(m *machine.Machine, v *store.View) (latest []Seeding, err error) {
 		if err == nil {
 			s.Trial, err = trial.Lookup(m, v, p.Trial)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return latest, err
-		} else if s.Took() {
+		case s.Took():
 			return append(latest, s), nil
-		} else if len(latest) == 0 {
+		case len(latest) == 0:
 			latest = append(latest, s)
 		}
 	}

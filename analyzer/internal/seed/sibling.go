@@ -31,7 +31,7 @@ func (e *UnsettledError) Error() string {
 func Sibling(dir string, target *machine.Machine) (home store.Home, found bool, err error) {
 	info, err := os.Stat(dir)
 	if err != nil || !info.IsDir() {
-		return home, false, nil //nolint:nilerr // it may be a replica's address
+		return home, false, nil // it may be a replica's address
 	}
 	if home.Dir = dir; errors.Is(home.Check(), store.ErrNoStore) {
 		m, err := machine.Open(dir, "")

@@ -58,11 +58,12 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	}
 	var paths []string
 	for head, err := range v.Heads("/") {
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if slices.Contains(excluded, head.Path) {
+		case slices.Contains(excluded, head.Path):
 			t.Unseen = append(t.Unseen, head.Path)
-		} else if !entry.WithinAny(head.Path, excluded) && (t.rules.Covers(head.Path, false) || t.rules.Covers(head.Path, true)) {
+		case !entry.WithinAny(head.Path, excluded) && (t.rules.Covers(head.Path, false) || t.rules.Covers(head.Path, true)):
 			paths = append(paths, head.Path)
 		}
 	}
