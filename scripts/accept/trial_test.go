@@ -70,12 +70,23 @@ func TestTrialAndTheNextBoot(t *testing.T) {
 	c.Await(trialOver)
 	c.Expect("systemctl is-active ssh; ls /srv/reloaded; sc status | grep -c 'aborted at the next boot'", "active\n/srv/reloaded\n1")
 
-	c.Reboot("sc try --reboot --timeout 1h; echo '# tried' >>/etc/fstab")
-	c.Expect("sc status | grep -c 'it reverts and reboots in'; tail -1 /etc/fstab", "1\n# tried")
-	c.Expect("sc commit >&2; tail -1 /etc/fstab", "# tried")
-
 	// An edit that no trial could revert after the reboot is reverted before it.
 	c.Reboot("sc try --reboot --timeout 1h; echo 'root /dev/sdz none' >/etc/crypttab")
 	c.Await(trialOver)
 	c.Expect("sc status --json | grep -c 'changed the early boot'; ls /etc/crypttab", "1")
+}
+
+func TestTrialSpansOneReboot(t *testing.T) {
+	t.Parallel()
+	c := container.Recording(t)
+
+	c.Reboot("sc try --reboot --timeout 1h; echo '# tried' >>/etc/fstab")
+	c.Expect("sc status | grep -c 'it reverts and reboots in'; tail -1 /etc/fstab", "1\n# tried")
+	c.Expect("sc commit >&2; tail -1 /etc/fstab", "# tried")
+
+	// Here it is the trial that reboots, and ends the script.
+	c.Reboot("sc try --reboot --timeout 1h; echo '# failed' >>/etc/fstab")
+	c.Reboot("echo about to reboot; systemctl start --no-block emergency.target; exec sleep infinity")
+	c.Await(trialOver)
+	c.Expect("sc status | grep -c 'as its boot failed'; tail -1 /etc/fstab", "1\n# tried")
 }

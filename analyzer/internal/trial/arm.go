@@ -109,7 +109,7 @@ func (k *Keeper) claimAnew() (*claim, error) {
 		if err := os.Mkdir(hostPath(m, ""), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, fmt.Errorf("keep the trial on the root filesystem: %w", err)
 		}
-		c, err := takeClaim(m, k.Engine.Patience)
+		c, err := takeClaim(m, claimPatience)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // another sc took it for debris
 		} else if err != nil {
@@ -228,7 +228,7 @@ func (k *Keeper) checkNamed(c *cover) error {
 	}
 	cursor := scan.Cursor(k.Engine.Machine.Root, c.scope)
 	defer cursor.Close()
-	scope := cover{scope: c.scope}
+	whole := cover{scope: c.scope}
 	for _, path := range c.Paths {
 		_, inRoot := c.scope.RootOf(path)
 		switch _, info, err := cursor.Stat(path); {
@@ -237,7 +237,7 @@ func (k *Keeper) checkNamed(c *cover) error {
 			return err
 		case info.Special:
 			return restore.Leftover{Path: path, Reason: restore.Special}
-		case info.Kind == entry.Dir && !c.scope.Covers(path, true) && (inRoot || !scope.touches(path)):
+		case info.Kind == entry.Dir && !c.scope.Covers(path, true) && (inRoot || !whole.touches(path)):
 			return &OutOfScopeError{path}
 		}
 	}

@@ -16,6 +16,8 @@ import (
 // commandPatience keeps a command that hangs from holding up a trial's end for ever.
 const commandPatience = 2 * time.Minute
 
+const idVariable = "SC_TRIAL"
+
 // Commands are for the host's shell. They find the trial's id in $SC_TRIAL, and
 // the machine's root in $SC_ROOT.
 type Commands struct {
@@ -50,7 +52,7 @@ func (k *Keeper) run(id ID, dir store.Text, command string) Result {
 	if info, err := os.Stat(string(dir)); err == nil && info.IsDir() {
 		shell.Dir = string(dir)
 	}
-	shell.Env = append(shell.Environ(), "SC_TRIAL="+string(id), "SC_ROOT="+k.Engine.Machine.Root.HostPath("/"))
+	shell.Env = append(shell.Environ(), idVariable+"="+string(id), "SC_ROOT="+k.Engine.Machine.Root.HostPath("/"))
 	shell.Stdout, shell.Stderr, shell.WaitDelay = k.Output, k.Output, time.Second
 	// A session of its own outlives a dropped connection, and can be ended whole.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -131,7 +133,7 @@ func (k *Keeper) answer(asked *record) error {
 	if have {
 		result = k.run(asked.ID, commands.Dir, string(commands.Verify))
 	}
-	return k.withRecord(k.Engine.Patience, func(c *claim, r *record) error {
+	return k.withRecord(claimPatience, func(c *claim, r *record) error {
 		if r.ID != asked.ID || r.Question == nil || r.Question.Token != asked.Question.Token {
 			return nil
 		}

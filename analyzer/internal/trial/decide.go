@@ -50,6 +50,9 @@ func (k *Keeper) Abort(id ID, cause Cause) (Trial, error) {
 		r, _ := ownRecord(k.Engine.Machine)
 		return r == nil || r.ID != t.ID || !r.Aftercare || !watched(k.Engine.Machine, t.ID)
 	})
+	if r, _ := ownRecord(k.Engine.Machine); r != nil && r.State == Aborted && (r.HasReload || r.HasVerify) {
+		_ = k.Settle() // the trial has ended, whatever becomes of its record
+	}
 	if later, err := k.lookup(t.ID); err == nil && later.State == Aborted {
 		t = later
 	}
@@ -115,7 +118,7 @@ func (k *Keeper) claimOpen(id ID) (*claim, *record, error) {
 		}
 		id = t.ID
 		c, err := takeClaim(m, time.Second)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errLocked) && time.Since(began) < k.Engine.Patience {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errLocked) && time.Since(began) < claimPatience {
 			continue
 		} else if err != nil {
 			return nil, nil, err

@@ -31,6 +31,9 @@ const (
 // pollEvery is how often a lock or the record is looked at. Neither has a wait with a timeout.
 const pollEvery = 50 * time.Millisecond
 
+// claimPatience is far longer than a claim is held, unless a command is being run.
+const claimPatience = 15 * time.Second
+
 var errLocked = errors.New("another sc is still working on the trial")
 
 // claim is the right to change Dir: an flock on the directory itself, which

@@ -124,7 +124,16 @@ func (k *Keeper) lease(r *record) (*store.Writer, error) {
 	if err := engine.Machine.Home.Check(); err != nil {
 		return nil, err
 	}
-	return engine.Lease(true)
+	w, err := engine.Lease(true)
+	if err != nil || !k.unattended {
+		return w, err
+	}
+	// Under a /var that is not mounted yet there may lie an older store.
+	if _, same, _ := trials.Keyed(string(r.ID)).Get(&w.View); !same {
+		w.Close()
+		return nil, fmt.Errorf("%w in %s: %s", ErrUnknown, engine.Machine.Home.Dir, r.ID)
+	}
+	return w, nil
 }
 
 // tellEnd leaves history with all that there is to know of the trial.

@@ -3,6 +3,7 @@ package trial
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -11,10 +12,14 @@ import (
 )
 
 // Settle does what is due: it aborts a trial that is past its deadline or its
-// boot, finishes one that was decided, and clears away debris. It returns at once
-// if another process is at work. The caller must not hold the lease.
+// boot, finishes one that was decided, and clears away debris. Another process
+// that is at work is given time, and then left to it. The caller must not hold the lease.
 func (k *Keeper) Settle() error {
-	if err := k.settle(0); !errors.Is(err, errLocked) {
+	patience := claimPatience
+	if os.Getenv(idVariable) != "" { // that process may be waiting for this one
+		patience = 0
+	}
+	if err := k.withRecord(patience, k.advance); !errors.Is(err, errLocked) {
 		return err
 	}
 	return nil
@@ -22,7 +27,7 @@ func (k *Keeper) Settle() error {
 
 // CheckNone settles, and then fails with an *OpenError if there still is a trial.
 func (k *Keeper) CheckNone() error {
-	if err := k.settle(k.Engine.Patience); err != nil && !errors.Is(err, errLocked) {
+	if err := k.Settle(); err != nil {
 		return err
 	}
 	r, err := ownRecord(k.Engine.Machine)
@@ -30,10 +35,6 @@ func (k *Keeper) CheckNone() error {
 		return &OpenError{r.Trial}
 	}
 	return err
-}
-
-func (k *Keeper) settle(patience time.Duration) error {
-	return k.withRecord(patience, k.advance)
 }
 
 // withRecord calls do under the claim, if the machine has a trial.
@@ -138,7 +139,7 @@ func (k *Keeper) finish(c *claim, r *record) error {
 
 // finishAbort does what has to wait for the store, for mounts, or for the boot to end.
 func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
-	early := k.live() && (r.Aftercare || len(r.Away) > 0) && booting()
+	early := (r.Aftercare || len(r.Away) > 0) && k.betweenBoots(r)
 	carried := r.Uncarried && k.carryNow(c, r)
 	if carried || len(r.Away) > 0 {
 		k.revert(c, r, true)
@@ -154,7 +155,9 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 		k.checkpoint(Carried)
 	}
 	if r.Aftercare {
-		if _, have := k.commands(r); early || !have && watched(c.machine, r.ID) {
+		// A passer-by may be in another unit's sandbox, so the watcher is the better one to run them.
+		_, have := k.commands(r)
+		if passing := !k.unattended && (!have || r.End.By == ""); early || passing && watched(c.machine, r.ID) {
 			return false, nil
 		}
 		k.aftercare(r)
@@ -164,6 +167,12 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 		k.checkpoint(Reloaded)
 	}
 	return !r.Uncarried && len(r.Away) == 0, nil
+}
+
+// betweenBoots reports whether the machine is going down, or is not yet up after
+// the boot that ended a trial. Its mounts and services cannot be counted on then.
+func (k *Keeper) betweenBoots(r *record) bool {
+	return k.live() && underSystemd() && (systemState() == "stopping" || r.Boot != bootID() && booting())
 }
 
 func (k *Keeper) carryNow(c *claim, r *record) bool {
@@ -183,7 +192,7 @@ func (k *Keeper) callsForReboot(r *record, touched []string) bool {
 	case !k.live() || r.End.By != "" || r.RebootFrom != "" || !underSystemd():
 		return false
 	case r.Boot == bootID():
-		return r.Booted && r.End.Paths > 0
+		return r.Booted
 	}
 	return k.unattended && slices.ContainsFunc(touched, func(path string) bool { return readAtBoot(r.Cover.scope, path) })
 }

@@ -64,9 +64,6 @@ func startUnit(id ID, words []string) error {
 
 // booting reports whether systemd has yet to start what a command may need.
 func booting() bool {
-	if !underSystemd() {
-		return false
-	}
 	state := systemState()
 	return state == "stopping" || (state == "initializing" || state == "starting") && ageOfInit() < bootPatience
 }
@@ -84,9 +81,9 @@ func ageOfInit() time.Duration {
 	return uptime() - time.Duration(stat.Started)*tick
 }
 
-func inEmergency() bool {
-	_, err := ask("systemctl", "is-active", "--quiet", "emergency.target")
-	return err == nil
+func activeState(unit string) string {
+	state, _ := ask("systemctl", "show", "--property=ActiveState", "--value", unit)
+	return state
 }
 
 // reboot asks systemd itself, since logind may not be there, and would heed

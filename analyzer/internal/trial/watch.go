@@ -180,7 +180,7 @@ func (w *watch) settleOnly(id ID) error {
 
 // windUp leaves to the next sc whatever cannot be done once the boot has ended.
 func (w *watch) windUp(r *record) (done bool, err error) {
-	if r.State == Aborted && r.RebootFrom != bootID() && w.live() && booting() {
+	if r.State == Aborted && r.RebootFrom != bootID() && w.betweenBoots(r) {
 		time.Sleep(2 * time.Second)
 		return false, nil
 	}
@@ -188,27 +188,31 @@ func (w *watch) windUp(r *record) (done bool, err error) {
 	return err == nil && r.State != Aborting, err
 }
 
-// followBoot gives a verdict against a boot that ends in emergency mode or fails
-// the verify command. One that hangs is left to the deadline.
+// followBoot gives a verdict against a boot that ends in emergency mode, or
+// otherwise short of its target, or fails the verify command. One that hangs is
+// left to the deadline.
 func (w *watch) followBoot(r *record) {
-	for verified := false; !inEmergency(); time.Sleep(2 * time.Second) {
-		if verified || booting() {
-			continue
-		}
-		commands, _ := w.commands(r)
-		if verified = true; !inEmergency() && w.run(r.ID, commands.Dir, string(commands.Verify)).Failure != "" {
-			w.verdict.Store(new(VerifyFailed))
+	commands, _ := w.commands(r)
+	for verified := false; ; time.Sleep(2 * time.Second) {
+		ended := !booting()
+		switch {
+		case activeState("emergency.target") == "active", ended && activeState("default.target") == "inactive" && !booting():
+			w.verdict.Store(new(BootFailed))
 			return
+		case ended && !verified:
+			if verified = true; w.run(r.ID, commands.Dir, string(commands.Verify)).Failure != "" {
+				w.verdict.Store(new(VerifyFailed))
+				return
+			}
 		}
 	}
-	w.verdict.Store(new(BootFailed))
 }
 
 // Recover is Settle, but also gives a trial that needs one a new watcher. At boot,
 // which is before any disk but the root is mounted, it may restart the machine.
 func (k *Keeper) Recover(atBoot bool) error {
 	k.unattended = atBoot
-	err := k.withRecord(k.Engine.Patience, func(c *claim, r *record) error {
+	err := k.withRecord(claimPatience, func(c *claim, r *record) error {
 		if err := k.advance(c, r); err != nil {
 			return err
 		}
