@@ -84,9 +84,9 @@ func TestTrialSpansOneReboot(t *testing.T) {
 	c.Expect("sc status | grep -c 'it reverts and reboots in'; tail -1 /etc/fstab", "1\n# tried")
 	c.Expect("sc commit >&2; tail -1 /etc/fstab", "# tried")
 
-	// Here it is the trial that reboots, and ends the script.
+	// The script leaves the second reboot to the trial.
 	c.Reboot("sc try --reboot --timeout 1h; echo '# failed' >>/etc/fstab")
-	c.Reboot("echo about to reboot; systemctl start --no-block emergency.target; exec sleep infinity")
+	c.Reboot("echo about to reboot; systemctl start --no-block emergency.target; exit")
 	c.Await(trialOver)
 	c.Expect("sc status | grep -c 'as its boot failed'; tail -1 /etc/fstab", "1\n# tried")
 }
