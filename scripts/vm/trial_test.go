@@ -34,13 +34,14 @@ func (c consoleless) bootWell() *qemu.Guest {
 	return g
 }
 
-// withOwnVar returns a running server whose /var is on a second disk.
+// withOwnVar returns a running server whose /var is on a second disk. Its boots
+// wait for that disk without limit, since a loaded host can make it very late.
 func withOwnVar(t *testing.T) (consoleless, *qemu.Guest) {
 	t.Helper()
 	c := consoleless{t, []string{qemu.Overlay(t, installed(t, "ext4", ":")), qemu.Blank(t, "256M")}}
 	g := c.bootWell()
 	g.Run("systemctl stop scd-recorder smartconfig-boot; mkfs.ext4 -q /dev/vdb && mount /dev/vdb /mnt && cp -a /var/. /mnt && umount /mnt")
-	g.Run(`echo "UUID=$(blkid -o value -s UUID /dev/vdb) /var ext4 x-systemd.device-timeout=60 0 0" >>/etc/fstab`)
+	g.Run(`echo "UUID=$(blkid -o value -s UUID /dev/vdb) /var ext4 x-systemd.device-timeout=0 0 0" >>/etc/fstab`)
 	g.Run("rm -r /var/lib/smartconfig; mount /var && cp /etc/fstab /srv/fstab")
 	return c, g
 }
@@ -66,10 +67,10 @@ func TestTrialOfFstabSpansAReboot(t *testing.T) {
 	c, g := withOwnVar(t)
 	const try = "sc try /etc/fstab --reboot --reload 'mountpoint /var' "
 	for _, failure := range []struct{ cause, command string }{
-		{"boot failed", try + "--timeout 1h && " + spoilVar + " && sed -i s/timeout=60/timeout=5/ etc/fstab"},
-		{"deadline", try + "--timeout 90s && " + spoilVar + " && sed -i s/timeout=60/timeout=0/ etc/fstab"}, // the boot hangs
+		{"boot failed", try + "--timeout 1h && " + spoilVar + " && sed -i s/timeout=0/timeout=5/ etc/fstab"},
+		{"deadline", try + "--timeout 90s && " + spoilVar}, // the boot waits for the disk for ever
 	} {
-		g.Run(failure.command)
+		g.Run("systemctl stop scd-recorder; " + failure.command)
 		g.Send("reboot\r")
 		g.AwaitEnd()
 		c.bootAndRevert()

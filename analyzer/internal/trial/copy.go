@@ -90,7 +90,7 @@ func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Readin
 func (k *Keeper) carry(c *claim, r *record, w *store.Writer) error {
 	view, err := c.copyHome().Read()
 	if err != nil {
-		return nil //nolint:nilerr // an abort cannot have saved anything in a copy that cannot be read
+		return nil // an abort cannot have saved anything in a copy that cannot be read
 	}
 	defer view.Close()
 	var abandoned []entry.Entry

@@ -110,7 +110,7 @@ func (k *Keeper) finish(c *claim, r *record) error {
 			r.End.Rebooted = false
 			k.aftercare(r)
 			r.End.Left = append(r.End.Left, Gap{Dir, Failed, store.Text(err.Error())})
-			return nil
+			return nil //nolint:nilerr // the files are back, and the End tells of this
 		}
 		k.checkpoint(Reverted)
 	}

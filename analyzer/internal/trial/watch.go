@@ -88,7 +88,7 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 	}
 	file, err := openWatcherFile(m, id)
 	if err != nil {
-		return nil //nolint:nilerr // the trial is gone
+		return nil // the trial is gone
 	}
 	defer file.Close()
 	if !await(time.Second, func() bool { return tryLock(file, unix.LOCK_EX) }) {
