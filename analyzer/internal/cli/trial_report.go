@@ -196,6 +196,8 @@ func describeCause(t trial.Trial) string {
 
 func describeResult(name string, result trial.Result) []string {
 	switch {
+	case result.Failure != "" && !result.Ran:
+		return []string{fmt.Sprintf("the %s command was not run: %s", name, printable.Line(result.Failure))}
 	case result.Failure != "":
 		return []string{fmt.Sprintf("the %s command failed after that: %s", name, printable.Line(result.Failure))}
 	case result.Ran:

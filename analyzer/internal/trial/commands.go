@@ -71,7 +71,7 @@ func (k *Keeper) aftercare(r *record) {
 	commands, have := k.commands(r)
 	result := func(given bool, command store.Text) Result {
 		if given && !have {
-			return Result{Failure: "not run, as no command stored under a root ever is"}
+			return Result{Failure: "under --root, only the trial's own watcher had it"}
 		}
 		return k.run(r.ID, commands.Dir, string(command))
 	}
