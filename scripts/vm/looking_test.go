@@ -27,7 +27,7 @@ func TestLookingChangesNothing(t *testing.T) {
 	wantAll(t, g.Answer(passphrase, luksPassphrase), "That does not open /dev/vda2")
 	wantAll(t, g.Answer(whichOne, "luks"), "btrfs (debian 12)", "xfs (debian 12)", "ext4 (debian 12)")
 	g.Answer(menu, "d")
-	wantAll(t, g.Answer(menu, "h"), "+UUID=0badd15c")
+	wantAll(t, g.Answer(menu, "h"), "+system_crypt UUID=0badd15c")
 	wantAll(t, g.Answer(`just Enter for the menu: `, ""), "/etc/fstab")
 	wantAll(t, inShell(g, "sc log -n 1; ls boot/grub; ! touch etc/fstab"), "/etc/fstab", "grub.cfg", "Read-only file system")
 	g.Await(menu)
