@@ -13,7 +13,8 @@ import (
 
 // pebbleOptions suits an index that is opened for one small commit at a time:
 // each opening leaves a tiny table, and those are merged sixteen at once.
-// Trouble that Pebble meets in the background goes to report.
+// Corruption that Pebble meets in the background goes to report. A compaction that
+// fails for another reason is merely tried again.
 func pebbleOptions(filesystem vfs.FS, report func(error)) *pebble.Options {
 	options := &pebble.Options{
 		FS:                        filesystem,

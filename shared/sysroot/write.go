@@ -2,7 +2,9 @@ package sysroot
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -216,6 +218,19 @@ func (d *Dir) Sync() error { return d.sync(unix.Fsync) }
 
 // SyncFilesystem makes everything on the directory's filesystem durable.
 func (d *Dir) SyncFilesystem() error { return d.sync(unix.Syncfs) }
+
+// SyncfsTells reports whether SyncFilesystem fails when a write has. Before Linux
+// 5.8 it does not, and only a file's own sync can be believed.
+var SyncfsTells = sync.OnceValue(func() bool {
+	var (
+		kernel       unix.Utsname
+		major, minor int
+	)
+	if unix.Uname(&kernel) == nil {
+		_, _ = fmt.Sscanf(unix.ByteSliceToString(kernel.Release[:]), "%d.%d", &major, &minor)
+	}
+	return major > 5 || major == 5 && minor >= 8
+})
 
 func (d *Dir) sync(call func(fd int) error) error {
 	fd, err := d.openForReading(".")

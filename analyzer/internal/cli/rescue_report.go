@@ -35,7 +35,7 @@ func (r *rescue) examine() (guide.Offers, error) {
 	defer d.Close()
 	r.problems = len(d.Blockers()) > 0
 	if r.JSON {
-		r.printStatusJSON(d)
+		r.newReport(d).printJSON()
 	} else {
 		r.out.line("")
 		r.printLines(r.newReport(d).fit(rescueRows, (*report).rescueLines))

@@ -13,7 +13,7 @@ type statusCommand struct {
 func (*statusCommand) Help() string {
 	return `Names each change that would stop a boot or lock you out, with its author and the command that takes it back. Then come the other changes since the last good boot, recorded or not, and the recorder's health.
 
-It writes nothing, and works on a read-only disk or without any history. It exits with 3 for a blocker or for trouble with recording; with --prometheus the metrics say that instead.
+It writes nothing, and works on a read-only disk or without any history. It exits with 3 for a blocker or for anything marked DEGRADED; with --prometheus the metrics say that instead.
 
 Examples:
 
@@ -33,17 +33,18 @@ func (c *statusCommand) Run(s *session) error {
 	if s.machine.Root.Live() {
 		alert.Recheck(s.machine, d.Blockers())
 	}
-	s.problems = d.Troubled() && !c.Prometheus
+	r := s.newReport(d)
+	s.problems = r.troubled() && !c.Prometheus
 	switch {
 	case c.Prometheus:
-		s.printMetrics(d)
+		r.printMetrics()
 	case s.JSON:
-		s.printStatusJSON(d)
+		r.printJSON()
 	case c.All:
 		s.page()
-		s.printLines(s.newReport(d).lines(everything))
+		s.printLines(r.lines(everything))
 	default:
-		s.printLines(s.newReport(d).fit(screenRows, (*report).lines))
+		s.printLines(r.fit(screenRows, (*report).lines))
 	}
 	return nil
 }

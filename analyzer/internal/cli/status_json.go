@@ -64,13 +64,13 @@ func newChangeJSON(c *diagnose.Change) changeJSON {
 	return j
 }
 
-func (s *session) printStatusJSON(d *diagnose.Diagnosis) {
-	rec, r := &d.Recording, s.newReport(d)
+func (r *report) printJSON() {
+	rec := &r.Recording
 	j := statusJSON{
 		Trial: r.trialJSON(), Replica: r.replicaJSON(), Seed: r.seedJSON(),
-		OK: !d.Troubled(), Notices: r.notices(), Boot: newBootJSON(d.Last), Good: newBootJSON(d.Good), Since: d.Since,
+		OK: !r.troubled(), Notices: r.notices(), Boot: newBootJSON(r.Last), Good: newBootJSON(r.Good), Since: r.Since,
 		Recorder: recorderJSON{Running: rec.Running, PID: rec.PID, Watches: rec.Watches, Roots: rec.Roots, MoreRoots: rec.MoreRoots},
-		Store:    storeJSON{newPathJSON(s.machine.Home.Dir), rec.Size, rec.Last},
+		Store:    storeJSON{newPathJSON(r.machine.Home.Dir), rec.Size, rec.Last},
 		Faults:   []faultJSON{}, Changes: []changeJSON{},
 	}
 	if !rec.Started.IsZero() {
@@ -79,8 +79,8 @@ func (s *session) printStatusJSON(d *diagnose.Diagnosis) {
 	if !rec.LastScan.IsZero() {
 		j.Recorder.LastScan = jsonTime(rec.LastScan)
 	}
-	for _, f := range d.Faults {
-		fault := faultJSON{Swept: f.Swept, Fix: s.fixCommand(f.Fix), Proven: f.Fix.Proven(), Discards: len(f.Fix.Discards)}
+	for _, f := range r.Faults {
+		fault := faultJSON{Swept: f.Swept, Fix: r.fixCommand(f.Fix), Proven: f.Fix.Proven(), Discards: len(f.Fix.Discards)}
 		for _, finding := range f.Findings {
 			fault.Findings = append(fault.Findings, newCheckFindingJSON(finding))
 		}
@@ -92,8 +92,8 @@ func (s *session) printStatusJSON(d *diagnose.Diagnosis) {
 		}
 		j.Faults = append(j.Faults, fault)
 	}
-	for i := range d.Changes {
-		j.Changes = append(j.Changes, newChangeJSON(&d.Changes[i]))
+	for i := range r.Changes {
+		j.Changes = append(j.Changes, newChangeJSON(&r.Changes[i]))
 	}
-	printJSON(s.out, j)
+	printJSON(r.out, j)
 }

@@ -7,21 +7,20 @@ import (
 	"time"
 
 	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/shared/printable"
 )
 
 // printMetrics writes Prometheus's text format.
-func (s *session) printMetrics(d *diagnose.Diagnosis) {
-	rec, r := &d.Recording, s.newReport(d)
-	s.metric("ok", "1 unless there is a blocker or recording is degraded.", gauge(!d.Troubled()))
-	s.metric("recorder_running", "1 if the recorder is running.", gauge(rec.Running))
-	s.metric("recording_degraded", "1 if someone has to act for history to be whole.", gauge(rec.Degraded()))
-	s.timeMetric("recorder_start_time_seconds", "When the recorder started.", rec.Started)
-	s.timeMetric("last_scan_time_seconds", "When the recorder last read the whole scope.", rec.LastScan)
-	s.timeMetric("good_boot_time_seconds", "When the last good boot started.", d.Good.Time)
-	s.metric("store_size_bytes", "The size of the store.", rec.Size)
-	s.metric("last_entry_id", "The highest id given out.", int64(rec.Last))
+func (r *report) printMetrics() {
+	rec := &r.Recording
+	r.metric("ok", "1 unless there is a blocker or something is degraded.", gauge(!r.troubled()))
+	r.metric("recorder_running", "1 if the recorder is running.", gauge(rec.Running))
+	r.metric("recording_degraded", "1 if someone has to act for history to be whole.", gauge(rec.Degraded()))
+	r.timeMetric("recorder_start_time_seconds", "When the recorder started.", rec.Started)
+	r.timeMetric("last_scan_time_seconds", "When the recorder last read the whole scope.", rec.LastScan)
+	r.timeMetric("good_boot_time_seconds", "When the last good boot started.", r.Good.Time)
+	r.metric("store_size_bytes", "The size of the store.", rec.Size)
+	r.metric("last_entry_id", "The highest id given out.", int64(rec.Last))
 
 	watches, notices, blockers := series{}, series{}, series{}
 	findings := series{check.Blocker.String(): 0, check.Warning.String(): 0, check.Unchecked.String(): 0}
@@ -32,21 +31,21 @@ func (s *session) printMetrics(d *diagnose.Diagnosis) {
 	for _, n := range r.notices() {
 		notices[n.Kind]++
 	}
-	for _, f := range d.Findings {
+	for _, f := range r.Findings {
 		if findings[f.Severity.String()]++; f.Severity == check.Blocker {
 			blockers[printable.Line(f.Path)]++
 		}
 	}
-	for _, c := range d.Changes {
+	for _, c := range r.Changes {
 		changes[tierName(c.After.Tier)]++
 		unrecorded += gauge(!c.Recorded())
 	}
-	s.metrics("watches", "Watched directories.", "root", watches)
-	s.metrics("notices", "States of recording worth knowing about.", "kind", notices)
-	s.metrics("findings", "What the checks found.", "severity", findings)
-	s.metrics("blockers", "Findings that would stop a boot or a login.", "path", blockers)
-	s.metrics("changed_paths", "Paths that differ from the last good boot.", "tier", changes)
-	s.metric("unrecorded_paths", "Changed paths that history does not have yet.", unrecorded)
+	r.metrics("watches", "Watched directories.", "root", watches)
+	r.metrics("notices", "States of recording worth knowing about.", "kind", notices)
+	r.metrics("findings", "What the checks found.", "severity", findings)
+	r.metrics("blockers", "Findings that would stop a boot or a login.", "path", blockers)
+	r.metrics("changed_paths", "Paths that differ from the last good boot.", "tier", changes)
+	r.metric("unrecorded_paths", "Changed paths that history does not have yet.", unrecorded)
 	r.printTrialMetrics()
 	r.printReplicaMetrics()
 }

@@ -23,8 +23,13 @@ type notice struct {
 	Fix      string `json:"fix,omitempty"`
 }
 
-// notices returns those that call for action first.
-func (r *report) notices() (all []notice) {
+// troubled reports whether someone has to act.
+func (r *report) troubled() bool {
+	return r.Troubled() || slices.ContainsFunc(r.notices(), func(n notice) bool { return n.Degraded })
+}
+
+// findNotices returns those that call for action first.
+func (r *report) findNotices() (all []notice) {
 	rec := &r.Recording
 	add := func(kind string, degraded bool, fix, format string, args ...any) {
 		all = append(all, notice{kind, printable.Line(fmt.Sprintf(format, args...)), degraded, fix})

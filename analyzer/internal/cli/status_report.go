@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/diagnose"
@@ -17,12 +18,16 @@ type report struct {
 	*session
 	*diagnose.Diagnosis
 	// lasting is set for text that will be read later, when "just now" is no longer true.
-	lasting  bool
+	lasting bool
+	// These are looked up once, however many layouts are tried.
 	excerpts map[*diagnose.Fault][]line
+	notices  func() []notice
 }
 
 func (s *session) newReport(d *diagnose.Diagnosis) *report {
-	return &report{session: s, Diagnosis: d, excerpts: map[*diagnose.Fault][]line{}}
+	r := &report{session: s, Diagnosis: d, excerpts: map[*diagnose.Fault][]line{}}
+	r.notices = sync.OnceValue(r.findNotices)
+	return r
 }
 
 // newPublicReport is for the journal, the login notice and the console, which others
