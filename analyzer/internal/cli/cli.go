@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -52,9 +51,17 @@ type listing struct {
 }
 
 func listings() []listing {
-	const look, putBack, mark, tend = "Look at history", "Put things back", "Record", "Look after the store"
-	const findOut = "Find what is wrong"
-	return slices.Concat([]listing{
+	const (
+		look    = "Look at history"
+		findOut = "Find what is wrong"
+		putBack = "Put things back"
+		risk    = "Try a risky change"
+		mark    = "Record"
+		away    = "Keep history off the machine"
+		spread  = "Start one machine from another"
+		tend    = "Look after the store"
+	)
+	return []listing{
 		{"log", look, "List changes, newest first.", &logCommand{}},
 		{"show", look, "Show one change or set, with its diff.", &showCommand{}},
 		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
@@ -65,12 +72,21 @@ func listings() []listing {
 		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},
 		{"restore", putBack, "Make paths as they were in an entry or at a point.", &restoreCommand{}},
 		{"rescue", putBack, "Find an installed system on the disks, and guide its repair.", &rescueCommand{}},
+		{"try", risk, "Start a trial: changes revert unless committed in time.", &tryCommand{}},
+		{"commit", risk, "Keep the trial's changes.", &commitCommand{}},
+		{"abort", risk, "Revert the trial's changes now.", &abortCommand{}},
 		{"snapshot", mark, "Record now: the whole scope, or any file.", &snapshotCommand{}},
 		{"tag", mark, "Name this moment, or list the names.", &tagCommand{}},
 		{"run", mark, "Run a command as one change set.", &runCommand{}},
 		{"begin", mark, "Start a change set that lasts until \"sc end\".", &beginCommand{}},
 		{"end", mark, "End the set that \"sc begin\" started.", &endCommand{}},
 		{"scope", mark, "Say whether and how a path is recorded.", &scopeCommand{}},
+		{"push", away, "Copy new history to a directory or an S3 bucket.", &pushCommand{}},
+		{"pull", away, "List what a replica holds, or rebuild a store from it.", &pullCommand{}},
+		{"keygen", away, "Make the key that a replica is encrypted to.", &keygenCommand{}},
+		{"export", spread, "Write one point in time as one file.", &exportCommand{}},
+		{"import", spread, "Make this machine match such a file, as a trial.", &importCommand{}},
+		{"seed", spread, "Make it match another's store or replica, as a trial.", &seedCommand{}},
 		{"fsck", tend, "Verify the store, or repair it.", &fsckCommand{}},
 		{"prune", tend, "Keep the store within a size or an age.", &pruneCommand{}},
 		{"purge", tend, "Erase a path's old content from the store.", &purgeCommand{}},
@@ -78,7 +94,8 @@ func listings() []listing {
 		{"warn", "", "Tell of new blockers, and keep the login notice.", &warnCommand{}},
 		{"emergency", "", "Print the diagnosis for a console.", &emergencyCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
-	}, trialListings(), replicaListings(), seedListings())
+		{watchTrialName, "", "Hold a trial's deadline.", &watchTrialCommand{}},
+	}
 }
 
 const description = `SmartConfig keeps every change to /etc, the boot loader's files and users' authorized_keys, and puts them back.

@@ -15,15 +15,6 @@ import (
 	"smartconfig/analyzer/internal/replica/keys"
 )
 
-func replicaListings() []listing {
-	const away = "Keep history off the machine"
-	return []listing{
-		{"push", away, "Copy new history to a directory or an S3 bucket.", &pushCommand{}},
-		{"pull", away, "List what a replica holds, or rebuild a store from it.", &pullCommand{}},
-		{"keygen", away, "Make the key that a replica is encrypted to.", &keygenCommand{}},
-	}
-}
-
 // streamingGrowth is the heap's, in percent, while all of a history may pass through it.
 const streamingGrowth = 40
 

@@ -88,6 +88,7 @@ func (s *session) write(wholeScope bool) (*store.Writer, error) {
 			return nil, err
 		}
 	}
+	s.settleTrial()
 	writer, err := s.engine().Lease(false)
 	if err != nil {
 		return nil, err

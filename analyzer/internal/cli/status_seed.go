@@ -8,15 +8,6 @@ import (
 	"smartconfig/shared/printable"
 )
 
-func seedListings() []listing {
-	const group = "Start one machine from another"
-	return []listing{
-		{"export", group, "Write one point in time as one file.", &exportCommand{}},
-		{"import", group, "Make this machine match such a file, as a trial.", &importCommand{}},
-		{"seed", group, "Make it match another's store or replica, as a trial.", &seedCommand{}},
-	}
-}
-
 // seedStatusJSON is the latest seed.
 type seedStatusJSON struct {
 	seed.Origin

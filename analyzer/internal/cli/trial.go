@@ -13,16 +13,6 @@ import (
 
 const watchTrialName = "watch-trial"
 
-func trialListings() []listing {
-	const group = "Try a risky change"
-	return []listing{
-		{"try", group, "Start a trial: changes revert unless committed in time.", &tryCommand{}},
-		{"commit", group, "Keep the trial's changes.", &commitCommand{}},
-		{"abort", group, "Revert the trial's changes now.", &abortCommand{}},
-		{watchTrialName, "", "Hold a trial's deadline.", &watchTrialCommand{}},
-	}
-}
-
 // trials returns the keeper of the machine's trials. The machine must be open.
 func (s *session) trials() *trial.Keeper {
 	keeper := &trial.Keeper{Engine: s.engine(), Output: os.Stderr}
