@@ -8,9 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"smartconfig/shared/entry"
+	recorded "smartconfig/shared/machine"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
 	"smartconfig/shared/systest"
 )
 
@@ -50,6 +55,7 @@ func TestTranscripts(t *testing.T) {
 			"server":   makeServer,
 			"siblings": makeSiblings,
 			"export":   exportSource,
+			"record":   recordAs,
 			"mend":     runPrintedFix,
 			"sc-exit": func(ts *testscript.TestScript, _ bool, args []string) {
 				code, err := strconv.Atoi(args[0])
@@ -61,6 +67,24 @@ func TestTranscripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// recordAs is "record USER PATH...": it records trees as the recorder would, in one set.
+func recordAs(ts *testscript.TestScript, _ bool, args []string) {
+	m, err := recorded.Open(ts.MkAbs("m"), "")
+	ts.Check(err)
+	defer m.Close()
+	w, err := m.Lease(store.LeaseOptions{})
+	ts.Check(err)
+	defer w.Close()
+	_, err = scan.New(m).Record(w, scan.Recording{
+		Targets: scan.Named(args[1:]), Origin: entry.Auto, Clock: func() time.Time { return time.Unix(1_800_000_000, 0) },
+		Admit: func(d *store.Delta) bool {
+			d.By.User = args[0]
+			return true
+		},
+	})
+	ts.Check(err)
 }
 
 func checkCondition(name string) error {

@@ -15,7 +15,7 @@ import (
 func (t *timeline) candidates(fault *Fault, s suspects) (fixes []Fix) {
 	cause := fault.Cause
 	if len(s.together) > 0 {
-		fixes = t.undoTogether(s.together, len(s.set))
+		fixes = t.undoTogether(s.together, s.set)
 	} else {
 		fixes = slices.Concat(t.undo(cause), t.earlierVersions(s.past))
 	}
@@ -65,9 +65,10 @@ func (t *timeline) undoSet(set entry.SetID) []Fix {
 }
 
 // undoTogether leaves alone whatever else is in the changes' set.
-func (t *timeline) undoTogether(changes []Change, setSize int) (fixes []Fix) {
+func (t *timeline) undoTogether(changes, set []Change) (fixes []Fix) {
 	top := &changes[0]
-	if top.Recorded() && len(changes) == setSize {
+	stray := func(c Change) bool { return c.After.Set != set[0].After.Set }
+	if top.Recorded() && len(changes) == len(set) && !slices.ContainsFunc(changes, stray) {
 		fixes = t.undoSet(top.After.Set)
 	}
 	if top.Recorded() && top.deleted() && len(outermost(changes)) == 1 {

@@ -84,7 +84,11 @@ func (t *timeline) explain(pending check.Findings) (Fault, error) {
 	if err != nil {
 		return Fault{}, err
 	}
-	s := suspects{past: t.changes[index:], set: set, together: t.together(fault.Cause, set)}
+	around, err := t.withStrays(fault.Cause, set)
+	if err != nil {
+		return Fault{}, err
+	}
+	s := suspects{past: t.changes[index:], set: set, together: t.together(fault.Cause, around)}
 	if len(s.together) > 0 {
 		fault.Cause, fault.Swept = &s.together[0], len(s.together)-1
 	}

@@ -15,7 +15,7 @@ type suspects struct {
 	past []Change
 	// set is all that was done with the cause.
 	set []Change
-	// together is the part of set that goes back as one, if that is more than the cause.
+	// together is what goes back as one, if that is more than the cause.
 	together []Change
 }
 
@@ -37,7 +37,7 @@ func only(changes []Change, wanted func(*Change) bool) (kept []Change) {
 
 // setOf returns what was done together with a change, by path. All that is not
 // recorded counts as one set.
-func (t *timeline) setOf(cause *Change) (set []Change, err error) {
+func (t *timeline) setOf(cause *Change) ([]Change, error) {
 	if !cause.Recorded() {
 		return t.unrecorded, nil
 	}
@@ -45,13 +45,7 @@ func (t *timeline) setOf(cause *Change) (set []Change, err error) {
 	if err != nil {
 		return nil, unlessNotKept(err)
 	}
-	changes, err := history.Changes(t.View, members)
-	for _, c := range changes {
-		if c.Before.Known && !c.Before.Same(c.After.State) {
-			set = append(set, Change{Before: c.Before, After: c.After})
-		}
-	}
-	return set, err
+	return t.changesOf(members)
 }
 
 // together returns the changes of a set that go back with cause, or nil if none
