@@ -2,17 +2,12 @@ package store
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
-	"smartconfig/shared/parallel"
-	"smartconfig/shared/proc"
-	"smartconfig/shared/scope"
 )
 
 // Batch is what one commit adds.
@@ -43,43 +38,69 @@ func With(updates ...FactUpdate) func([]entry.Entry) []FactUpdate {
 // After an error other than ErrNoSpace the writer can only be closed. The batch
 // is then in history whole or not at all.
 func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
-	if w.broken != nil {
-		return nil, w.broken
-	} else if w.lease == nil {
-		return nil, errors.New("append: the writer is closed")
-	}
-	c, restamped, err := w.compose(batch)
+	p, err := w.Prepare(batch)
 	if err != nil {
+		return nil, err
+	}
+	return w.Commit(p)
+}
+
+// Pending is a batch that has only to be written.
+type Pending struct {
+	commit    *commit
+	records   *objects.Batch // nil if there are only stamps to update
+	restamped []Head
+}
+
+// Prepare is the first half of Append, and does most of its work. It writes nothing.
+func (w *Writer) Prepare(batch Batch) (p *Pending, err error) {
+	if err := w.usable(); err != nil {
+		return nil, err
+	}
+	p = &Pending{}
+	if p.commit, p.restamped, err = w.compose(batch); err != nil {
 		return nil, err
 	}
 	frames, err := w.newFrames(batch.Deltas)
-	if err != nil {
-		return nil, err
+	if c := p.commit; err == nil && len(c.entries)+len(c.facts)+len(frames) > 0 {
+		p.records, err = c.pack(w.packs, w.tip.end, frames)
 	}
-	if len(c.entries)+len(c.facts)+len(frames) > 0 {
-		if err := w.commit(c, frames, restamped); err != nil {
-			return nil, err
-		}
-		return c.entries, nil
-	}
-	return nil, w.restamp(restamped)
+	return p, err
 }
 
-func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) error {
-	records, err := c.pack(w.packs, w.tip.end, frames)
-	if err != nil {
-		return err
+// CanCommit reports whether nothing has been committed since p was prepared.
+func (w *Writer) CanCommit(p *Pending) bool { return p.commit.sequence == w.tip.sequence+1 }
+
+// Commit is the second half of Append.
+func (w *Writer) Commit(p *Pending) ([]entry.Entry, error) {
+	switch err := w.usable(); {
+	case err != nil:
+		return nil, err
+	case !w.CanCommit(p):
+		return nil, errOutdated
+	case p.records == nil:
+		return nil, w.restamp(p.restamped)
 	}
+	c := p.commit
 	// An entry's keys go to Pebble's log, and from there to a table.
-	size := records.Len() + 768*len(c.entries) + 128*len(frames) + 256*len(restamped)
+	size := p.records.Len() + 768*len(c.entries) + 128*len(c.objects) + 256*len(p.restamped)
 	if err := w.home.ensureRoom(int64(size), w.options.UseReserve); err != nil {
-		return err
+		return nil, err
 	}
-	if err := w.write(c, records, restamped); err != nil {
-		return w.breakOn(err)
+	if err := w.write(c, p.records, p.restamped); err != nil {
+		return nil, w.breakOn(err)
 	}
 	w.home.announce(c.last)
-	return nil
+	return c.entries, nil
+}
+
+var errOutdated = errors.New("append: history has moved since the comparison")
+
+func (w *Writer) usable() error {
+	if w.broken == nil && w.lease == nil {
+		return errors.New("append: the writer is closed")
+	}
+	return w.broken
 }
 
 // breakOn keeps a writer from being used after a write that failed.
@@ -116,134 +137,4 @@ func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) erro
 		}
 		return c.index(batch)
 	})
-}
-
-func bootID() string {
-	id, _ := proc.BootID() // unknown without /proc
-	return id
-}
-
-// compose turns a batch into a commit, and lists the heads whose stamp alone is new.
-func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
-	rules, compiled, err := w.Rules()
-	if err != nil {
-		return nil, nil, err
-	}
-	c = w.tip.next()
-	common := entry.Entry{Time: batch.Time, Origin: batch.Origin, Message: batch.Message, Set: batch.Set, Boot: bootID()}
-	if common.Time.IsZero() {
-		common.Time = time.Now()
-	}
-	common.Time = common.Time.UTC()
-	sets, opening, err := w.chooseSets(&common)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i := range batch.Deltas {
-		switch d := &batch.Deltas[i]; {
-		case d.basis != w.tip.last+1:
-			return nil, nil, errors.New("append: history has moved since the comparison")
-		case batch.Always || d.Changed():
-			if c.entries == nil { // growing by steps would copy a large batch five times over
-				c.entries = make([]entry.Entry, 0, len(batch.Deltas)-i)
-			}
-			e := common
-			e.Set = sets.of(d.Group, c.last+1)
-			c.addDelta(d, e, compiled)
-		case d.head.ID != 0 && d.reading.Stamp != d.head.Stamp && d.reading.Stamp != (entry.Stamp{}):
-			head := d.head
-			head.Stamp = d.reading.Stamp
-			restamped = append(restamped, head)
-		}
-	}
-	if batch.Facts != nil {
-		c.facts = batch.Facts(c.entries)
-	}
-	if len(c.entries) > 0 {
-		stepped, err := w.clockStep(common.Time)
-		if err != nil {
-			return nil, nil, err
-		}
-		c.facts = slices.Concat(opening, stepped, c.facts)
-	}
-	stored, _, err := lastRules.Get(&w.View)
-	if !stored.Equal(rules) {
-		c.facts = append(c.facts, lastRules.Put(rules))
-	}
-	return c, restamped, err
-}
-
-func (c *commit) addDelta(d *Delta, e entry.Entry, rules *scope.Scope) {
-	e.Path, e.Tier, e.Note, e.By = d.Path(), uint8(rules.Tier(d.Path())), d.Note, d.By
-	e.What = entry.Describe(d.Before.State, d.After())
-	if d.Before.ID == 0 {
-		e.What = entry.FirstSeen
-		if d.Absence != nil && d.After().Kind != entry.Absent {
-			absent := e
-			absent.What, absent.AbsentSince = entry.DidNotExist, d.Absence.Since
-			c.add(absent, entry.Stamp{})
-			e.What = entry.Created
-		} else if d.Absence != nil { // saved by a restore that is about to create it
-			e.What, e.AbsentSince = entry.DidNotExist, d.Absence.Since
-		}
-	}
-	e.State, e.From, e.Undo = d.After(), d.From, d.Undo
-	c.add(e, d.reading.Stamp)
-}
-
-func (c *commit) add(e entry.Entry, stamp entry.Stamp) {
-	c.last++
-	e.ID = c.last
-	c.entries, c.stamps = append(c.entries, e), append(c.stamps, stamp)
-}
-
-// newFrames compresses the content of which the store has no sound copy.
-func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
-	type candidate struct {
-		reading *entry.Reading
-		stored  Object
-		frame   objects.Frame
-		needed  bool
-	}
-	var (
-		candidates []candidate
-		hashes     []entry.Hash
-		seen       = make(map[entry.Hash]bool, len(deltas))
-	)
-	for i := range deltas {
-		if r := &deltas[i].reading; r.Kind == entry.File && !seen[r.Hash] {
-			seen[r.Hash] = true
-			candidates, hashes = append(candidates, candidate{reading: r}), append(hashes, r.Hash)
-		}
-	}
-	stored, err := w.Objects(hashes)
-	if err != nil {
-		return nil, err
-	}
-	for i := range candidates {
-		candidates[i].stored = stored[i]
-	}
-	err = parallel.Each(candidates, func(c *candidate) error {
-		known := c.stored.Kept()
-		if int64(len(c.reading.Content)) != c.reading.Size {
-			if !known {
-				return fmt.Errorf("append %s: its content is neither given nor stored", c.reading.Path)
-			}
-			return nil
-		}
-		if known {
-			if _, err := c.stored.Read(); err == nil {
-				return nil
-			}
-		}
-		c.frame, c.needed = objects.Compress(objects.Object, c.reading.Hash, c.reading.Content), true
-		return nil
-	})
-	var frames []objects.Frame
-	for _, c := range candidates {
-		if c.needed {
-			frames = append(frames, c.frame)
-		}
-	}
-	return frames, err
 }

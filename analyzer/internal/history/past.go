@@ -120,6 +120,9 @@ func (p *Past) inItsDirectory(path string, own Version) (Version, error) {
 	if dir.Known && dir.Kind != entry.Dir && later {
 		return Version{entry.Entry{Path: path}, true}, nil
 	}
+	if own.Kind == entry.Dir { // what is in it will be asked about next
+		p.dirs[path] = own
+	}
 	return own, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -36,6 +37,8 @@ type work struct {
 	rules  *scope.Scope
 	suffix string
 	placed map[string]bool
+	// meanwhile, if set, is run while a large plan's staged files are synced.
+	meanwhile func()
 }
 
 func (c *inquiry) newWork(plan *Plan, token string) (*work, error) {
@@ -150,13 +153,12 @@ func (w *work) setFlags(phase Phase, of func(*Step) entry.Flags, to func(entry.F
 func (w *work) stage() error {
 	dirs := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind == entry.Dir })
 	files := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind != entry.Dir })
-	err := w.inOrder(dirs, Staged, w.stagedPath, func(step *Step, dir *sysroot.Dir, name string) error {
-		return w.withRoom(dir, name, func() error {
-			info, err := dir.Mkdir(name)
-			step.inode = info.Stamp.Inode
-			return err
-		})
-	})
+	var err error
+	for _, level := range byDepth(dirs) {
+		if err == nil {
+			err = w.atOnce(level, Staged, w.stagedPath, w.stageDirectory)
+		}
+	}
 	if err == nil {
 		err = w.atOnce(files, Staged, w.stagedPath, w.stageFile)
 	}
@@ -167,6 +169,26 @@ func (w *work) stage() error {
 		}
 	}
 	return err
+}
+
+// byDepth sorts steps into levels, each of which depends only on those before it.
+func byDepth(steps []*Step) (levels [][]*Step) {
+	for _, step := range steps {
+		depth := strings.Count(step.Path, "/")
+		for len(levels) <= depth {
+			levels = append(levels, nil)
+		}
+		levels[depth] = append(levels[depth], step)
+	}
+	return levels
+}
+
+func (w *work) stageDirectory(step *Step, dir *sysroot.Dir, name string) error {
+	return w.withRoom(dir, name, func() error {
+		info, err := dir.Mkdir(name)
+		step.inode = info.Stamp.Inode
+		return err
+	})
 }
 
 func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) error {
@@ -241,6 +263,11 @@ func (w *work) adjust() error {
 func (w *work) syncStaged() error {
 	if w.syncsEach() || !slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Action() == Write }) {
 		return nil
+	}
+	var beside parallel.Group
+	defer beside.Wait()
+	if w.meanwhile != nil {
+		beside.Go(w.meanwhile)
 	}
 	return w.syncPlaced()
 }

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,7 @@ type execution struct {
 	author  entry.Author // none for a recovery
 	// recovering is set once temporary files may lie beside any of the journal's paths.
 	recovering bool
+	ending     *store.Pending // what finish has to commit, if that is ready
 }
 
 func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
@@ -93,8 +95,10 @@ func (x *execution) readAndSave(plan *Plan) error {
 
 // save writes pre-restore entries and, if they complete the plan's, the journal.
 func (x *execution) save(plan *Plan, deltas []store.Delta, complete bool) error {
-	return x.append(store.Batch{Deltas: deltas, Always: true, Origin: entry.PreRestore}, func(written []entry.Entry) []store.FactUpdate {
+	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.PreRestore, Set: x.journal.Set}
+	batch.Facts = func(written []entry.Entry) []store.FactUpdate {
 		for i := range written {
+			x.journal.Set = cmp.Or(x.journal.Set, written[i].Set)
 			plan.step(written[i].Path).Saved = written[i].ID
 		}
 		if !complete {
@@ -102,20 +106,6 @@ func (x *execution) save(plan *Plan, deltas []store.Delta, complete bool) error 
 		}
 		x.journal.fill(plan)
 		return x.journal.put()
-	})
-}
-
-// append writes a batch in the restore's set. facts may be nil.
-func (x *execution) append(batch store.Batch, facts func([]entry.Entry) []store.FactUpdate) error {
-	batch.Set = x.journal.Set
-	batch.Facts = func(written []entry.Entry) []store.FactUpdate {
-		if x.journal.Set == 0 && len(written) > 0 {
-			x.journal.Set = written[0].Set
-		}
-		if facts == nil {
-			return nil
-		}
-		return facts(written)
 	}
 	_, err := x.writer.Append(batch)
 	return err
@@ -124,31 +114,53 @@ func (x *execution) append(batch store.Batch, facts func([]entry.Entry) []store.
 // finish records the state that each step was given, and drops the journal. An
 // edit made since then is the recorder's to find.
 func (x *execution) finish(plan *Plan) error {
+	if x.ending != nil && x.writer.CanCommit(x.ending) {
+		_, err := x.writer.Commit(x.ending)
+		return err
+	}
 	for rest := plan.Steps; len(rest) > 0; {
 		steps := rest[:batchOf(rest)]
 		rest = rest[len(steps):]
-		readings := make([]entry.Reading, len(steps))
-		for i := range steps {
-			readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
-			if steps[i].Drafted() {
-				var err error
-				if readings[i].Content, err = steps[i].Content(); err != nil {
-					return err
-				}
-			}
+		deltas, err := x.restored(steps)
+		if err == nil {
+			err = x.appendRestored(deltas, len(rest) == 0)
 		}
-		deltas, err := x.writer.Compare(readings)
 		if err != nil {
-			return err
-		}
-		for i := range deltas {
-			x.label(&deltas[i], steps[i].From)
-		}
-		if err := x.appendRestored(deltas, len(rest) == 0); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// prepareEnding does finish's work ahead, if staging has settled every step's
+// state and one commit takes them all. Whatever stops it, finish meets again.
+func (x *execution) prepareEnding(plan *Plan) {
+	if batchOf(plan.Steps) < len(plan.Steps) || slices.ContainsFunc(plan.Steps, func(s Step) bool { return s.Action() == Adjust }) {
+		return
+	}
+	if deltas, err := x.restored(plan.Steps); err == nil {
+		if ending, err := x.writer.Prepare(x.restoredBatch(deltas, true)); err == nil {
+			x.ending = ending
+		}
+	}
+}
+
+// restored returns the deltas that say what some steps have done.
+func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
+	readings := make([]entry.Reading, len(steps))
+	for i := range steps {
+		readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
+		if steps[i].Drafted() {
+			if readings[i].Content, err = steps[i].Content(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	deltas, err = x.writer.Compare(readings)
+	for i := range deltas {
+		x.label(&deltas[i], steps[i].From)
+	}
+	return deltas, err
 }
 
 // batchOf returns how many of the first steps to record in one commit. Those whose
@@ -169,11 +181,16 @@ func (x *execution) label(d *store.Delta, from entry.ID) {
 }
 
 func (x *execution) appendRestored(deltas []store.Delta, last bool) error {
-	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.Restore, Message: x.options.Message}
+	_, err := x.writer.Append(x.restoredBatch(deltas, last))
+	return err
+}
+
+func (x *execution) restoredBatch(deltas []store.Delta, last bool) store.Batch {
+	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.Restore, Message: x.options.Message, Set: x.journal.Set}
 	if last {
-		return x.append(batch, store.With(x.journal.drop()...))
+		batch.Facts = store.With(x.journal.drop()...)
 	}
-	return x.append(batch, nil)
+	return batch
 }
 
 // apply changes the disk as plan says. whole is the journal's plan, which a
@@ -182,6 +199,9 @@ func (x *execution) apply(plan, whole *Plan) error {
 	w, err := x.newWork(plan, x.journal.Token)
 	if err != nil {
 		return err
+	}
+	if !x.recovering {
+		w.meanwhile = func() { x.prepareEnding(plan) }
 	}
 	return w.apply(func() error {
 		return x.sweep(w, whole, plan, func(step *Step, aside entry.State) bool {

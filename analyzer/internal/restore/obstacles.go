@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"smartconfig/shared/entry"
-	"smartconfig/shared/parallel"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
@@ -46,53 +45,6 @@ func (p *planner) checkInodes() error {
 			return HardLinked, "", err // it could be someone else's file
 		}
 		return "", "", err
-	})
-}
-
-// checkContent verifies every object that is to be written.
-func (p *planner) checkContent() error {
-	type check struct {
-		step *Step
-		err  error
-	}
-	var (
-		checks []check
-		hashes []entry.Hash
-	)
-	for i := range p.Steps {
-		if step := &p.Steps[i]; step.Want.Kind == entry.File && step.Action() == Write && !step.Drafted() {
-			checks, hashes = append(checks, check{step: step}), append(hashes, step.Want.Hash)
-		}
-	}
-	objects, err := p.view.Objects(hashes)
-	if err != nil {
-		return err
-	}
-	for i := range checks {
-		checks[i].step.object = objects[i]
-	}
-	_ = parallel.Each(checks, func(c *check) error {
-		var content []byte
-		if content, c.err = c.step.object.Read(); p.hasRoomFor(content) {
-			c.step.content = content
-		}
-		return nil
-	})
-	failed := map[*Step]error{}
-	for _, c := range checks {
-		if c.err != nil {
-			failed[c.step] = c.err
-		}
-	}
-	return p.drop(func(step *Step) (Reason, string, error) {
-		switch err := failed[step]; {
-		case err == nil:
-			return "", "", nil
-		case errors.Is(err, store.ErrNotKept):
-			return NotKept, "", nil
-		default:
-			return Damaged, err.Error(), nil
-		}
 	})
 }
 

@@ -22,6 +22,7 @@ type planner struct {
 	rules     *scope.Scope
 	cursor    *sysroot.Cursor
 	decided   map[string]bool
+	contents  verifier
 	held      atomic.Int64 // bytes of content in the steps
 	source    entry.ID     // of the only path
 }
@@ -38,6 +39,8 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo, Kept: sel.kept}, selection: sel, rules: rules, decided: map[string]bool{}}
 	p.cursor = scan.Cursor(c.Machine.Root, rules)
 	defer p.cursor.Close()
+	p.contents.verdicts = map[entry.Hash]*verdict{}
+	defer p.contents.running.Wait()
 	for _, pass := range []func() error{
 		p.gatherWishes, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
 		p.notePackages, p.noteStranded,
@@ -101,10 +104,12 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, err
 			return nil
 		}
 		w, err := ask(d)
-		if err == nil {
-			p.grant(d, w)
+		if err != nil {
+			return err
 		}
-		return err
+		before := len(p.Steps)
+		p.grant(d, w)
+		return p.expectContent(p.Steps[before:])
 	})
 	if err != nil {
 		return err

@@ -47,6 +47,18 @@ func TestEditThatLandsDuringTheRestoreIsRecorded(t *testing.T) {
 	}
 }
 
+// A large plan's last commit is made ready before the edit is found.
+func TestEditThatLandsDuringALargeRestoreIsRecorded(t *testing.T) {
+	f := newFixture(t, "for i in $(seq 70); do echo one >etc/$i; done")
+	point := f.point()
+	f.change("for i in $(seq 70); do echo two >etc/$i; done")
+	f.once(restore.Journaled, "echo late >etc/7")
+	outcome := f.restore(restore.At(point, nil), plainly)
+	f.expectOutput("sort -u etc/*", "one")
+	f.restore(f.undoOf(outcome.Set), plainly)
+	f.expectOutput("cat etc/7 etc/8", "late\ntwo")
+}
+
 func TestKeyThatLandsDuringTheRestoreIsSetAside(t *testing.T) {
 	f := newFixture(t, "echo one >etc/f")
 	one := f.newest("/etc/f")

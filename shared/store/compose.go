@@ -1,0 +1,143 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/objects"
+	"smartconfig/shared/parallel"
+	"smartconfig/shared/proc"
+	"smartconfig/shared/scope"
+)
+
+func bootID() string {
+	id, _ := proc.BootID() // unknown without /proc
+	return id
+}
+
+// compose turns a batch into a commit, and lists the heads whose stamp alone is new.
+func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
+	rules, compiled, err := w.Rules()
+	if err != nil {
+		return nil, nil, err
+	}
+	c = w.tip.next()
+	common := entry.Entry{Time: batch.Time, Origin: batch.Origin, Message: batch.Message, Set: batch.Set, Boot: bootID()}
+	if common.Time.IsZero() {
+		common.Time = time.Now()
+	}
+	common.Time = common.Time.UTC()
+	sets, opening, err := w.chooseSets(&common)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range batch.Deltas {
+		switch d := &batch.Deltas[i]; {
+		case d.basis != w.tip.last+1:
+			return nil, nil, errOutdated
+		case batch.Always || d.Changed():
+			if c.entries == nil { // growing by steps would copy a large batch five times over
+				c.entries = make([]entry.Entry, 0, len(batch.Deltas)-i)
+			}
+			e := common
+			e.Set = sets.of(d.Group, c.last+1)
+			c.addDelta(d, e, compiled)
+		case d.head.ID != 0 && d.reading.Stamp != d.head.Stamp && d.reading.Stamp != (entry.Stamp{}):
+			head := d.head
+			head.Stamp = d.reading.Stamp
+			restamped = append(restamped, head)
+		}
+	}
+	if batch.Facts != nil {
+		c.facts = batch.Facts(c.entries)
+	}
+	if len(c.entries) > 0 {
+		stepped, err := w.clockStep(common.Time)
+		if err != nil {
+			return nil, nil, err
+		}
+		c.facts = slices.Concat(opening, stepped, c.facts)
+	}
+	stored, _, err := lastRules.Get(&w.View)
+	if !stored.Equal(rules) {
+		c.facts = append(c.facts, lastRules.Put(rules))
+	}
+	return c, restamped, err
+}
+
+func (c *commit) addDelta(d *Delta, e entry.Entry, rules *scope.Scope) {
+	e.Path, e.Tier, e.Note, e.By = d.Path(), uint8(rules.Tier(d.Path())), d.Note, d.By
+	e.What = entry.Describe(d.Before.State, d.After())
+	if d.Before.ID == 0 {
+		e.What = entry.FirstSeen
+		if d.Absence != nil && d.After().Kind != entry.Absent {
+			absent := e
+			absent.What, absent.AbsentSince = entry.DidNotExist, d.Absence.Since
+			c.add(absent, entry.Stamp{})
+			e.What = entry.Created
+		} else if d.Absence != nil { // saved by a restore that is about to create it
+			e.What, e.AbsentSince = entry.DidNotExist, d.Absence.Since
+		}
+	}
+	e.State, e.From, e.Undo = d.After(), d.From, d.Undo
+	c.add(e, d.reading.Stamp)
+}
+
+func (c *commit) add(e entry.Entry, stamp entry.Stamp) {
+	c.last++
+	e.ID = c.last
+	c.entries, c.stamps = append(c.entries, e), append(c.stamps, stamp)
+}
+
+// newFrames compresses the content of which the store has no sound copy.
+func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
+	type candidate struct {
+		reading *entry.Reading
+		stored  Object
+		frame   objects.Frame
+		needed  bool
+	}
+	var (
+		candidates []candidate
+		hashes     []entry.Hash
+		seen       = make(map[entry.Hash]bool, len(deltas))
+	)
+	for i := range deltas {
+		if r := &deltas[i].reading; r.Kind == entry.File && !seen[r.Hash] {
+			seen[r.Hash] = true
+			candidates, hashes = append(candidates, candidate{reading: r}), append(hashes, r.Hash)
+		}
+	}
+	stored, err := w.Objects(hashes)
+	if err != nil {
+		return nil, err
+	}
+	for i := range candidates {
+		candidates[i].stored = stored[i]
+	}
+	err = parallel.Each(candidates, func(c *candidate) error {
+		known := c.stored.Kept()
+		if int64(len(c.reading.Content)) != c.reading.Size {
+			if !known {
+				return fmt.Errorf("append %s: its content is neither given nor stored", c.reading.Path)
+			}
+			return nil
+		}
+		if known {
+			if _, err := c.stored.Read(); err == nil {
+				return nil
+			}
+		}
+		c.frame, c.needed = objects.Compress(objects.Object, c.reading.Hash, c.reading.Content), true
+		return nil
+	})
+	var frames []objects.Frame
+	for _, c := range candidates {
+		if c.needed {
+			frames = append(frames, c.frame)
+		}
+	}
+	return frames, err
+}
