@@ -65,7 +65,7 @@ func (v *View) Contents(entries ...entry.Entry) ([][]byte, error) {
 	contents, failures := make([][]byte, len(entries)), make([]error, len(entries))
 	var reading parallel.Group
 	for i, e := range entries {
-		read := func() { contents[i], failures[i] = found[i].readFor(e) }
+		read := func() { contents[i], failures[i] = found[i].ReadFor(e) }
 		if i == len(entries)-1 {
 			read()
 		} else {
@@ -76,8 +76,8 @@ func (v *View) Contents(entries ...entry.Entry) ([][]byte, error) {
 	return contents, cmp.Or(failures...)
 }
 
-// readFor is Read with errors that name an entry.
-func (o Object) readFor(e entry.Entry) ([]byte, error) {
+// ReadFor is Read with errors that name an entry.
+func (o Object) ReadFor(e entry.Entry) ([]byte, error) {
 	if !o.Kept() && e.Dropped != "" {
 		return nil, fmt.Errorf("the content of entry %v is %w (%s)", e.ID, ErrNotKept, e.Dropped)
 	}

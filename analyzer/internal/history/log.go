@@ -1,14 +1,12 @@
 package history
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
-	"smartconfig/analyzer/internal/redact"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
@@ -40,17 +38,17 @@ func Log(v *store.View, q Query) iter.Seq2[entry.Entry, error] {
 	if len(q.Paths) > 0 && !slices.Contains(q.Paths, "/") {
 		candidates = entriesBelow(v, q.Paths, q.Span)
 	}
-	return func(yield func(entry.Entry, error) bool) {
+	picked := func(yield func(entry.Entry, error) bool) {
 		for e, err := range candidates {
-			picked := false
-			if err == nil {
-				picked, err = q.picks(v, e)
-			}
-			if (picked || err != nil) && !yield(e, err) || err != nil {
+			if (err != nil || q.picks(&e)) && !yield(e, err) || err != nil {
 				return
 			}
 		}
 	}
+	if q.Search != "" {
+		return q.search(v, picked)
+	}
+	return picked
 }
 
 // CheckRecorded fails with ErrNoHistory for the first of paths that has none.
@@ -67,51 +65,12 @@ func CheckRecorded(v *store.View, paths []string) error {
 	return nil
 }
 
-func (q Query) picks(v *store.View, e entry.Entry) (bool, error) {
-	if q.Tier != 0 && e.Tier > q.Tier || q.By != "" && !answersTo(e.By, q.By) && !answersTo(e.By, q.ByAlias) {
-		return false, nil
-	}
-	if q.Search == "" {
-		return true, nil
-	}
-	before, err := Previous(v, e)
-	if err == nil && before.SameContent(e.State) {
-		return false, nil
-	}
-	var was, is int
-	if err == nil {
-		was, err = q.occurrences(v, before)
-	}
-	if err == nil {
-		is, err = q.occurrences(v, e)
-	}
-	if notKept(err) {
-		return false, nil
-	}
-	return was != is, err
+func (q Query) picks(e *entry.Entry) bool {
+	return (q.Tier == 0 || e.Tier <= q.Tier) && (q.By == "" || answersTo(e.By, q.By) || answersTo(e.By, q.ByAlias))
 }
 
 // answersTo lets a manager's family stand for it: apt for apt-get, dnf for dnf-automatic.
 func answersTo(by entry.Author, name string) bool {
 	manager := by.Package.Manager()
 	return name != "" && (name == by.User || name == by.Program || name == manager || strings.HasPrefix(manager, name+"-"))
-}
-
-// occurrences sees only what a diff would show, or a search could be used to
-// guess a secret.
-func (q Query) occurrences(v *store.View, e entry.Entry) (int, error) {
-	content := []byte(e.Target)
-	if e.Kind == entry.File {
-		secret, err := v.Secret(e.Path, e.State)
-		if secret || err != nil {
-			return 0, err
-		}
-		if content, err = v.Content(e); err != nil {
-			return 0, err
-		}
-	}
-	if !q.Reveal && bytes.Contains(content, []byte(q.Search)) {
-		content, _ = redact.Mask(e.Path, content)
-	}
-	return bytes.Count(content, []byte(q.Search)), nil
 }
