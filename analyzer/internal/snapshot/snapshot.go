@@ -75,7 +75,7 @@ type Snapshot struct {
 	// Rules are the source's scope, less its users' homes.
 	Rules *scope.Scope
 
-	override string // the text of Rules
+	override string   // the text of Rules
 	spool    *os.File // has the content of one that was admitted
 }
 
