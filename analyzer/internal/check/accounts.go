@@ -13,7 +13,7 @@ func checkAccounts(p *pass) {
 	passwd, state := p.text(passwdPath)
 	// A tree with no trace of accounts is a fragment of /etc, not a machine that lost them.
 	if state == missing && (p.exists(shadowPath) || p.exists(groupPath) || p.exists("/usr/bin/passwd")) {
-		p.add(Blocker, at(passwdPath), "is missing: nobody can log in")
+		p.add(Blocker, at(passwdPath).lacking(), "is missing: nobody can log in")
 	}
 	if state == present {
 		p.checkPasswd(passwd)
@@ -87,7 +87,7 @@ func (p *pass) checkShell(u *user) {
 	where = where.with(u.shell)
 	switch route, _ := p.Follow(u.shell); {
 	case p.need(where, "the login shells exist", u.shell) == missing:
-		p.add(p.lockedOut(u), where, "the shell %s is missing: %s cannot log in", u.shell, quote(u.name))
+		p.add(p.lockedOut(u), where.lacking(), "the shell %s is missing: %s cannot log in", u.shell, quote(u.name))
 	case route.Kind == entry.Dir:
 		p.add(p.lockedOut(u), where, "the shell %s is a directory: %s cannot log in", u.shell, quote(u.name))
 	case route.Kind == entry.File && route.Mode&0o111 == 0:
@@ -110,7 +110,7 @@ func (p *pass) checkShadow() {
 		return !u.shadowed || !u.canLogIn() || u.uid != 0 && !isPersonID(u.uid)
 	})
 	if len(lines) == 0 && len(shadowed) > 0 {
-		p.add(Blocker, at(shadowPath), "is %s: no password works, and PAM refuses key logins too", emptyOrMissing(state))
+		p.add(Blocker, at(shadowPath).lacking(), "is %s: no password works, and PAM refuses key logins too", emptyOrMissing(state))
 		return
 	}
 	for _, u := range shadowed {
@@ -126,7 +126,7 @@ func (p *pass) checkGroup() {
 		return
 	}
 	if len(p.accounts().groups) == 0 {
-		p.add(Blocker, at(groupPath), "is %s: sudo's group rules match nobody, and services fail to start", emptyOrMissing(state))
+		p.add(Blocker, at(groupPath).lacking(), "is %s: sudo's group rules match nobody, and services fail to start", emptyOrMissing(state))
 		return
 	}
 	for _, r := range parseRecords(text) {

@@ -79,7 +79,7 @@ func checkBootTarget(p *pass) {
 	case !target.Exists() && !p.hasSystemUnits():
 		p.add(Unchecked, at(target.path), "cannot tell whether the default target exists: systemd's own units are not in view")
 	case !target.Exists():
-		p.add(Blocker, at(target.path), "the default target %s does not exist: boot ends in rescue mode", quote(name))
+		p.add(Blocker, at(target.path).lacking(), "the default target %s does not exist: boot ends in rescue mode", quote(name))
 	}
 
 	for _, mask := range [...]struct {

@@ -143,14 +143,14 @@ func (p *pass) checkVolumeDevice(v cryptVolume, where place) {
 		others := slices.DeleteFunc(slices.Clone(p.volumes()), func(other cryptVolume) bool { return other.line >= v.line })
 		switch found := p.findDeviceBehind(others, v.device); found.state {
 		case missing:
-			p.volumeFails(v, where, found.why)
+			p.volumeFails(v, found.within(where), found.why)
 		case unknown:
 			p.add(Unchecked, where, "cannot tell whether the device for %s exists: %s", quote(v.name), found.why)
 		}
 	case !path.IsAbs(v.device):
 		p.volumeFails(v, where, "the second field is no device, UUID= or LABEL=")
 	case p.need(where, "its image files exist", v.device) == missing:
-		p.volumeFails(v, where.with(v.device), v.device+" is missing")
+		p.volumeFails(v, where.lacking(v.device), v.device+" is missing")
 	}
 }
 
@@ -169,7 +169,7 @@ func (p *pass) checkVolumeKey(v cryptVolume, where place) {
 	if hasOption(v.options, " initramfs ") {
 		severity = Warning // an initramfs has its own copy
 	}
-	p.add(severity, where.with(v.key), "the key file %s is missing: boot stops to ask for the passphrase of %s", v.key, quote(v.name))
+	p.add(severity, where.lacking(v.key), "the key file %s is missing: boot stops to ask for the passphrase of %s", v.key, quote(v.name))
 }
 
 func (p *pass) checkVolumeHeader(v cryptVolume, where place) {
@@ -178,7 +178,7 @@ func (p *pass) checkVolumeHeader(v cryptVolume, where place) {
 		// As for a key, a colon names another device, and an initramfs has its own copy.
 		if detached && path.IsAbs(header) && !isDevice(header) && !strings.Contains(header, ":") && !hasOption(v.options, " initramfs x-initrd.attach ") &&
 			p.need(where, "its headers exist", header) == missing {
-			p.volumeFails(v, where.with(header), "the header "+header+" is missing")
+			p.volumeFails(v, where.lacking(header), "the header "+header+" is missing")
 		}
 	}
 }

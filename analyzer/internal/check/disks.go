@@ -13,6 +13,14 @@ type sighting struct {
 	why     string // unless it is present
 	fstype  string // if it is present and that is known
 	depends []string
+	// gone tells a device that is not there from a name that no device could have.
+	gone bool
+}
+
+// within adds to a place what the sighting brings to a fault there.
+func (s sighting) within(where place) place {
+	where.absence = s.gone
+	return where.with(s.depends...)
 }
 
 func isDevice(spec string) bool {
@@ -50,7 +58,7 @@ func (p *pass) findDeviceBehind(volumes []cryptVolume, spec string) sighting {
 	if why := p.mayAppear(disks, volumes, name); why != "" {
 		return sighting{why: why}
 	}
-	found := sighting{state: missing, why: "no disk has " + spec}
+	found := sighting{state: missing, gone: true, why: "no disk has " + spec}
 	if name == spec {
 		found.why = "there is no " + spec
 	}

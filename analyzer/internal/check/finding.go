@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"smartconfig/shared/entry"
 )
@@ -41,6 +40,8 @@ type Finding struct {
 	// Depends lists the other paths whose state is part of the fault: a missing
 	// include, the passwd that lacks a user, a link on the way to either.
 	Depends []string
+	// Absence is set if the fault is that something, such as a disk or a program, is not there.
+	Absence bool
 	// Fix is a shell command that mends a wrong mode or owner, else empty. Its
 	// paths are the host's, so under a root it can be run as it is.
 	Fix string
@@ -49,12 +50,6 @@ type Finding struct {
 
 	// source is the text of Line, whose words PublicMessage keeps back.
 	source string
-}
-
-// Absence reports whether the finding is that something, such as a disk or a program, is not there.
-func (f Finding) Absence() bool {
-	return slices.ContainsFunc([]string{" missing", "no disk has ", "there is no ", " is not installed", " does not exist"},
-		func(phrase string) bool { return strings.Contains(f.Message, phrase) })
 }
 
 // Concerns reports whether the finding is about path, depends on it, or does

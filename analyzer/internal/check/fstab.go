@@ -17,7 +17,7 @@ func checkFstab(p *pass) {
 		p.add(Warning, at(fstabPath), "lists no filesystem: nothing more is mounted at boot, and / may stay read-only")
 	}
 	if state == missing && p.exists("/boot/grub/grub.cfg") {
-		p.add(Warning, at(fstabPath), "is missing: nothing more is mounted at boot, and / may stay read-only")
+		p.add(Warning, at(fstabPath).lacking(), "is missing: nothing more is mounted at boot, and / may stay read-only")
 	}
 	taken := map[string]bool{}
 	for _, m := range mounts {
@@ -128,10 +128,10 @@ func (l fstabLine) checkSource() {
 	if onDisk && l.need(l.where, "the files to mount exist", l.source) == missing {
 		source := withoutPassword(l.source)
 		if l.isBind() {
-			l.add(Warning, l.where.with(source), "%s is missing: an empty directory is mounted on %s", source, l.point)
+			l.add(Warning, l.where.lacking(source), "%s is missing: an empty directory is mounted on %s", source, l.point)
 			return
 		}
-		l.fails(Blocker, l.where.with(source), source+" is missing")
+		l.fails(Blocker, l.where.lacking(source), source+" is missing")
 	}
 }
 
@@ -140,7 +140,7 @@ const blockTypes words = " ext2 ext3 ext4 xfs btrfs vfat exfat f2fs ntfs iso9660
 
 func (l fstabLine) checkDevice() {
 	found := l.findDevice(l.source)
-	where := l.where.with(found.depends...)
+	where := found.within(l.where)
 	switch {
 	case found.state == unknown:
 		l.add(Unchecked, where, "cannot tell whether the device for %s exists: %s", l.subject(), found.why)

@@ -42,7 +42,7 @@ func (p *pass) checkGRUB(dir string) *grub.Menu {
 	}
 	script, state := p.text(g.file)
 	if state == missing && (p.exists(dir+"/i386-pc/core.img") || p.exists(dir+"/x86_64-efi/core.efi") || p.exists(dir+"/arm64-efi/core.efi")) {
-		p.add(g.stake.severity, at(g.file), "is missing: boot stops at GRUB's prompt")
+		p.add(g.stake.severity, at(g.file).lacking(), "is missing: boot stops at GRUB's prompt")
 	}
 	if state != present {
 		return nil
@@ -138,7 +138,7 @@ func (g grubScript) checkEntry(e *grub.Entry, stake bootStake) {
 		// GRUB compares without regard to case.
 		uuid := searched(e.Search)
 		if g.findDevice("UUID="+strings.ToLower(uuid)).state == missing && g.findDevice("UUID="+strings.ToUpper(uuid)).state == missing {
-			g.add(Warning, g.place(e.Search), "no disk has UUID=%s: GRUB complains, and looks for the kernel where it last was", uuid)
+			g.add(Warning, g.place(e.Search).lacking(), "no disk has UUID=%s: GRUB complains, and looks for the kernel where it last was", uuid)
 		}
 	}
 }

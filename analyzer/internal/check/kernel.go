@@ -33,7 +33,7 @@ func (p *pass) checkBootFile(stake bootStake, where place, kind, name string, ca
 	where = where.with(candidates...)
 	switch p.need(where, "its kernels and initrds exist", candidates...) {
 	case missing:
-		p.bootFails(stake, where, "the "+kind+" "+name+" is missing")
+		p.bootFails(stake, where.lacking(), "the "+kind+" "+name+" is missing")
 	case present:
 		// A full disk leaves an empty initrd. A tree without modules has only stand-ins for kernels.
 		if route, _ := p.Follow(candidates[slices.IndexFunc(candidates, p.exists)]); route.Stamp.Size == 0 && p.exists("/usr/lib/modules") {
@@ -55,7 +55,7 @@ func (p *pass) checkCommandLine(stake bootStake, where place, line string) {
 	}
 	init := values["init"]
 	if known(init) && path.IsAbs(init) && p.need(where, "its init program exists", init) == missing {
-		p.bootFails(stake, where.with(init), "the init program "+init+" is missing")
+		p.bootFails(stake, where.lacking(init), "the init program "+init+" is missing")
 	}
 	// Other entries ask for a rescue shell on purpose.
 	_, single := values["single"]
@@ -78,7 +78,7 @@ func (p *pass) checkRootDevice(stake bootStake, where place, root string) {
 	name, _ := block.Path(root)
 	switch {
 	case found.state == missing:
-		p.bootFails(stake, where.with(found.depends...), "the root filesystem cannot be found, as "+found.why)
+		p.bootFails(stake, found.within(where), "the root filesystem cannot be found, as "+found.why)
 	case found.state == present || !stake.chosen:
 	case name != p.rootName() && strings.HasPrefix(name, block.ByUUID) && strings.HasPrefix(p.rootName(), block.ByUUID):
 		p.add(Warning, where.with(fstabPath), "root=%s is not the root that fstab names: one of them is wrong, and boot may fail", root)

@@ -27,7 +27,7 @@ func (p *pass) checkPreload() {
 				continue
 			}
 			if p.need(where, "its libraries exist", library) == missing {
-				p.add(Warning, where, "%s is missing: every program prints an error as it starts", library)
+				p.add(Warning, where.lacking(), "%s is missing: every program prints an error as it starts", library)
 			} else if content, err := p.Read(library); err == nil && !isELF(content) {
 				p.add(Warning, where, "%s is no library: every program prints an error as it starts", library)
 			}

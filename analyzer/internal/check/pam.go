@@ -82,7 +82,7 @@ func checkPAM(p *pass) {
 	services := slices.DeleteFunc(p.glob(pamDir+"/*"), func(file string) bool { return isLeftover(path.Base(file)) })
 	t := newPAMTree(p)
 	if _, err := p.List(pamDir); err == nil && len(services) == 0 && t.findModule("pam_unix.so") == present && !t.configuredElsewhere() {
-		p.add(Blocker, at(pamDir), "is empty or missing: every login and sudo fails")
+		p.add(Blocker, at(pamDir).lacking(), "is empty or missing: every login and sudo fails")
 	}
 	for _, file := range services {
 		for _, kind := range pam.Types() {

@@ -69,7 +69,7 @@ func (t *pamTree) include(r pam.Rule, step pamStep, kind string, includers []str
 		step.fault = &pamFault{where: step.where, what: file + " includes itself", fatal: true}
 	case state == missing:
 		step.Behaviour = pam.Denies
-		step.fault = &pamFault{where: step.where.with(file), what: "the included " + file + " is missing", fatal: r.Type == ""}
+		step.fault = &pamFault{where: step.where.lacking(file), what: "the included " + file + " is missing", fatal: r.Type == ""}
 	case state == present && r.Include:
 		return t.stack(file, kind, includers)
 	case state == present:
@@ -82,7 +82,7 @@ func (t *pamTree) checkModule(r pam.Rule, step *pamStep) {
 	switch state := t.findModule(r.Module); {
 	case state == missing:
 		step.Behaviour = pam.Unloaded
-		step.fault = &pamFault{where: step.where.with(t.modulePaths(r.Module)...), what: "the module " + quote(r.Module) + " is not installed", expected: r.Quiet}
+		step.fault = &pamFault{where: step.where.lacking(t.modulePaths(r.Module)...), what: "the module " + quote(r.Module) + " is not installed", expected: r.Quiet}
 		if r.Quiet {
 			step.fault.what += `, and the "-" only keeps that out of the log`
 		}

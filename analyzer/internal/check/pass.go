@@ -54,6 +54,7 @@ type place struct {
 	path    string
 	line    int
 	depends []string
+	absence bool
 }
 
 func at(path string) place { return place{path: path} }
@@ -63,6 +64,12 @@ func atLine(path string, line int) place { return place{path: path, line: line} 
 func (pl place) with(paths ...string) place {
 	pl.depends = slices.Concat(pl.depends, paths)
 	return pl
+}
+
+// lacking is with, for a fault that consists in something not being there.
+func (pl place) lacking(paths ...string) place {
+	pl.absence = true
+	return pl.with(paths...)
 }
 
 // add reports a finding, which the caller may fill in until its next one.
@@ -84,7 +91,7 @@ func (p *pass) add(severity Severity, where place, format string, args ...any) *
 	}
 	slices.Sort(depends)
 	p.findings = append(p.findings, Finding{
-		Path: where.path, Line: where.line, Severity: severity, Check: p.name, source: p.lineAt(where),
+		Path: where.path, Line: where.line, Severity: severity, Check: p.name, Absence: where.absence, source: p.lineAt(where),
 		Message: printable.Line(fmt.Sprintf(format, args...)),
 		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
 	})

@@ -16,15 +16,15 @@ func checkSSH(p *pass) {
 	if c == nil {
 		if s := p.sshService(); s.config != "" {
 			if p.need(s.named, "sshd's configuration exists", s.config) == missing {
-				p.add(Blocker, s.named.with(s.config), "sshd is told to read %s, which is missing: sshd will not start", s.config)
+				p.add(Blocker, s.named.lacking(s.config), "sshd is told to read %s, which is missing: sshd will not start", s.config)
 			}
 		} else if installed {
-			p.add(Blocker, at(sshdConfigPath), "is missing: sshd will not start")
+			p.add(Blocker, at(sshdConfigPath).lacking(), "is missing: sshd will not start")
 		}
 		return
 	}
 	if c.service.config != "" && c.service.testsDefault && !p.exists(sshdConfigPath) {
-		p.add(Warning, at(sshdConfigPath), "is missing, and the unit tests it whatever -f names: sshd may not start")
+		p.add(Warning, at(sshdConfigPath).lacking(), "is missing, and the unit tests it whatever -f names: sshd may not start")
 	}
 	if c.service.overridden {
 		c.partial = true
@@ -65,7 +65,7 @@ func (c *sshConfig) checkCompanions() {
 	}
 	for _, s := range c.global.settings["revokedkeys"] {
 		if file := s.Args[0]; path.IsAbs(file) && c.need(s.where, "the revocation list exists", file) == missing {
-			c.add(Blocker, s.where.with(file), "the revocation list %s is missing: sshd refuses every key", file)
+			c.add(Blocker, s.where.lacking(file), "the revocation list %s is missing: sshd refuses every key", file)
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 		case len(named) > 0 && c.need(named[i].where, "its host keys exist", key) == unknown:
 			return
 		case len(named) > 0:
-			c.add(Warning, named[i].where.with(key), "%s is missing or no private key: sshd goes without it", key)
+			c.add(Warning, named[i].where.lacking(key), "%s is missing or no private key: sshd goes without it", key)
 		}
 	}
 	outcome := "sshd ignores it, and clients that know this key refuse to connect"
@@ -105,7 +105,7 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 		c.add(Blocker, at(key), "others than root have access to this host key: %s", outcome).Fix = c.mend(key, "chmod", "0600")
 	}
 	if len(found) == 0 && !c.partial && c.lostHostKeys(installed, named) {
-		c.add(Blocker, at(c.files[0]).with(keys...), "there is no host key: sshd will not start; ssh-keygen -A makes the usual ones")
+		c.add(Blocker, at(c.files[0]).lacking(keys...), "there is no host key: sshd will not start; ssh-keygen -A makes the usual ones")
 	}
 }
 

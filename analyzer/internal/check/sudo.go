@@ -28,7 +28,7 @@ func checkSudoers(p *pass) {
 	elsewhere := slices.ContainsFunc(intended(p.nameSources("sudoers")), func(source string) bool { return source != "files" })
 	if !s.read(sudoersPath) {
 		if p.exists("/usr/bin/sudo") && !elsewhere && !p.exists("/usr/etc/sudoers") && !p.exists("/etc/sudoers-rs") {
-			p.add(Blocker, at(sudoersPath), "is missing: nobody can use sudo")
+			p.add(Blocker, at(sudoersPath).lacking(), "is missing: nobody can use sudo")
 		}
 		return
 	}
@@ -114,7 +114,7 @@ func (s *sudoPolicy) include(where place, include sudoers.Include) {
 			s.add(Blocker, where, "%s includes itself: sudo refuses to run", file)
 		case slices.Contains(s.files, file), s.read(file):
 		case s.need(where, "its includes exist", file) == missing:
-			s.add(Blocker, where.with(file), "the included %s is missing: its rules are lost, and sudo may refuse to run", file)
+			s.add(Blocker, where.lacking(file), "the included %s is missing: its rules are lost, and sudo may refuse to run", file)
 			fallthrough
 		default:
 			s.partial = true

@@ -18,7 +18,7 @@ func (u unit) checkService(whole bool) {
 	case len(starts) > 1 && whole && u.last("Type").value != "oneshot":
 		u.fails(starts[1].where, "a second ExecStart needs an empty ExecStart= before it")
 	case len(starts) == 0 && whole && len(u.list("Service", "ExecStop"))+len(u.list("Unit", "SuccessAction")) == 0:
-		u.fails(at(u.files[len(u.files)-1]), "there is no ExecStart")
+		u.fails(at(u.files[len(u.files)-1]).lacking(), "there is no ExecStart")
 	}
 	if u.runsElsewhereOrMaybeNot() {
 		return
@@ -28,13 +28,13 @@ func (u unit) checkService(whole bool) {
 	}
 	for _, l := range u.list("Service", "EnvironmentFile") {
 		if state, _ := u.locate(l.value); state == missing && path.IsAbs(l.value) && !strings.ContainsAny(l.value, "%*?[") {
-			u.fails(l.where.with(l.value), "the environment file "+l.value+" is missing")
+			u.fails(l.where.lacking(l.value), "the environment file "+l.value+" is missing")
 		}
 	}
 	user, book := u.last("User"), u.accounts()
 	if strings.Trim(user.value, "0123456789") != "" && !strings.Contains(user.value, "%") && user.value != "nobody" &&
 		!book.partial && book.user(user.value) == nil && u.last("DynamicUser").value == "" {
-		u.fails(user.where.with(passwdPath), "there is no user "+quote(user.value))
+		u.fails(user.where.lacking(passwdPath), "there is no user "+quote(user.value))
 	}
 }
 
@@ -73,7 +73,7 @@ func (u unit) checkProgram(l unitLine) {
 	}
 	where := l.where.with(candidates...)
 	if u.need(where, "its programs exist", candidates...) == missing {
-		u.fails(where, "the program "+program+" is missing")
+		u.fails(where.lacking(), "the program "+program+" is missing")
 	} else if route, _ := u.Follow(candidates[0]); route.Kind == entry.File && route.Mode&0o111 == 0 {
 		u.fails(where, "the program "+program+" is not executable").Fix = u.mend(candidates[0], "chmod", "+x")
 	}

@@ -56,7 +56,7 @@ func (p *pass) checkUnit(name string) {
 	case file.masked() || !file.Exists() && p.hasSystemUnits() && path.Ext(name) == ".service":
 		// A dangling "wants" link is what a removed package leaves, and is harmless.
 		for _, link := range u.requiredByBoot() {
-			p.add(Blocker, at(link).with(cmp.Or(file.path, link)), "%s is masked or missing, but boot requires it: boot fails", name)
+			p.add(Blocker, at(link).lacking(cmp.Or(file.path, link)), "%s is masked or missing, but boot requires it: boot fails", name)
 		}
 		return
 	case file.Exists() && path.Base(file.End) != name && path.Base(file.End) != templateOf(name):
@@ -80,7 +80,7 @@ func (p *pass) checkUnit(name string) {
 	}
 	if what := u.list("Mount", "What"); len(what) > 0 && isDevice(what[0].value) && len(u.requiredByBoot()) > 0 {
 		if found := p.findDevice(what[0].value); found.state == missing {
-			u.fails(what[0].where, found.why)
+			u.fails(found.within(what[0].where), found.why)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (r *report) faultLines(f *diagnose.Fault, d detail) (lines []line) {
 	if d.excerpt > 0 && f.Cause != nil {
 		lines = append(lines, firstChanged(r.excerpt(f), d.excerpt)...)
 	}
-	if f.Cause != nil && f.Cause.Recorded() && f.Cause.After.ID <= r.Good.Point && f.Findings[0].Absence() {
+	if f.Cause != nil && f.Cause.Recorded() && f.Cause.After.ID <= r.Good.Point && f.Findings[0].Absence {
 		lines = append(lines, line{label: noLabel, text: "That was before the last good boot, so a disk or a package may have gone since."})
 	}
 	if command := r.fixCommand(f.Fix); command != "" {

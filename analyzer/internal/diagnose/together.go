@@ -97,7 +97,7 @@ func (t *timeline) objectedTo(changes []Change) []Change {
 // answersFor reports whether a finding concerns the change, or the directory that it helped to empty.
 func (c *Change) answersFor(f check.Finding) bool {
 	if dir, _ := entry.Split(c.After.Path); c.deleted() {
-		return f.Concerns(c.After.Path) || f.Path == dir && f.Absence()
+		return f.Concerns(c.After.Path) || f.Path == dir && f.Absence
 	}
 	return c.Before.Kind != entry.Dir && f.Concerns(c.After.Path)
 }
