@@ -5,7 +5,6 @@ package config
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -68,38 +67,18 @@ func (a Age) Before(now time.Time) time.Time {
 	return span.Start
 }
 
-// LineError is a mistake in the file.
-type LineError struct {
-	Line  int // zero if it is not known
-	Cause string
-}
-
-func (e *LineError) Error() string {
-	if e.Line == 0 {
-		return Path + ": " + e.Cause
-	}
-	return fmt.Sprintf("%s: line %d: %s", Path, e.Line, e.Cause)
-}
-
 // Parse reads the file's text. Its error is a *LineError.
 func Parse(text []byte) (Config, error) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	// Syntax comes first, since the library words its errors and those of our values alike.
+	if err := toml.Unmarshal(text, &map[string]any{}); err != nil {
+		return Config{}, badSyntax(text, err)
+	}
 	var c Config
-	err := toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))).DisallowUnknownFields().Decode(&c)
-	if err == nil {
-		err = c.Replica.check()
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
+		return Config{}, badSetting(text, err)
+	} else if err := c.Replica.check(); err != nil {
+		return Config{}, &LineError{Cause: err.Error()}
 	}
-	if err == nil {
-		return c, nil
-	}
-	mistake := &LineError{Cause: strings.TrimPrefix(err.Error(), "toml: ")}
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		mistake.Line, _ = unknown.Errors[0].Position()
-		mistake.Cause = fmt.Sprintf("there is no setting %.40q", strings.Join(unknown.Errors[0].Key(), "."))
-	} else if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
-		mistake.Line, _ = placed.Position()
-		if strings.Contains(mistake.Cause, "Replica.Recipients") {
-			mistake.Cause = `recipients is a list, such as ["age1..."]`
-		}
-	}
-	return Config{}, mistake
+	return c, nil
 }

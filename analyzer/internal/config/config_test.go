@@ -26,11 +26,33 @@ func TestSettingsAreReadHoweverTheFileWasSaved(t *testing.T) {
 
 func TestMistakeIsNamedWithItsLine(t *testing.T) {
 	for line, want := range map[string]string{
-		"maxsize = '1G'": `no setting "prune.maxsize"`, "max_size = 'big'": "not a size", "max_size = 1G": "",
+		"maxsize = '1G'": `no setting "prune.maxsize"`, "max_size = 'big'": "not a size", "max_size = 1G": `write it as in: max_size = "`,
 		"keep = '6M'": "not a length of time", "keep = '6m'": "not a length of time", "keep = '90'": "not a length of time",
 	} {
 		if _, err := Parse([]byte("[prune]\n" + line)); err == nil || !strings.Contains(err.Error(), ": line 2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", line, err)
+		}
+	}
+}
+
+func TestMistakeInTypingIsShownTheRightForm(t *testing.T) {
+	for text, want := range map[string]string{
+		"[replica]\ndestination = /srv/far":        `line 2: write it as in: destination = "`,
+		"[replica]\nHost: “db1”":                   `line 2: write it as in: host = "`,
+		"[replica]\nplaintext = 'yes'":             "line 2: write it as in: plaintext = true",
+		"[replica]\nrecipients = [\n  age1\n]":     `line 3: write it as in: recipients = ["`,
+		"[replica]\nrecipients = [{}]":             `write it as in: recipients = ["`,
+		"[replica]\nhost = 'a'\nhost = 'b'":        "line 3: host is there twice",
+		"[prune]\n[prune]":                         "line 2: prune is there twice",
+		"[replica":                                 "line 1: expected [prune], [replica] or",
+		"[[replica]]":                              "line 1: expected [prune], [replica] or",
+		"[prune]\nkeep = '1y'\n; mine":             "line 3: expected [prune], [replica] or",
+		"\xff\xfe[\x00":                            "UTF-8",
+		"[prune]\nkeep = '1y'\ndestination = '/a'": "line 3: destination belongs under [replica]",
+		"[replica]\nrecipient = 'x'":               "[replica] has destination, recipients, plaintext, host, region",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
 		}
 	}
 }
@@ -52,7 +74,7 @@ func TestReplicaMistakesAreNamedWithoutRepeatingASecret(t *testing.T) {
 		"destination = 'https://me:hunter2@server.invalid/bucket'": "line 2: a bucket's URL takes no credentials",
 		"recipients = ['AGE-SECRET-KEY-1HUNTER2']":                 "line 2: that is a secret key",
 		"recipients = ['age1hunter2']":                             "line 2: a recipient is mistyped",
-		"recipients = 'age1hunter2'":                               "line 2: recipients is a list",
+		"recipients = 'age1hunter2'":                               `line 2: write it as in: recipients = ["`,
 		"secret_key = 'hunter2'":                                   `line 2: there is no setting "replica.secret_key"`,
 		"host = '../x'":                                            "line 2: ",
 	} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"smartconfig/analyzer/internal/replica/depot"
@@ -22,6 +23,8 @@ type Replica struct {
 
 func (r Replica) check() error {
 	switch {
+	case slices.Contains(r.Recipients, keys.Recipient{}): // a table where a key should be
+		return errors.New(settingNamed("recipients").advice())
 	case r.Plaintext && len(r.Recipients) > 0:
 		return errors.New("a replica has recipients or is plaintext, not both")
 	case r.Destination.IsSet() && !r.Plaintext && len(r.Recipients) == 0:

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// LineError is a mistake in the file. It never repeats a line, which may hold a secret.
+type LineError struct {
+	Line  int // zero if it is not known
+	Cause string
+}
+
+func (e *LineError) Error() string {
+	if e.Line == 0 {
+		return Path + ": " + e.Cause
+	}
+	return fmt.Sprintf("%s: line %d: %s", Path, e.Line, e.Cause)
+}
+
+// setting is one of Config's, as it is explained to someone who got it wrong.
+type setting struct{ table, name, example string }
+
+var settings = []setting{
+	{"prune", "keep", `"90d"`},
+	{"prune", "max_size", `"200MiB"`},
+	{"replica", "destination", `"https://SERVER/BUCKET/PREFIX"`},
+	{"replica", "recipients", `["age1...", "age1..."]`},
+	{"replica", "plaintext", "true"},
+	{"replica", "host", `"web1"`},
+	{"replica", "region", `"eu-west-1"`},
+}
+
+// settingNamed returns the zero setting if there is none.
+func settingNamed(name string) setting {
+	if i := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
+		return settings[i]
+	}
+	return setting{}
+}
+
+func (s setting) advice() string {
+	if s.name == "" {
+		return `expected [prune], [replica] or NAME = "VALUE"; a comment starts with #`
+	}
+	return "write it as in: " + s.name + " = " + s.example
+}
+
+// lastSetting matches text that ends in a setting's first line, or in its list.
+var lastSetting = regexp.MustCompile(`(?:^|\n)[ \t]*(?:\w+\.)?(\w+)(?:\s*=\s*\[[^\]=]*)?[^\n]*$`)
+
+// malformed shows how the setting on a line is written.
+func malformed(text []byte, line int) *LineError {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	var meant setting
+	if match := lastSetting.FindSubmatch(bytes.Join(lines[:min(line, len(lines))], []byte("\n"))); match != nil {
+		meant = settingNamed(string(match[1]))
+	}
+	return &LineError{line, meant.advice()}
+}
+
+// locate returns the line and key that one of the library's errors is about, as far as it says.
+func locate(err error) (line int, key toml.Key) {
+	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = placed.Position()
+		key = placed.Key()
+	}
+	return line, key
+}
+
+func badSyntax(text []byte, err error) *LineError {
+	line, key := locate(err)
+	switch {
+	case !utf8.Valid(text):
+		return &LineError{line, "the file must be saved as UTF-8"}
+	case strings.Contains(err.Error(), " already "):
+		return &LineError{line, fmt.Sprintf("%.40s is there twice", strings.Join(key, "."))}
+	}
+	return malformed(text, line)
+}
+
+func badSetting(text []byte, err error) *LineError {
+	line, key := locate(err)
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown && len(key) > 0 {
+		return &LineError{line, unknownSetting(key)}
+	} else if strings.HasPrefix(cause, "cannot ") { // decode or store a value of that type
+		return malformed(text, line)
+	}
+	return &LineError{line, cause}
+}
+
+func unknownSetting(key toml.Key) string {
+	if s := settingNamed(key[len(key)-1]); s.name != "" {
+		return fmt.Sprintf("%s belongs under [%s]", s.name, s.table)
+	}
+	var known []string
+	for _, s := range settings {
+		if strings.EqualFold(s.table, key[0]) {
+			known = append(known, s.name)
+		}
+	}
+	cause := fmt.Sprintf("there is no setting %.40q", strings.Join(key, "."))
+	if len(known) == 0 {
+		return cause + "; the tables are [prune] and [replica]"
+	}
+	return fmt.Sprintf("%s; [%s] has %s", cause, key[0], strings.Join(known, ", "))
+}
