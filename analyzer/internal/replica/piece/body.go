@@ -2,9 +2,11 @@ package piece
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,6 +44,9 @@ func (b *Body) AddFact(name string, value []byte) {
 // AddEntry adds an entry, with its content unless that is nil. This is the only
 // way into a piece, and it leaves a fingerprint's hash behind.
 func (b *Body) AddEntry(e entry.Entry, content []byte) {
+	if e.Kind == entry.Fingerprint {
+		e.Xattrs = slices.DeleteFunc(slices.Clone(e.Xattrs), func(x entry.Xattr) bool { return reveals(x, e.Hash) })
+	}
 	if e.Kind != entry.File {
 		e.Hash, content = entry.Hash{}, nil
 	}
@@ -49,6 +54,12 @@ func (b *Body) AddEntry(e entry.Entry, content []byte) {
 		*b = append(append(fmt.Appendf(*b, "content %d\n", len(content)), content...), '\n')
 	}
 	*b = append(e.AppendLine(*b), '\n')
+}
+
+// reveals reports whether an attribute has a file's hash: the kernel's own, by
+// whichever algorithm, or one that a tool such as cshatag keeps there.
+func reveals(x entry.Xattr, hash entry.Hash) bool {
+	return x.Name == "security.ima" || strings.Contains(x.Value, string(hash[:])) || strings.Contains(strings.ToLower(x.Value), hex.EncodeToString(hash[:]))
 }
 
 var errMalformed = errors.New("its body is malformed")

@@ -5,12 +5,14 @@ import (
 	"crypto/ed25519"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 
 	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/shared/entry"
 	"smartconfig/shared/systest"
 )
 
@@ -57,6 +59,21 @@ func TestBombIsRefusedUnexploded(t *testing.T) {
 		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "unpack") || used > 3*MaxSize {
 			t.Errorf("stated size %d: %v, after allocating %d bytes", size, err, used)
 		}
+	}
+}
+
+func TestFingerprintLeavesNoHashInAnAttribute(t *testing.T) {
+	hash := entry.Sum([]byte("secret"))
+	e := entry.Entry{ID: 1, Path: "/etc/key"}
+	e.Kind, e.Hash, e.Xattrs = entry.Fingerprint, hash, []entry.Xattr{
+		{Name: "security.ima", Value: "another algorithm's"}, {Name: "user.note", Value: "kept"},
+		{Name: "user.raw", Value: string(hash[:])}, {Name: "user.shatag.sha256", Value: fmt.Sprintf("%X", hash)},
+	}
+	var body Body
+	body.AddEntry(e, nil)
+	r, err := body.next()
+	if err != nil || r.Entry.Hash != (entry.Hash{}) || !slices.Equal(r.Entry.Xattrs, e.Xattrs[1:2]) {
+		t.Errorf("got %+v, %v", r.Entry, err)
 	}
 }
 
