@@ -130,7 +130,7 @@ func TestBucket(t *testing.T) {
 func oneChangeIsOnePut(p *pusher) {
 	first := p.push(0, "pushed")
 	p.change("second")
-	if next := p.push(0, "pushed"); first != "PUT" || next != "HEAD PUT" {
+	if next := p.push(0, "pushed"); first != "GET PUT" || next != "HEAD PUT" {
 		p.Errorf("the first push made %q, and the next %q", first, next)
 	}
 	p.expectWhole()
@@ -139,7 +139,7 @@ func oneChangeIsOnePut(p *pusher) {
 func writingIsEnough(p *pusher) {
 	for _, wrong := range [][]string{s3test.User("nobody").Env(), append(s3test.Writer.Env(), "AWS_SECRET_ACCESS_KEY=secret-of-another")} {
 		p.env = wrong
-		if requests := p.push(1, "the server refused the credentials"); requests != "PUT" {
+		if requests := p.push(1, "the server refused the credentials"); requests != "GET" {
 			p.Errorf("a refusal took %q", requests)
 		}
 		p.expect(1, "refused the credentials", "pull", p.url)
@@ -189,6 +189,14 @@ func failuresAreRetried(p *pusher) {
 	})
 	p.change("third")
 	p.push(1, "the server answered 503")
+	p.setMeddle(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPut {
+			fmt.Fprintln(w, "<html>Welcome</html>")
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	p.push(1, "does not answer as S3 does")
 	p.setMeddle(nil)
 	p.push(0, "pushed 1 entry")
 	p.expectWhole()

@@ -63,8 +63,9 @@ func (c *pullCommand) Run(s *session) error {
 			Entries int      `json:"entries"`
 			Pieces  int      `json:"pieces"`
 			Pushed  string   `json:"pushed"`
+			Behind  int      `json:"behind,omitempty"`
 			pathJSON
-		}{pulled.Host, pulled.Lineage, pulled.Head.String(), pulled.Last, pulled.Entries, pulled.Pieces, jsonTime(pulled.Time), newPathJSON(s.machine.Home.Dir)})
+		}{pulled.Host, pulled.Lineage, pulled.Head.String(), pulled.Last, pulled.Entries, pulled.Pieces, jsonTime(pulled.Time), pulled.Behind, newPathJSON(s.machine.Home.Dir)})
 	default:
 		s.out.line("pulled %s of %s into %s", count(pulled.Entries, "entry"), pulled.Host, printable.Line(s.machine.Home.Dir))
 		s.out.line("it ends at entry %v, with the push of %s", pulled.Last, localTime(pulled.Time))

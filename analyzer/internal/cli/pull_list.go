@@ -55,7 +55,12 @@ func (s *session) printBranches(branches []replica.Branch) {
 		if !b.Time.IsZero() {
 			pushed, signer = minute(b.Time), b.Signer.String()[:9]+"..."
 		}
-		if b.Replaced {
+		switch {
+		case b.Behind > 0 && b.Replaced:
+			signer += " (partial, passed over)"
+		case b.Behind > 0:
+			signer += " (partial)"
+		case b.Replaced:
 			signer += " (old)"
 		}
 		fmt.Fprintf(table, "%s\t%.8s\t%s\t%v\t%s\t%s\n", b.Host, b.Lineage, b.ID.Short(), b.Last, pushed, signer)
@@ -81,6 +86,7 @@ type branchJSON struct {
 	Pushed  string   `json:"pushed,omitempty"`
 	// ClaimedSigner is not for pinning: whoever wrote the piece chose it.
 	ClaimedSigner keys.Signer `json:"claimed_signer,omitzero"`
+	Behind        int         `json:"behind,omitempty"`
 	Replaced      bool        `json:"replaced,omitempty"`
 	Fault         string      `json:"fault,omitempty"`
 }
@@ -88,7 +94,7 @@ type branchJSON struct {
 func newBranchJSON(b replica.Branch) branchJSON {
 	j := branchJSON{
 		Host: b.Host, Lineage: b.Lineage, Chain: b.Dir(), Head: b.ID.String(), Last: b.Last, Pieces: b.Number,
-		ClaimedSigner: b.Signer, Replaced: b.Replaced,
+		ClaimedSigner: b.Signer, Behind: b.Behind, Replaced: b.Replaced,
 	}
 	if !b.Time.IsZero() {
 		j.Pushed = jsonTime(b.Time)

@@ -36,13 +36,14 @@ func branchesOf(d depot.Depot, pieces []*listed) (branches []Branch, err error) 
 		if fault, ok := errors.AsType[*PieceError](err); ok && b.Fault == nil {
 			b.Fault = fault
 		} else if err == nil {
-			b.Signer, b.Time = head.Signer, head.Time
+			b.Signer, b.Time, b.Behind = head.Signer, head.Time, head.Behind
 		} else if !ok {
 			return nil, err
 		}
 	}
 	if len(branches) > 1 {
 		err = markReplaced(d, pieces, branches)
+		reinstate(branches)
 	}
 	return branches, err
 }
@@ -96,4 +97,23 @@ func markReplaced(d depot.Depot, pieces []*listed, branches []Branch) error {
 		branches[i].Replaced = replaced[claim{branches[i].Signer, branches[i].ID}]
 	}
 	return nil
+}
+
+// reinstate lets a branch stand until the one that replaces it has come as far:
+// a machine may die while it is pushing everything again.
+func reinstate(branches []Branch) {
+	for i := range branches {
+		cut := &branches[i]
+		if cut.Replaced || cut.Behind == 0 {
+			continue
+		}
+		furthest := cut
+		for j, old := range branches {
+			if old.Replaced && old.Fault == nil && old.Signer == cut.Signer && old.Lineage == cut.Lineage && old.Last > furthest.Last {
+				furthest = &branches[j]
+			}
+		}
+		cut.Replaced = true
+		furthest.Replaced = false
+	}
 }

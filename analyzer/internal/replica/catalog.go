@@ -116,10 +116,11 @@ func (l *listed) fault(err error) *PieceError {
 // nothing follows. Machines that were cloned whole make several of one chain.
 type Branch struct {
 	piece.Name
-	// Signer and Time are the last piece's own word, and are zero if it is damaged.
+	// Signer, Time and Behind are the last piece's own word, and are zero if it is damaged.
 	Signer keys.Signer
 	Time   time.Time
-	// Replaced says that its writer went on in another branch.
+	Behind int
+	// Replaced says that another branch has more of the same history.
 	Replaced bool
 	// Fault is set if a piece is known to be missing or damaged.
 	Fault *PieceError

@@ -98,10 +98,14 @@ func (f *fixture) key() ed25519.PrivateKey {
 
 const testLimit = 64 << 20
 
+func (f *fixture) pullInto(home store.Home, source replica.Source) (replica.Pulled, error) {
+	source.Depot, source.Signer = f.depot, keys.SignerOf(f.key())
+	return replica.Pull(source, home, replica.PullOptions{Limit: testLimit})
+}
+
 func (f *fixture) tryPull(source replica.Source) (store.Home, error) {
 	home := storetest.Home(f)
-	source.Depot, source.Signer = f.depot, keys.SignerOf(f.key())
-	_, err := replica.Pull(source, home, replica.PullOptions{Limit: testLimit})
+	_, err := f.pullInto(home, source)
 	return home, err
 }
 

@@ -15,6 +15,17 @@ type Reach struct {
 	Last  entry.ID `json:"last"`
 }
 
+// reaches returns what a listing shows of each chain of a lineage, for a store that has no note of them.
+func reaches(pieces []*listed, lineage string) map[string]Reach {
+	found := map[string]Reach{}
+	for _, l := range pieces {
+		if l.children == 0 && l.Lineage == lineage {
+			found[l.Dir()] = Reach{Last: max(l.Last, found[l.Dir()].Last)}
+		}
+	}
+	return found
+}
+
 // Holding is a chain that may have versions which the store is not to have.
 type Holding struct {
 	Destination, Chain string

@@ -35,6 +35,7 @@ type Source struct {
 	// At is the entry to end with, or zero for the newest.
 	At entry.ID
 
+	listing  []*listed // of all the host's pieces
 	namesake time.Time
 }
 
@@ -55,6 +56,8 @@ type Pulled struct {
 	Entries, Pieces int
 	// Time is when the last piece was made, by its machine's clock.
 	Time time.Time
+	// Behind is how many more entries the machine had then, if the push was cut short and all was asked for.
+	Behind int
 	// Namesake is when the host last pushed under another key, by that key's word, if it did.
 	Namesake time.Time
 }
@@ -70,6 +73,8 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 	r.Pulled = Pulled{Chain: head.Chain, Head: head.ID, Last: head.Last, Pieces: len(pieces), Time: head.Time, Namesake: source.namesake}
 	if source.At != 0 {
 		r.Last = source.At
+	} else if source.Head == "" {
+		r.Behind = head.Behind
 	}
 	if r.builder, err = home.Build(options.Patience); err != nil {
 		return Pulled{}, err
@@ -87,14 +92,14 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 			return Pulled{}, err
 		}
 	}
-	if err := r.finish(home, options); err != nil || r.Last != head.Last {
+	if err := r.finish(home, options); err != nil {
 		return r.Pulled, err
 	}
-	// Back on its machine, the store goes on with the chain that it came from.
-	cursor := Cursor{
-		Destination: store.Text(source.Depot.String()), HeadSize: pieces[len(pieces)-1].size,
-		Head: head.Name(), Total: head.Total, Signer: head.Signer, Audience: head.Audience, Pushed: head.Time, Checked: time.Now().UTC(),
-		Sent: map[string]Reach{head.Dir(): {Last: head.Last}},
+	cursor := Cursor{Destination: store.Text(source.Depot.String()), Sent: reaches(source.listing, head.Lineage)}
+	// Back on its machine, a store that has all of the chain goes on with it.
+	if r.Last == head.Last {
+		cursor.Head, cursor.HeadSize, cursor.Total = head.Name(), pieces[len(pieces)-1].size, head.Total
+		cursor.Signer, cursor.Audience, cursor.Pushed, cursor.Checked = head.Signer, head.Audience, head.Time, time.Now().UTC()
 	}
 	return r.Pulled, cursor.adopt(home, options.Patience)
 }

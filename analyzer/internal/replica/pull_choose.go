@@ -30,6 +30,7 @@ func (s *Source) choose() (*listed, error) {
 	} else if len(pieces) == 0 {
 		return nil, badChoice("%v has no history of %s", s.Depot, host)
 	}
+	s.listing = slices.Clone(pieces)
 	if pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.Lineage, s.Lineage) }); len(pieces) == 0 {
 		return nil, badChoice("%s has no lineage %.32q", host, s.Lineage)
 	}
@@ -85,7 +86,7 @@ func (s *Source) chooseBranch(branches []Branch) (*listed, error) {
 	case len(ours) == 0:
 		return nil, badChoice("no history of %s is signed by that key", branches[0].Host)
 	case len(ours) > 1:
-		return nil, badChoice("%s has %d histories under that key, as after cloning: name one with --head", branches[0].Host, len(ours))
+		return nil, badChoice("%s has %d histories under that key: name one with --head", branches[0].Host, len(ours))
 	}
 	// A fault after the entry that is asked for does not matter.
 	head, fault := ours[0].head, ours[0].Fault

@@ -149,6 +149,7 @@ func (p *pusher) pushPiece(due factValues) error {
 	header := piece.Header{
 		Place: piece.Place{Chain: p.Head.Chain, Number: p.Head.Number + 1, Parent: p.Head.ID, Last: next.last},
 		Time:  time.Now().UTC().Truncate(time.Second), Total: p.Total + int64(len(next.body)), Replaces: p.Unsure,
+		Behind: int(p.view.Last() - next.last),
 	}
 	name, data, err := piece.Seal(header, next.body, p.key, p.Recipients)
 	if err != nil {

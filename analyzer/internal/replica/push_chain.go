@@ -119,17 +119,19 @@ func (p *pusher) unmarkedGap() (bool, error) {
 func (p *pusher) checkChain(due bool) (err error) {
 	stale := time.Since(p.Checked).Abs() > checkEvery
 	whole := p.Failure != "" || p.Unattended && stale || !p.Unattended && !due
-	if p.Head.Number == 0 || !whole && !due {
+	if p.Head.Number == 0 {
+		return p.findEarlier()
+	} else if !whole && !due {
 		return nil
 	}
 	if whole {
 		err = p.findAll()
 	}
-	if !whole || errors.Is(err, depot.ErrRefused) {
+	if !whole || errors.Is(err, depot.ErrDenied) {
 		err = p.findHead()
 	}
-	// Credentials that only write are enough. Wrong ones fail at the next piece.
-	if p.Blind = errors.Is(err, depot.ErrRefused); err != nil && !p.Blind {
+	// Credentials that only write are enough.
+	if p.Blind = errors.Is(err, depot.ErrDenied); err != nil && !p.Blind {
 		return err
 	}
 	if whole {
@@ -137,6 +139,21 @@ func (p *pusher) checkChain(due bool) (err error) {
 		return p.save(p.machine.Home)
 	}
 	return nil
+}
+
+// findEarlier looks, before the very first piece, for chains whose cursor was lost, which a purge must name.
+func (p *pusher) findEarlier() error {
+	if len(p.Sent) > 0 {
+		return nil
+	}
+	pieces, err := listPieces(p.depot, p.Head.Host+"/"+p.Head.Lineage)
+	if p.Sent = reaches(pieces, p.Head.Lineage); len(p.Sent) > 0 {
+		p.Why = "since the store had no note of what was pushed before"
+	}
+	if errors.Is(err, depot.ErrDenied) {
+		return nil
+	}
+	return err
 }
 
 func (p *pusher) findHead() error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,6 +126,34 @@ func TestLongOutageLeavesOneHistory(t *testing.T) {
 	f.expectCopy(f.pull(replica.Source{}))
 }
 
+func TestPushThatWasCutShortIsNeverTakenForAllOfHistory(t *testing.T) {
+	f := newFixture(t)
+	f.record("yes | head -c 4200000 >etc/large")
+	last := f.record("echo 1 >etc/a")
+	sound := f.depot
+	cutShort := func(options replica.PushOptions) replica.Pulled {
+		f.depot = &spy{Depot: sound, failAt: 2}
+		if _, err := f.tryPush(options); !errors.Is(err, errCut) {
+			t.Fatal(err)
+		}
+		pulled, err := f.pullInto(storetest.Home(t), replica.Source{})
+		systest.Must(t, err)
+		return pulled
+	}
+	if pulled := cutShort(replica.PushOptions{}); pulled.Last != last-1 || pulled.Behind != 1 {
+		t.Errorf("of a first push: got %+v", pulled)
+	}
+	whole := f.push().Head
+	for range 2 {
+		if pulled := cutShort(replica.PushOptions{Afresh: true}); pulled.Head != whole.ID || pulled.Behind != 0 {
+			t.Errorf("of a new chain: got %+v", pulled)
+		}
+	}
+	f.record("echo 2 >etc/a")
+	f.push()
+	f.expectCopy(f.pull(replica.Source{}))
+}
+
 func TestPruneCostsTheReplicaNothingThatItHad(t *testing.T) {
 	f := newFixture(t)
 	first := f.record("echo 1 | tee etc/b >etc/a")
@@ -212,6 +241,23 @@ func TestDamagedContentDoesNotHoldBackTheRest(t *testing.T) {
 	pulled := f.pull(replica.Source{})
 	if e, err := pulled.At("/etc/b", pulled.Last()); err != nil || e.Dropped != entry.Lost {
 		t.Errorf("got %+v, %v", e, err)
+	}
+}
+
+func TestPurgeIsToldOfChainsThatTheStoreHasNoNoteOf(t *testing.T) {
+	f := newFixture(t)
+	version := f.record("echo 1 >etc/a")
+	f.record("echo 2 >etc/a")
+	first := f.push().Head
+	early, err := f.tryPull(replica.Source{At: version})
+	systest.Must(t, err)
+	systest.Shell(t, f.Home.Dir, "rm -r "+store.ReplicasDir)
+	f.push()
+	for home, want := range map[string]int{early.Dir: 1, f.Home.Dir: 2} {
+		holdings, err := replica.Holdings(storetest.Read(t, store.Home{Dir: home}), "/etc/a", []entry.ID{version})
+		if err != nil || len(holdings) != want || !slices.ContainsFunc(holdings, func(h replica.Holding) bool { return h.Chain == first.Dir() }) {
+			t.Errorf("want %d chains, got %+v, %v", want, holdings, err)
+		}
 	}
 }
 

@@ -44,12 +44,14 @@ func openBucket(l Location, access Access) (*bucket, error) {
 		Creds:  credentials.NewStaticV4(c.id, c.secret, c.token),
 		Secure: l.scheme == "https",
 		// Without a region, the client would first ask the server for it.
-		Region:     cmp.Or(access.Region, s3utils.GetRegionFromURL(url.URL{Host: l.server}), "us-east-1"),
+		// On Amazon it also chooses the server by the region, so the one in the server's name comes first.
+		Region:     cmp.Or(s3utils.GetRegionFromURL(url.URL{Host: l.server}), access.Region, "us-east-1"),
 		MaxRetries: attempts,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("open %v: %w", l, err)
 	}
+	client.SetS3EnableDualstack(strings.Contains(l.server, "dualstack")) // or it would always add that to the name
 	return &bucket{l, client}, nil
 }
 
@@ -60,8 +62,12 @@ func (b *bucket) Put(name string, data []byte) error {
 	defer cancel()
 	// A bucket with Object Lock demands the MD5. With the SHA-256 signed, the body needs no signed chunks.
 	weak, strong := md5.Sum(data), sha256.Sum256(data)
-	_, err := b.client.PutObject(ctx, b.bucket, b.key(name), bytes.NewReader(data), int64(len(data)),
+	stored, err := b.client.PutObject(ctx, b.bucket, b.key(name), bytes.NewReader(data), int64(len(data)),
 		base64.StdEncoding.EncodeToString(weak[:]), hex.EncodeToString(strong[:]), minio.PutObjectOptions{DisableContentSha256: true})
+	// The client takes any 200 for success, even a web page's.
+	if err == nil && stored.ETag == "" {
+		err = errors.New("the server does not answer as S3 does")
+	}
 	return b.explain("write to", err)
 }
 
@@ -105,10 +111,16 @@ func (b *bucket) Files(dir string) iter.Seq2[File, error] { return b.list(dir+"/
 func (b *bucket) list(dir string, recursive bool) iter.Seq2[File, error] {
 	top := strings.TrimPrefix(b.prefix+"/", "/")
 	return func(yield func(File, error) bool) {
-		for object := range b.client.ListObjectsIter(context.Background(), b.bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
-			if !yield(File{strings.TrimPrefix(object.Key, top), object.Size}, b.explain("list", object.Err)) {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		for object := range b.client.ListObjectsIter(ctx, b.bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
+			if !yield(File{strings.TrimPrefix(object.Key, top), object.Size}, b.explain("list", object.Err)) || object.Err != nil {
 				return
 			}
+		}
+		// Between two pages, the client ends a listing that is out of time as if it were whole.
+		if ctx.Err() != nil {
+			yield(File{}, b.explain("list", ctx.Err()))
 		}
 	}
 }
@@ -127,8 +139,10 @@ func (b *bucket) explain(verb string, err error) error {
 		err = errors.New("this machine's clock is too far from the server's")
 	case code == minio.AuthorizationHeaderMalformed || response.StatusCode == http.StatusMovedPermanently:
 		err = fmt.Errorf("the bucket is in another region (%.32s)", cmp.Or(response.Region, code))
+	case code == minio.InvalidAccessKeyID || code == minio.SignatureDoesNotMatch:
+		err = fmt.Errorf("the server %w (%s)", ErrRefused, code)
 	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
-		err = fmt.Errorf("the server %w (%.32s)", ErrRefused, code)
+		err = fmt.Errorf("the server %w (%.32s)", ErrDenied, code)
 	case response.StatusCode != 0:
 		err = fmt.Errorf("the server answered %d (%.32s)", response.StatusCode, code)
 	}

@@ -14,6 +14,8 @@ import (
 var (
 	ErrNoCredentials = errors.New("no credentials")
 	ErrRefused       = errors.New("refused the credentials")
+	// ErrDenied is the ErrRefused of credentials that may be right, and lack only this one right.
+	ErrDenied = fmt.Errorf("%w", ErrRefused)
 	// ErrNoPlace is for a bucket, or a directory above the depot's own, that is not there.
 	ErrNoPlace = errors.New("does not exist")
 )
@@ -42,7 +44,7 @@ type Depot interface {
 // Access is what a bucket needs besides its Location.
 type Access struct {
 	Credentials Credentials
-	// Region, if empty, is the one in the server's name, or us-east-1.
+	// Region is for a server whose name has none. If empty, it is us-east-1.
 	Region string
 }
 

@@ -19,6 +19,7 @@ func TestOnePlaceHasOneName(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "s3://bucket", "s3:server.invalid/bucket", "https://server.invalid", "https:/server.invalid/bucket", "ftp://server.invalid/bucket",
+		"https://bucket.s3.eu-west-1.amazonaws.com/history",
 		"me@server.invalid:dir", "https://me:hunter2@server.invalid/bucket", "https://me:hun/ter2@server.invalid/bucket", "https://server.invalid/bucket?key=hunter2",
 	} {
 		if l, err := ParseLocation(text, ""); err == nil || strings.Contains(err.Error(), "ter2") {

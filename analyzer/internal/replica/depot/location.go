@@ -2,6 +2,7 @@ package depot
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -48,6 +49,10 @@ func ParseLocation(text, endpoint string) (Location, error) {
 		return Location{}, errors.New("name the bucket's server too, as in https://s3.REGION.amazonaws.com/BUCKET/PREFIX")
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		return Location{}, errors.New("a replica is in a directory or at " + bucketForm)
+	}
+	// The form that Amazon's console shows would be read with its prefix for the bucket.
+	if bucket, region, found := strings.Cut(strings.ToLower(u.Host), ".s3."); found && strings.HasSuffix(region, "amazonaws.com") && !strings.Contains(region, ".vpce.") {
+		return Location{}, fmt.Errorf("the bucket comes after the server: write https://s3.%.64s/%.64s/PREFIX", region, bucket)
 	}
 	l := Location{scheme: u.Scheme, server: strings.ToLower(u.Host)}
 	l.bucket, l.prefix, _ = strings.Cut(path.Clean("/" + u.Path)[1:], "/")

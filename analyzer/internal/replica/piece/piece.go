@@ -54,6 +54,8 @@ type Header struct {
 	// Size is that of the body, unpacked. Total adds those of the pieces before.
 	Size  int64 `json:"size"`
 	Total int64 `json:"total"`
+	// Behind is how many more ids the store had than Last. At a chain's end it shows that a push was cut short.
+	Behind int `json:"behind,omitempty"`
 	// Replaces are pieces of the same writer's that it will not build on: ones
 	// that it cannot be sure were delivered, and the end of a chain that it left.
 	Replaces []ID `json:"replaces,omitempty"`
