@@ -192,8 +192,14 @@ func (p *planner) grant(d *store.Delta, w wish) {
 
 // hasRoomFor reports whether a step may hold on to content, so as not to read it twice.
 func (p *planner) hasRoomFor(content []byte) bool {
-	const most = 96 << 20
-	return !p.selection.streamed && p.held.Add(int64(len(content))) <= most
+	switch held := p.held.Add(int64(len(content))); p.selection.holds {
+	case holdsMuch:
+		return held <= 96<<20
+	case holdsLittle:
+		return held <= 8<<20
+	default:
+		return false
+	}
 }
 
 func (p *planner) leave(path string, reason Reason, detail string) {

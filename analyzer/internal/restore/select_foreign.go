@@ -26,7 +26,7 @@ type Offer struct {
 func Foreign(paths []string, ask func(*store.View, *store.Delta) (Offer, error)) Selector {
 	return func(c *inquiry) (*selection, error) {
 		return &selection{
-			mayBeNew: paths, streamed: true,
+			mayBeNew: paths, holds: holdsNone,
 			stray: func(*store.Delta) (wish, error) { return wish{}, nil },
 			wish: func(d *store.Delta) (wish, error) {
 				offer, err := ask(c.view, d)

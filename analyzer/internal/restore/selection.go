@@ -34,12 +34,20 @@ type selection struct {
 	only string
 	// mayBeNew are sorted paths to ask about even if they have neither a file nor any history.
 	mayBeNew []string
-	// streamed keeps no content in the plan, at the price of reading it again.
-	streamed bool
+	holds    holding
 	undo     bool
 	// kept are left out from the start.
 	kept []Leftover
 }
+
+// holding is how much content a plan keeps in memory. The rest is read a second time.
+type holding uint8
+
+const (
+	holdsMuch   holding = iota // for speed
+	holdsLittle                // for work that nobody is there to try again, should memory run out
+	holdsNone
+)
 
 // wish is what a selection wants of one path. The zero wish wants nothing.
 type wish struct {
