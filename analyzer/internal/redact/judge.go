@@ -13,6 +13,8 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 	switch {
 	case text == "", isPath(text), s.comment && hasAnyPrefix(text, "http://", "https://"):
 		return false
+	case s.comment && v.last && (text == "secret" || text == "password"): // a stock file's example
+		return false
 	case isSwitch(text) && (v.last || v.quote != "" || text != v.text || !s.ownsLine(set)):
 		return false
 	case all(text, upper|joiner) && name(text).endsIn("privatekey"): // a macro

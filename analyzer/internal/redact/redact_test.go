@@ -93,6 +93,7 @@ func samples() map[string][]string {
 			"password = <your password>", "password_encryption = md5", "proxy_pass http://backend;", "token: 3000", "key = name", "set community 65000:1",
 			"# Set the password here.", "# password: the one to log in with", "# the password for user2 is kept elsewhere", "# see /etc/passwd: accounts",
 			"url = https://example.org:8080/a@b", "url = ssh://git@example.org/x", "# proxy=http://user:password@host/", "Change your password now",
+			"#BindPasswd: secret", "# password = password", "BindPasswd: «secret»", "#BindPasswd: «secret1»", "# password = «secret garden»",
 			"-----BEGIN CERTIFICATE-----\nMHcCAQEE\n-----END CERTIFICATE-----",
 		},
 		"/etc/app.yaml": {
