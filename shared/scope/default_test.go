@@ -208,6 +208,10 @@ func TestDefaultLocal(t *testing.T) {
 	expect(t, "Local", anyKind(withOverride(t, "").Local),
 		fingerprintOnly+pinned+cross(bootRoots, ". grub.cfg")+`/home/ann/.ssh/ /home/ann/.ssh/rc hostname hosts fstab
 		crypttab mdadm/mdadm.conf mdadm.conf passwd shadow group gshadow subuid subgid ssh/ssh_host_rsa_key.pub resolv.conf
-		netplan/a network/interfaces systemd/network/a NetworkManager/system-connections/a sysconfig/network-scripts/a iscsi/a`,
-		"/etc/ ssh/sshd_config sudoers NetworkManager/NetworkManager.conf systemd/system/a hosts.allow")
+		netplan/a network/interfaces systemd/network/a NetworkManager/system-connections/a sysconfig/network-scripts/a iscsi/a
+		machine-info mailname hostid salt/minion_id pki/consumer/cert.pem lvm/devices/system.devices multipath/wwids nvme/hostnqn
+		kernel/cmdline default/grub default/grub.d/40-force-partuuid.cfg initramfs-tools/conf.d/resume
+		dhcpcd.conf udev/rules.d/70-persistent-net.rules cloud/cloud.cfg.d/90-installer-network.cfg`,
+		`/etc/ ssh/sshd_config sudoers NetworkManager/NetworkManager.conf systemd/system/a hosts.allow lvm/lvm.conf multipath.conf
+		salt/minion kernel/postinst.d/a initramfs-tools/modules default/ssh udev/rules.d/99-a.rules cloud/cloud.cfg.d/05_logging.cfg`)
 }
