@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/store"
 )
@@ -26,6 +27,7 @@ func (c *recoverCommand) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
+	scratch.Sweep()
 	if c.Abandon {
 		return c.abandon(s)
 	}
