@@ -19,6 +19,8 @@ const DefaultHome = "/var/lib/smartconfig"
 type Machine struct {
 	Root *sysroot.Root
 	Home store.Home
+	// Frugal asks for work on it to be done in smaller batches, which take less memory and more syncs.
+	Frugal bool
 
 	storeDir string // the home as a path on the machine; empty if it is elsewhere
 }

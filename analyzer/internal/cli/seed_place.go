@@ -12,7 +12,6 @@ import (
 	"smartconfig/analyzer/internal/seed"
 	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/scan"
 )
 
 // liveTimeout ends a seed that has locked its administrator out.
@@ -40,11 +39,11 @@ The result is a trial, and is refused if it would stop a boot or a login. "sc co
 // memory, and turns the arguments of --include and --exclude into paths.
 func (s *session) beginSeeding(lists ...*[]string) (err error) {
 	debug.SetGCPercent(25)
-	scan.DefaultLimits.BatchPaths, scan.DefaultLimits.BatchBytes = 1024, 2<<20
 	scratch.Sweep()
 	if err := s.open(); err != nil {
 		return err
 	}
+	s.machine.Frugal = true
 	for _, list := range lists {
 		for i := 0; err == nil && i < len(*list); i++ {
 			(*list)[i], err = s.machinePath((*list)[i])

@@ -71,7 +71,7 @@ func (x *execution) readAndSave(plan *Plan) error {
 		}
 	}
 	saved := 0
-	for batch := range slices.Chunk(unlisted, scan.DefaultLimits.BatchPaths) {
+	for batch := range slices.Chunk(unlisted, scan.LimitsOf(x.Machine).BatchPaths) {
 		deltas, err := x.absences(batch)
 		if saved += len(batch); err == nil {
 			err = x.save(plan, deltas, saved == len(plan.Steps))
@@ -119,7 +119,7 @@ func (x *execution) finish(plan *Plan) error {
 		return err
 	}
 	for rest := plan.Steps; len(rest) > 0; {
-		steps := rest[:batchOf(rest)]
+		steps := rest[:x.batchOf(rest)]
 		rest = rest[len(steps):]
 		deltas, err := x.restored(steps)
 		if err == nil {
@@ -135,7 +135,7 @@ func (x *execution) finish(plan *Plan) error {
 // prepareEnding does finish's work ahead, if staging has settled every step's
 // state and one commit takes them all. Whatever stops it, finish meets again.
 func (x *execution) prepareEnding(plan *Plan) {
-	if batchOf(plan.Steps) < len(plan.Steps) || slices.ContainsFunc(plan.Steps, func(s Step) bool { return s.Action() == Adjust }) {
+	if x.batchOf(plan.Steps) < len(plan.Steps) || slices.ContainsFunc(plan.Steps, func(s Step) bool { return s.Action() == Adjust }) {
 		return
 	}
 	if deltas, err := x.restored(plan.Steps); err == nil {
@@ -165,8 +165,8 @@ func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
 
 // batchOf returns how many of the first steps to record in one commit. Those whose
 // content is in the store already take little memory.
-func batchOf(steps []Step) (n int) {
-	limits := scan.DefaultLimits
+func (x *execution) batchOf(steps []Step) (n int) {
+	limits := scan.LimitsOf(x.Machine)
 	drafted, size := 0, int64(0)
 	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < limits.BatchPaths && size < limits.BatchBytes; n++ {
 		if steps[n].Drafted() {

@@ -49,7 +49,7 @@ func (p *planner) gatherNew() error {
 		return nil
 	}
 	p.Steps = slices.Grow(p.Steps, len(paths))
-	for batch := range slices.Chunk(paths, scan.DefaultLimits.BatchPaths) {
+	for batch := range slices.Chunk(paths, scan.LimitsOf(p.Machine).BatchPaths) {
 		deltas, err := p.absences(batch)
 		if err != nil {
 			return err

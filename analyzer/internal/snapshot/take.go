@@ -68,7 +68,8 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 		}
 	}
 	t.Items = make([]Item, 0, min(len(paths), MaxPaths))
-	for batch := range slices.Chunk(paths, scan.DefaultLimits.BatchPaths) {
+	const batchPaths = 1024
+	for batch := range slices.Chunk(paths, batchPaths) {
 		if err := t.takeAll(batch); err != nil {
 			return nil, err
 		}
