@@ -38,6 +38,22 @@ func TestTrialThatBreaksSSHRevertsAtItsDeadline(t *testing.T) {
 	c.Await(`[ -z "$(systemctl list-units --all --no-legend 'smartconfig-trial-*')" ]`)
 }
 
+func TestAbortRestartsAServiceThatHasUsedUpItsStartLimit(t *testing.T) {
+	t.Parallel()
+	c := container.Recording(t)
+	c.Run(`
+		mkdir /etc/systemd/system/ssh.service.d
+		printf '[Unit]\nStartLimitIntervalSec=1h\n' >/etc/systemd/system/ssh.service.d/limit.conf
+		systemctl daemon-reload
+		systemd-run --wait --unit=earlier false || :
+		sc try /etc/ssh --reload 'systemctl restart ssh'
+		echo Prot 22 >>/etc/ssh/sshd_config
+		systemctl restart ssh || :`)
+	c.Await("journalctl -u ssh | grep 'repeated too quickly'")
+	c.Run("sc abort")
+	c.Expect("systemctl is-active ssh earlier", "active\nfailed")
+}
+
 func TestTrialSparesPackageRunsAndIsItsOwnersToCommit(t *testing.T) {
 	t.Parallel()
 	c := withAlice(t)

@@ -75,7 +75,14 @@ func (k *Keeper) aftercare(r *record) {
 		}
 		return k.run(r.ID, commands.Dir, string(command))
 	}
-	r.End.Reload = result(r.HasReload, commands.Reload)
+	// A service that the change kept from starting has used up its start limit, or is about to.
+	lift := func() bool {
+		return r.HasReload && k.live() && underSystemd() && r.Boot == bootID() && !r.Booted && resetFailedSince(r.Began)
+	}
+	lift()
+	if r.End.Reload = result(r.HasReload, commands.Reload); r.End.Reload.Failure != "" && lift() {
+		r.End.Reload = result(r.HasReload, commands.Reload)
+	}
 	r.End.Verify = result(r.HasVerify, commands.Verify)
 	r.Aftercare = false
 }

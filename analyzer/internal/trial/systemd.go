@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/shared/proc"
 )
 
@@ -84,6 +86,24 @@ func ageOfInit() time.Duration {
 func activeState(unit string) string {
 	state, _ := ask("systemctl", "show", "--property=ActiveState", "--value", unit)
 	return state
+}
+
+// resetFailedSince lets the units that have failed since a moment of this boot
+// start again at once, and reports whether there were any. Older failures stay on show.
+func resetFailedSince(moment time.Time) (found bool) {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // in every kernel
+	since := time.Duration(now.Nano()) - time.Since(moment)
+	failed, _ := ask("systemctl", "list-units", "--state=failed", "--plain", "--no-legend", "--full")
+	for line := range strings.Lines(failed) {
+		unit, _, _ := strings.Cut(line, " ")
+		text, _ := ask("systemctl", "show", "--property=StateChangeTimestampMonotonic", "--value", "--", unit)
+		if changed, err := time.ParseDuration(text + "us"); err == nil && changed >= since {
+			_, err = ask("systemctl", "reset-failed", "--", unit)
+			found = found || err == nil
+		}
+	}
+	return found
 }
 
 // reboot asks systemd itself, since logind may not be there, and would heed
