@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/analyzer/internal/cli"
 	"smartconfig/shared/systest"
 )
 
@@ -54,6 +57,50 @@ func TestTerminalGetsColourMasksEscapesAndThePager(t *testing.T) {
 		if screen := m.onTerminal("", c.environment, c.args...); !strings.Contains(screen, c.want) || strings.Contains(screen, "hunter2") {
 			t.Errorf("%q %q shows %q", c.environment, c.args, screen)
 		}
+	}
+}
+
+func assertFits(t *testing.T, screen string) {
+	t.Helper()
+	for line := range strings.SplitSeq(screen, "\n") {
+		if utf8.RuneCountInString(line) > 80 {
+			t.Errorf("too wide for a console: %s", line)
+		}
+	}
+}
+
+func TestEveryHelpFitsAConsoleAndHasAnExample(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, ":")
+	assertFits(t, m.onTerminal("", nil, "--help"))
+	for _, command := range cli.Model().Children {
+		screen := m.onTerminal("", nil, command.Name, "--help")
+		assertFits(t, screen)
+		_, examples, _ := strings.Cut(screen, "\nExample")
+		examples, _, _ = strings.Cut(examples, "\n\nArguments:")
+		if examples == "" || !command.Hidden && !regexp.MustCompile(`\bsc (--\S+ \S+ )*`+command.Name+`\b`).MatchString(examples) {
+			t.Errorf("no example of sc %s:\n%s", command.Name, screen)
+		}
+		if strings.Contains(screen, "--color=") {
+			t.Errorf("sc %s buries its own flags under the global ones:\n%s", command.Name, screen)
+		}
+	}
+}
+
+func TestLongLinesBreakBetweenWordsButNotInCommands(t *testing.T) {
+	t.Parallel()
+	const path = "/etc/a-name-that-is-far-too-long-for-the-last-column-of-the-log"
+	m := newMachine(t, "echo 1 >."+path)
+	m.sc("snapshot")
+	m.sh("echo 2 >." + path)
+	m.sc("snapshot")
+	for _, args := range [][]string{{"log"}, {"log", path + "x"}, {"prune"}} {
+		screen := m.onTerminal("", []string{"NO_COLOR=1"}, args...)
+		prose, _, _ := strings.Cut(screen, "hint: ")
+		assertFits(t, prose)
+	}
+	if screen := m.onTerminal("", nil, "diff", "3"); !regexp.MustCompile(`changed:\s+sc --root \S+ show 3\n`).MatchString(screen) {
+		t.Errorf("the command cannot be pasted:\n%s", screen)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"smartconfig/analyzer/internal/spelling"
 )
 
 // words is a list of names with one space before and after each. As a constant
@@ -20,22 +22,7 @@ func (w words) continues(text string) bool { return strings.Contains(string(w), 
 
 func (w words) all() iter.Seq[string] { return strings.FieldsSeq(string(w)) }
 
-// nearest returns the word that name is most likely a slip for, if any.
-func (w words) nearest(name string) (nearest string, ok bool) {
-	best := 2 // a short word is two slips away from too many others
-	if len(name) >= 7 {
-		best = 3
-	}
-	for word := range w.all() {
-		if max(len(word)-len(name), len(name)-len(word)) >= best {
-			continue
-		}
-		if distance := slips(strings.ToLower(name), strings.ToLower(word)); distance < best {
-			best, nearest = distance, word
-		}
-	}
-	return nearest, nearest != ""
-}
+func (w words) nearest(name string) (string, bool) { return spelling.Nearest(name, w.all()) }
 
 // suggestion returns nearest as a remark to put after a name.
 func (w words) suggestion(name string) string {
@@ -43,29 +30,6 @@ func (w words) suggestion(name string) string {
 		return " (" + word + "?)"
 	}
 	return ""
-}
-
-// slips counts the insertions, deletions, changes and swaps of neighbours between a and b.
-func slips(a, b string) int {
-	var before, last []int
-	for i := range len(a) + 1 {
-		row := make([]int, len(b)+1)
-		for j := range row {
-			switch {
-			case i == 0 || j == 0:
-				row[j] = i + j
-			case a[i-1] == b[j-1]:
-				row[j] = last[j-1]
-			default:
-				row[j] = 1 + min(last[j-1], last[j], row[j-1])
-				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-					row[j] = min(row[j], 1+before[j-2])
-				}
-			}
-		}
-		before, last = last, row
-	}
-	return last[len(b)]
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

@@ -12,7 +12,7 @@ import (
 
 type beginCommand struct {
 	messageFlag
-	Timeout time.Duration `placeholder:"D" default:"1h" help:"End the set by itself after D."`
+	Timeout time.Duration `placeholder:"D" default:"1h" help:"End the set by itself after D, such as 30min or 2h."`
 }
 
 func (*beginCommand) Help() string {
@@ -90,7 +90,7 @@ func (*endCommand) Run(s *session) error {
 		}
 		printJSON(s.out, report)
 	default:
-		s.out.line("%s", s.describeSet(set, paths))
+		s.out.say("%s", s.describeSet(set, paths))
 	}
 	return nil
 }

@@ -169,7 +169,7 @@ func (s *session) printBoot(b boots.Boot) {
 		printJSON(s.out, newBootJSON(b))
 		return
 	}
-	s.out.line("boot %d, %s, after entry %v: %s", b.Number, localTime(b.Time), b.Point, describeVerdict(b))
+	s.out.say("boot %d, %s, after entry %v: %s", b.Number, localTime(b.Time), b.Point, describeVerdict(b))
 }
 
 func describeVerdict(b boots.Boot) string {

@@ -7,10 +7,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -119,7 +119,7 @@ func Main(args []string) (code int) {
 	}
 	chosen, err := newParser(&s.globals, args).Parse(args)
 	if err != nil {
-		return s.finish(parseFailure(err))
+		return s.finish(s.parseFailure(err))
 	}
 	s.name = chosen.Selected().Name
 	s.chooseColors()
@@ -132,7 +132,12 @@ func newParser(flags *globals, args []string) *kong.Kong {
 		kong.Description(description),
 		kong.Vars{"version": fmt.Sprintf("sc %s, store format %d", release.Version, store.Format)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
-		kong.KindMapper(reflect.String, kong.MapperFunc(decodeBytes)),
+		kong.Help(printHelp),
+		kong.KindMapper(reflect.String, decoder(decodeBytes)),
+		kong.KindMapper(reflect.Uint, decoder(decodeCount)),
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), decoder(decodeLength)),
+		kong.NamedMapper("tier", decoder(decodeTier)),
+		kong.NamedMapper("paths-then-command", kong.MapperFunc(decodeTryWords)),
 		kong.Writers(os.Stdout, os.Stderr),
 		kong.Exit(func(code int) { panic(exitStatus(code)) }),
 	}
@@ -144,21 +149,6 @@ func newParser(flags *globals, args []string) *kong.Kong {
 		options = append(options, kong.DynamicCommand(l.name, l.summary, l.group, l.command, tags...))
 	}
 	return kong.Must(flags, options...)
-}
-
-// decodeBytes takes an argument as it is. kong's own decoder goes by way of
-// JSON, which would spoil a name that is not UTF-8.
-func decodeBytes(ctx *kong.DecodeContext, target reflect.Value) error {
-	token, err := ctx.Scan.PopValue("string")
-	if err != nil {
-		return err
-	}
-	// An unset shell variable must not turn --root "$MNT" into the running machine.
-	if flag := ctx.Value.Flag; token.String() == "" && flag != nil && flag.Name != "message" && len(flag.Envs) == 0 {
-		return errors.New("cannot be empty")
-	}
-	target.SetString(token.String())
-	return nil
 }
 
 // wanted leaves out the commands that no argument names, if any is named: kong
@@ -180,12 +170,4 @@ func wanted(all []listing, args []string) []listing {
 		return all
 	}
 	return named
-}
-
-func parseFailure(err error) error {
-	help := "sc --help"
-	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
-		help = "sc " + parse.Context.Selected().Name + " --help"
-	}
-	return hinted{usageError{err}, help}
 }

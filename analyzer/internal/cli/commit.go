@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 
+	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/trial"
 )
 
@@ -28,7 +29,24 @@ func (c *commitCommand) Run(s *session) error {
 		return s.abortedBy(t, err)
 	}
 	s.printEnded(t)
+	s.warnOfBlockers(t)
 	return nil
+}
+
+// warnOfBlockers speaks up for what no new login would have shown, such as a bad
+// fstab. It comes after the commit, so that the checks never cost anyone the deadline.
+func (s *session) warnOfBlockers(t trial.Trial) {
+	if t.End.Paths == 0 {
+		return
+	}
+	blockers := check.New(s.machine.Root).Blockers(nil)
+	if len(t.Paths) > 0 {
+		blockers = blockers.Concerning(t.Paths...)
+	}
+	if len(blockers) > 0 {
+		s.remark("sc: warning: what was kept has %s: %s", count(len(blockers), "blocker"), describeFinding(blockers[0]))
+		s.remark("hint: %s", s.command("status"))
+	}
 }
 
 // trialID forgives what a person's typing adds.

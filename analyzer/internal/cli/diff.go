@@ -18,7 +18,7 @@ import (
 
 type diffCommand struct {
 	What     []string `arg:"" optional:"" name:"id|path" help:"One entry or two, or any number of paths."`
-	At       string   `placeholder:"POINT" help:"Compare with history at POINT, not its newest state."`
+	At       string   `aliases:"since" placeholder:"POINT" help:"Compare with history at POINT, not its newest state."`
 	Stat     bool     `help:"Print a line for each path, not its diff."`
 	ExitCode bool     `help:"Exit with 3 if anything differs."`
 	Reveal   bool     `help:"Show passwords and tokens."`

@@ -38,7 +38,7 @@ type hinted struct {
 func (e hinted) Unwrap() error { return e.error }
 
 func (s *session) usage(format string, args ...any) error {
-	return hinted{usageError{fmt.Errorf(format, args...)}, "sc " + s.name + " --help"}
+	return hinted{usageError{fmt.Errorf(format, args...)}, strings.TrimSpace("sc "+s.name) + " --help"}
 }
 
 // finish flushes the output, reports err, and returns the exit code. It is the
@@ -106,9 +106,11 @@ func (s *session) hint(err error) string {
 		return s.again("--no-record") + "  # restores without writing to the store"
 	case errors.Is(err, unix.ENOSPC) || errors.Is(err, store.ErrNoSpace):
 		return "free some space, then try again: " + printable.Command("df", "-h", s.machine.Home.Dir)
+	case errors.Is(err, store.ErrNoStore) && !s.machine.Root.Live():
+		return "mount its /var, or name the store with --home; to begin one: " + s.command("snapshot")
 	case errors.Is(err, store.ErrNoStore):
 		return "start scd-recorder, or record now with: " + s.command("snapshot")
-	case errors.Is(err, store.ErrNoEntry), errors.Is(err, history.ErrBeforeHistory):
+	case errors.Is(err, store.ErrNoEntry), errors.Is(err, history.ErrNoSet), errors.Is(err, history.ErrBeforeHistory):
 		return s.command("log")
 	case errors.Is(err, boots.ErrNoGood):
 		return s.command("status") + "  # finds the cause without one"

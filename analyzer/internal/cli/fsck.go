@@ -122,9 +122,9 @@ func (s *session) printProblems(finding string, problems []store.Problem) {
 		case s.JSON:
 			printJSON(s.out, findingJSON{Finding: finding, Message: p.Message})
 		case p.Entry != 0:
-			s.out.line("%s: entry %v, %s: %s", finding, p.Entry, printable.Line(p.Path), printable.Line(p.Message))
+			s.out.say("%s: entry %v, %s: %s", finding, p.Entry, printable.Line(p.Path), printable.Line(p.Message))
 		default:
-			s.out.line("%s: %s", finding, printable.Line(p.Message))
+			s.out.say("%s: %s", finding, printable.Line(p.Message))
 		}
 	}
 }

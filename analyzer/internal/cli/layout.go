@@ -50,6 +50,21 @@ func (l line) rows(width int) []string {
 	return rows
 }
 
+// fold breaks a sentence between words to fit the terminal, if there is one. What
+// is there to be pasted stays whole: a hint, an indented line, and a command after a colon.
+func (o *output) fold(text string) string {
+	if o.width == 0 || utf8.RuneCountInString(text) <= o.width || strings.HasPrefix(text, " ") || strings.HasPrefix(text, "hint: ") {
+		return text
+	}
+	for _, lead := range []string{": sc ", "to take effect: ", " the line: "} {
+		if prose, command, found := strings.Cut(text, lead); found {
+			text = prose + strings.TrimSuffix(lead, " ") + tie + strings.ReplaceAll(command, " ", tie)
+		}
+	}
+	const indent = "  "
+	return strings.ReplaceAll(strings.Join(line{label: indent, text: text}.rows(o.width+1), "\n"+indent), tie, " ")
+}
+
 // leastRoom is the fewest columns in which some text still means something.
 const leastRoom = 20
 

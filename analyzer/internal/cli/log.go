@@ -26,7 +26,7 @@ type logCommand struct {
 	Number *uint    `short:"n" placeholder:"N" help:"At most N rows; 0 is all. The default is 20, or all with --since."`
 	Since  string   `placeholder:"POINT" help:"Only what came after POINT."`
 	Until  string   `placeholder:"POINT" help:"Only up to POINT; a date includes that day."`
-	Tier   uint8    `placeholder:"N" help:"Only tiers 1 to N: 1 boot, 2 access, 3 network, 4 the rest."`
+	Tier   uint8    `type:"tier" placeholder:"N" help:"Only tiers 1 to N: 1 boot, 2 access, 3 network, 4 other."`
 	By     string   `placeholder:"WHO" help:"Only changes by this login user, program or package manager."`
 	Search string   `short:"S" placeholder:"TEXT" help:"Only changes that add or remove TEXT."`
 	Patch  bool     `short:"p" help:"Show each change's diff."`
@@ -50,9 +50,6 @@ Examples:
 const pointHelp = `A POINT is an entry's id, a set, a tag, "boot" (the start of this boot), "good" (that of the last boot that worked), or a local time such as "2027-01-01 14:30", "14:30", "yesterday" or "2h".`
 
 func (c *logCommand) Run(s *session) error {
-	if c.Tier > 4 {
-		return s.usage("--tier must be from 1 to 4")
-	}
 	view, err := s.read()
 	if err != nil {
 		return err

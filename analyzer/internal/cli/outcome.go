@@ -31,7 +31,7 @@ func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
 		s.out.line("restored %s, previous states saved in %v", count(len(steps), "path"), outcome.Set)
 	}
 	for _, moved := range outcome.Displaced {
-		s.out.line("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
+		s.out.say("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
 	}
 	s.printLeftovers(outcome.Plan)
 	s.printEffects(effects)
@@ -80,7 +80,7 @@ func (s *session) printDone(step *restore.Step, source entry.Entry) {
 	} else if step.Action() == restore.Adjust {
 		line += fmt.Sprintf(", was mode %v %s", step.Have.Mode, s.owner(step.Have.Metadata))
 	}
-	s.out.line("%s", line)
+	s.out.say("%s", line)
 }
 
 func (s *session) printNothingToDo(plan *restore.Plan) {
@@ -88,11 +88,11 @@ func (s *session) printNothingToDo(plan *restore.Plan) {
 	case len(plan.Leftovers)+len(plan.Kept) > 0:
 		s.out.line("nothing was changed")
 	case source.ID == 0:
-		s.out.line("nothing to do: what was asked for is already as it was")
+		s.out.say("nothing to do: what was asked for is already as it was")
 	case source.Kind == entry.Absent:
-		s.out.line("nothing to do: %s is already absent, as in %v", printable.Line(source.Path), source.ID)
+		s.out.say("nothing to do: %s is already absent, as in %v", printable.Line(source.Path), source.ID)
 	default:
-		s.out.line("nothing to do: %s is already as in %v", printable.Line(source.Path), source.ID)
+		s.out.say("nothing to do: %s is already as in %v", printable.Line(source.Path), source.ID)
 	}
 }
 

@@ -119,6 +119,9 @@ func (o *output) remark(line string) {
 		o.afterPager = append(o.afterPager, line)
 		return
 	}
+	if isTerminal(os.Stderr) {
+		line = o.fold(line)
+	}
 	fmt.Fprintln(os.Stderr, line)
 }
 
@@ -132,6 +135,9 @@ func (o *output) failed() error {
 func (o *output) line(format string, args ...any) {
 	fmt.Fprintf(o, format+"\n", args...)
 }
+
+// say is line for a sentence, which may be too long for a terminal.
+func (o *output) say(format string, args ...any) { o.line("%s", o.fold(fmt.Sprintf(format, args...))) }
 
 func (o *output) paint(c color, text string) string {
 	if !o.colored || c == "" || text == "" {

@@ -87,7 +87,7 @@ func (s *session) withoutLinks(rules *scope.Scope, path string) (string, error) 
 func (s *session) recordedPaths(v *store.View, args []string) ([]string, error) {
 	paths, err := s.paths(v, args)
 	for i := 0; err == nil && i < len(paths); i++ {
-		err = s.withScopeHint(history.CheckRecorded(v, paths[i:i+1]), paths[i])
+		err = s.withGuess(v, history.CheckRecorded(v, paths[i:i+1]), args[i], paths[i])
 	}
 	return paths, err
 }
@@ -104,14 +104,7 @@ func (s *session) knownPaths(v *store.View, args []string) ([]string, error) {
 			}
 			cursor.Close()
 		}
-		err = s.withScopeHint(err, paths[i])
+		err = s.withGuess(v, err, args[i], paths[i])
 	}
 	return paths, err
-}
-
-func (s *session) withScopeHint(err error, path string) error {
-	if errors.Is(err, history.ErrNoHistory) {
-		return hinted{err, s.command("scope", path)}
-	}
-	return err
 }

@@ -104,7 +104,7 @@ func (s *session) printSteps(steps []restore.Step, whole bool) {
 		s.out.line("and %d more; --dry-run lists them all", hidden)
 	}
 	if packaged > 0 {
-		s.out.line("note: package runs changed %s here; the packages themselves stay as they are", count(packaged, "path"))
+		s.out.say("note: package runs changed %s here; the packages themselves stay as they are", count(packaged, "path"))
 	}
 }
 
@@ -116,7 +116,7 @@ func (s *session) printLeftovers(plan *restore.Plan) {
 		return
 	}
 	for _, line := range slices.Concat(s.leftoverLines("kept", plan.Kept), s.leftoverLines("not restored", plan.Leftovers)) {
-		s.out.line("%s", line)
+		s.out.say("%s", line)
 	}
 }
 

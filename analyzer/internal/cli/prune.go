@@ -115,11 +115,11 @@ func (c *pruneCommand) report(s *session, plan *upkeep.Prune, size, bound int64)
 			DryRun     bool  `json:"dry_run,omitempty"`
 		}{total.Entries, total.Contents, plan.Size, size, bound, c.DryRun})
 	case plan.Idle():
-		s.out.line("nothing to prune: the store takes %s, and its bound is %s", to, byteSize(bound))
+		s.out.say("nothing to prune: the store takes %s, and its bound is %s", to, byteSize(bound))
 	case c.DryRun:
-		s.out.line("would prune %s: the store would go from %s to about %s", describeToll(total), from, to)
+		s.out.say("would prune %s: the store would go from %s to about %s", describeToll(total), from, to)
 	default:
-		s.out.line("pruned %s: the store went from %s to %s", describeToll(total), from, to)
+		s.out.say("pruned %s: the store went from %s to %s", describeToll(total), from, to)
 	}
 	if s.problems = size > bound; s.problems {
 		s.remark("that is over the bound: newest states, tagged states and the entries of tiers 1 and 2 always stay")

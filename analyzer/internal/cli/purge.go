@@ -141,7 +141,7 @@ func (c *purgeCommand) report(s *session, plan *upkeep.Purge, path, rule string)
 	}
 	switch {
 	case len(plan.Tolls) == 0:
-		s.out.line("nothing to purge: no old content of %s can be erased", printable.Line(path))
+		s.out.say("nothing to purge: no old content of %s can be erased", printable.Line(path))
 	case c.DryRun:
 		s.out.line("would purge %s", describeToll(total))
 	default:

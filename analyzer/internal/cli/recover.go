@@ -47,7 +47,7 @@ func (c *recoverCommand) Run(s *session) error {
 		recovered, s.problems = true, s.problems || len(recovery.Leftovers) > 0 || recovery.Side == ""
 		if !s.JSON {
 			for _, line := range s.recoveryLines(recovery) {
-				s.out.line("%s", line)
+				s.out.say("%s", line)
 			}
 			return
 		}
@@ -77,7 +77,7 @@ func (*recoverCommand) abandon(s *session) error {
 		if s.JSON {
 			printJSON(s.out, recoveryJSON{Set: sets[i].String()})
 		} else {
-			s.out.line("abandoned the interrupted restore %v; for what it left: %s", sets[i], s.command("diff"))
+			s.out.say("abandoned the interrupted restore %v; for what it left: %s", sets[i], s.command("diff"))
 		}
 	}
 	return err

@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
+	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
 )
 
@@ -35,7 +38,7 @@ func (c *runCommand) Run(s *session) error {
 	if len(words) == 0 {
 		return s.usage("name the command to run")
 	}
-	if _, err := exec.LookPath(words[0]); err != nil {
+	if err := findProgram(words[0]); err != nil {
 		return err
 	}
 	message := cmp.Or(c.Message, filepath.Base(words[0]))
@@ -59,6 +62,16 @@ func (c *runCommand) Run(s *session) error {
 		return runErr
 	}
 	return status
+}
+
+func findProgram(name string) error {
+	_, err := exec.LookPath(name)
+	if err == nil {
+		return nil
+	} else if err = fmt.Errorf("cannot run %s: %w", name, errors.Unwrap(err)); strings.ContainsAny(name, " ;|>") {
+		return hinted{err, "for a shell's line, write: -- " + printable.Command("sh", "-c", name)}
+	}
+	return err
 }
 
 // runToEnd runs a command on our terminal, and outlives it whatever signal comes.

@@ -46,18 +46,14 @@ type ruleJSON struct {
 }
 
 func (c *scopeCommand) Run(s *session) error {
-	var last store.Rules
 	view, err := s.read()
 	if err == nil {
 		defer view.Close()
-		last, _, err = view.Rules()
-	}
-	if err != nil && !errors.Is(err, store.ErrNoStore) {
+	} else if !errors.Is(err, store.ErrNoStore) {
 		return err
 	}
-	asked, mistake := s.machine.Rules(last)
-	rules, err := asked.Compile()
-	if err = errors.Join(mistake, err); err != nil {
+	rules, err := s.rules(view)
+	if err != nil {
 		return err
 	}
 	for _, arg := range c.Paths {

@@ -16,6 +16,7 @@ import (
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/proc"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
 
@@ -101,11 +102,25 @@ func (s *session) write(wholeScope bool) (*store.Writer, error) {
 	return writer, nil
 }
 
+// rules returns the scope that the machine's files ask for, or their mistake. The view is nil if there is no store.
+func (s *session) rules(v *store.View) (rules *scope.Scope, err error) {
+	var last store.Rules
+	if v != nil {
+		if last, _, err = v.Rules(); err != nil {
+			return nil, err
+		}
+	}
+	asked, mistake := s.machine.Rules(last)
+	if mistake != nil {
+		return nil, mistake
+	}
+	return asked.Compile()
+}
+
 // checkNewMachine keeps a store from being made where --root has missed the machine.
 func (s *session) checkNewMachine(wholeScope bool) error {
-	asked, mistake := s.machine.Rules(store.Rules{})
-	rules, err := asked.Compile()
-	if err = errors.Join(mistake, err); err != nil || !wholeScope {
+	rules, err := s.rules(nil)
+	if err != nil || !wholeScope {
 		return err
 	}
 	for _, root := range rules.Roots() {
@@ -169,7 +184,7 @@ func (s *session) command(words ...string) string {
 	if s.Root != "/" && s.Root != "" {
 		line = append(line, "--root", s.Root)
 	}
-	if s.Home != "" {
+	if usual := len(line) == 1 && s.Home == machine.DefaultHome && os.Getenv("SC_HOME") == ""; s.Home != "" && !usual {
 		line = append(line, "--home", s.Home)
 	}
 	return printable.Command(append(line, words...)...)

@@ -85,8 +85,7 @@ func (c *snapshotCommand) checkBeforeFirstStore(s *session) error {
 	if err := s.open(); err != nil || len(c.Paths) == 0 || !errors.Is(s.machine.Home.Check(), store.ErrNoStore) {
 		return err
 	}
-	asked, _ := s.machine.Rules(store.Rules{})
-	rules, err := asked.Compile()
+	rules, err := s.rules(nil)
 	for i := 0; err == nil && i < len(c.Paths); i++ {
 		var path string
 		if path, err = s.machinePath(c.Paths[i]); err == nil {
@@ -192,7 +191,7 @@ func (c *snapshotCommand) printEntries(s *session, writer *store.Writer, before 
 		if s.JSON {
 			printJSON(s.out, newEntryJSON(e))
 		} else if e.What != entry.DidNotExist {
-			s.out.line("recorded %s as %v (%s)", displayPath(e.Path, e.Kind), e.ID, e.What)
+			s.out.say("recorded %s as %v (%s)", displayPath(e.Path, e.Kind), e.ID, e.What)
 		}
 	}
 	return nil

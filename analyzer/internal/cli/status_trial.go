@@ -83,6 +83,11 @@ func (r *report) abortedLines(end trial.End) (lines []line) {
 			lines = append(lines, line{label: noLabel, text: describeResult(command.name, command.Result)[0]})
 		}
 	}
+	if !end.Rebooted {
+		for _, command := range r.owedEffects(end) {
+			lines = append(lines, line{label: "  apply  ", text: command, overflow: unbroken})
+		}
+	}
 	if len(end.Sets) > 0 {
 		lines = append(lines, line{label: "  see    ", text: r.command("show", end.Sets[0].String()), overflow: unbroken})
 	}

@@ -115,11 +115,16 @@ func (t *table) print(r row) {
 	if r.oneLine && t.out.width > 0 {
 		r.path = clip(r.path, t.out.width-len(id+lead)-utf8.RuneCountInString(gap+"()"+r.remarks))
 	}
+	indent := strings.Repeat(" ", t.idWidth+len(gap))
+	used := len(id) + utf8.RuneCountInString(lead)
+	if t.out.width > 0 && used+utf8.RuneCountInString(r.path) > t.out.width {
+		lead, used = strings.TrimRight(lead, " ")+"\n"+indent+gap, len(indent+gap)
+	}
 	t.out.WriteString(t.out.paint(yellow, id) + lead + t.out.paint(emphasis, r.path))
 	if r.remarks != "" {
-		used := len(id) + utf8.RuneCountInString(lead+r.path+gap+r.remarks) + len("()")
+		used += utf8.RuneCountInString(r.path+gap+r.remarks) + len("()")
 		if t.out.width > 0 && used > t.out.width {
-			t.out.WriteString("\n" + strings.Repeat(" ", t.idWidth+len(gap)))
+			t.out.WriteString("\n" + indent)
 		}
 		t.out.WriteString(gap + t.out.paint(cyan, "("+r.remarks+")"))
 	}

@@ -32,7 +32,7 @@ func (c *tagCommand) Run(s *session) error {
 		return c.list(s)
 	}
 	if err := history.CheckTagName(c.Name); err != nil {
-		return err
+		return s.usage("%w", err)
 	}
 	writer, err := s.write(true)
 	if err != nil {

@@ -83,19 +83,18 @@ func (s *session) printArmed(t trial.Trial, gaps []trial.Gap) {
 		printJSON(s.out, j)
 		return
 	}
-	lines := []line{{text: fmt.Sprintf("trial %s covers %s", t.ID, describeCover(t))}}
+	s.out.say("trial %s covers %s", t.ID, describeCover(t))
 	for _, text := range s.leftoverLines("cannot be reverted", asLeftovers(gaps)) {
 		if !strings.HasPrefix(text, "  run: ") { // nothing is lost yet, so nothing has to be remade
-			lines = append(lines, line{text: text, overflow: unbroken})
+			s.out.say("%s", text)
 		}
 	}
 	if t.Reboot {
-		lines = append(lines, line{text: "it spans one reboot, unless the boot loader's files or crypttab change"})
+		s.out.say("it spans one reboot, unless the boot loader's files or crypttab change")
 	}
-	s.printLines(lines)
 }
 
-func (s *session) printHowToEnd(t trial.Trial) {
+func (s *session) printHowToEnd(t trial.Trial, takesEffect bool) {
 	if s.JSON {
 		return
 	}
@@ -104,6 +103,9 @@ func (s *session) printHowToEnd(t trial.Trial) {
 		s.out.line("reboot by %s (in %s), and commit once it is up, or it reverts", clockTime(t.Deadline), left)
 	} else {
 		s.out.line("it reverts at %s (in %s), or at the next boot", clockTime(t.Deadline), left)
+	}
+	if !takesEffect && s.machine.Root.Live() {
+		s.out.line("with no --reload, that puts files back but restarts no service")
 	}
 	s.out.line("to keep the changes: %s", s.command("commit"))
 	s.out.line("to revert them now:  %s", s.command("abort"))
@@ -145,7 +147,7 @@ func (s *session) printEnded(t trial.Trial) {
 		return
 	}
 	for _, line := range s.endedLines(t) {
-		s.out.line("%s", line)
+		s.out.say("%s", line)
 	}
 }
 
@@ -158,10 +160,8 @@ func (s *session) endedLines(t trial.Trial) []string {
 		s.leftoverLines("kept", asLeftovers(t.End.Kept)), s.leftoverLines("left", asLeftovers(t.End.Left)),
 		describeResult("reload", t.End.Reload), describeResult("verify", t.End.Verify),
 	)
-	for _, effect := range t.End.Effects {
-		if !t.End.Reload.Ran {
-			lines = append(lines, "to take effect: "+s.onMachine(printable.Line(effect)))
-		}
+	for _, command := range s.owedEffects(t.End) {
+		lines = append(lines, "to take effect: "+command)
 	}
 	if t.End.Rebooted {
 		lines = append(lines, "one reboot puts that into effect")
@@ -172,6 +172,17 @@ func (s *session) endedLines(t trial.Trial) []string {
 		lines = append(lines, "to bring its changes back: "+s.redoCommand(t))
 	}
 	return lines
+}
+
+// owedEffects returns the commands that make an abort take effect, unless its reload has.
+func (s *session) owedEffects(end trial.End) (commands []string) {
+	if end.Reload.Ran && end.Reload.Failure == "" {
+		return nil
+	}
+	for _, effect := range end.Effects {
+		commands = append(commands, s.onMachine(printable.Line(effect)))
+	}
+	return commands
 }
 
 // redoCommand undoes an abort's sets, the last one first.

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -18,8 +19,8 @@ import (
 )
 
 type tryCommand struct {
-	Words   tryWords      `arg:"" optional:"" name:"path" help:"The paths to cover. After --, a command that makes the change."`
-	Timeout time.Duration `placeholder:"D" default:"5m" help:"Revert after D, such as 90s or 10m (default: 5m)."`
+	Words   []string      `arg:"" optional:"" type:"paths-then-command" name:"path" help:"The paths to cover. After --, a command that makes the change."`
+	Timeout time.Duration `placeholder:"D" default:"5m" help:"Revert after D, such as 90s or 10min."`
 	From    string        `placeholder:"POINT" help:"Revert to POINT, to cover an edit that is already made."`
 	Reboot  bool          `help:"Span one reboot. If that boot fails or nobody commits, revert and reboot."`
 	Reload  string        `placeholder:"CMD" help:"A shell command to run after reverting."`
@@ -27,18 +28,15 @@ type tryCommand struct {
 	messageFlag
 }
 
-// tryWords are the paths and then the command. Flags may come between the two,
-// and kong has no second list of arguments.
-type tryWords []string
-
-// Decode implements kong.MapperValue.
-func (w *tryWords) Decode(ctx *kong.DecodeContext) error {
+// decodeTryWords reads the paths and then the command. Flags may come between
+// the two, and kong has no second list of arguments.
+func decodeTryWords(ctx *kong.DecodeContext, words reflect.Value) error {
 	dashes := func(t kong.Token) bool { return t.IsEOL() || t.Type == kong.UntypedToken && t.Value == "--" }
 	paths := ctx.Scan.PopWhile(func(t kong.Token) bool { return t.IsValue() && !dashes(t) })
 	flags := ctx.Scan.PopUntil(dashes)
 	ctx.Scan.Pop()
 	for _, token := range append(paths, ctx.Scan.PopUntil(kong.Token.IsEOL)...) {
-		*w = append(*w, token.String())
+		words.Set(reflect.Append(words, reflect.ValueOf(token.String())))
 	}
 	for _, token := range slices.Backward(flags) {
 		ctx.Scan.PushToken(token)
@@ -47,7 +45,7 @@ func (w *tryWords) Decode(ctx *kong.DecodeContext) error {
 }
 
 func (*tryCommand) Help() string {
-	return `Notes the present state. Whatever then changes is put back unless "sc commit" comes in time: by "sc abort", a failed command or --verify, the deadline or the next boot. Without paths it covers the scope, less package runs and users' ~/.ssh.
+	return `Notes the present state. Unless "sc commit" comes first, whatever then changes is put back by "sc abort", a failed command or --verify, the deadline (5 minutes by default) or the next boot. Only --reload restarts anything. Without paths it covers the scope, less package runs and users' ~/.ssh.
 
 Examples:
 
@@ -81,7 +79,7 @@ func (c *tryCommand) Run(s *session) error {
 			return s.abortedBy(t, err)
 		}
 	}
-	s.printHowToEnd(t)
+	s.printHowToEnd(t, c.Reload != "" || c.Reboot)
 	return nil
 }
 
@@ -97,7 +95,7 @@ func (c *tryCommand) split(s *session) (paths, command []string, err error) {
 		if command = s.args[i+1:]; len(command) == 0 {
 			return nil, nil, s.usage("name the command to run after --")
 		}
-		_, err = exec.LookPath(command[0])
+		err = findProgram(command[0])
 		break
 	}
 	return c.Words[:max(len(c.Words)-len(command), 0)], command, err
@@ -145,10 +143,15 @@ func (s *session) trialPaths(v *store.View, args []string) (paths []string, err 
 			paths = append(paths, target)
 		}
 		if head, _ := v.Head(path); !info.Exists() && head.ID == 0 {
-			if _, inRoot := rules.RootOf(path); !inRoot && !filepath.IsAbs(args[i]) {
-				return nil, hinted{fmt.Errorf("%s does not exist, and is outside the scope", path), "a command goes after --, as in: " + s.command("try", "--", args[i])}
+			// A bare word is likelier a part of some command than a file to come.
+			if _, inRoot := rules.RootOf(path); !strings.Contains(args[i], "/") || !inRoot && !filepath.IsAbs(args[i]) {
+				return nil, hinted{fmt.Errorf("%s does not exist", path), "a command goes after -- or in a flag's quotes; a new file needs its full path"}
 			}
-			s.remark("%s does not exist; an abort will remove it", path)
+			if meant := s.nearestPath(v, path); filepath.Dir(meant) == filepath.Dir(path) {
+				s.remark("%s does not exist; if you meant %s, abort and try again", path, meant)
+			} else {
+				s.remark("%s does not exist; an abort will remove it", path)
+			}
 		}
 	}
 	return paths, err

@@ -96,6 +96,9 @@ func Resolve(v *store.View, text string, edge Edge, now time.Time) (entry.ID, er
 	return point, err
 }
 
+// ErrNoSet says that nothing in history has a set's number.
+var ErrNoSet = errors.New("no such set")
+
 // Set returns the entries of a change set, oldest first. There is at least one.
 func Set(v *store.View, set entry.SetID) ([]entry.Entry, error) {
 	var members []entry.Entry
@@ -111,5 +114,5 @@ func Set(v *store.View, set entry.SetID) ([]entry.Entry, error) {
 	if e, err := v.Entry(entry.ID(set)); err == nil {
 		return nil, fmt.Errorf("no such set: %v; entry %v is in %v", set, e.ID, e.Set)
 	}
-	return nil, fmt.Errorf("no such set: %v", set)
+	return nil, fmt.Errorf("%w: %v", ErrNoSet, set)
 }

@@ -2,6 +2,7 @@ package when
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -40,21 +41,46 @@ func unitNamed(name string) (u unit, ok bool) {
 	return u, u != unit{}
 }
 
-// parseAgo reads a sum of amounts, such as "1h30m" or "a day and 2 hours ago".
-func parseAgo(text string, now time.Time) (time.Time, error) {
-	const maxYears = 200 // a Duration holds 292
+// maxYears is less than the 292 that a Duration holds.
+const maxYears = 200
 
+// ParseLength reads a fixed length of time, such as "90s", "5 min", "1h30m" or "0".
+func ParseLength(text string) (time.Duration, error) {
+	if length, err := time.ParseDuration(text); err == nil && length >= 0 {
+		return length, nil
+	}
+	plain := normal(text)
+	nanoseconds, months, ok := sumAmounts(plain)
+	switch {
+	case isNumber(plain):
+		return 0, fmt.Errorf("%s needs a unit, as in %[1]ss or %[1]sm", plain)
+	case !ok || months > 0 || hasCapitalM(text):
+		return 0, fmt.Errorf("%q is not a length of time such as 90s, 5min or 2h", text)
+	case nanoseconds > float64(maxYears*365*day):
+		return 0, fmt.Errorf("%q is too long", text)
+	}
+	return time.Duration(math.Round(nanoseconds)), nil
+}
+
+// sumAmounts reads a sum such as "1h30m" or "a day and 2 hours".
+func sumAmounts(text string) (nanoseconds, months float64, ok bool) {
 	text = strings.ReplaceAll(text, " and ", " ")
-	text = strings.TrimLeft(strings.TrimPrefix(strings.TrimSuffix(text, "ago"), "-"), " ")
-	var nanoseconds, months float64
 	for more := true; more; more = text != "" {
 		count, u, rest, ok := cutAmount(text)
 		if !ok {
-			return time.Time{}, ErrNotATime
+			return 0, 0, false
 		}
 		nanoseconds += count * float64(u.length)
 		months += count * float64(u.months)
 		text = strings.TrimLeft(rest, ", ")
+	}
+	return nanoseconds, months, true
+}
+
+func parseAgo(text string, now time.Time) (time.Time, error) {
+	nanoseconds, months, ok := sumAmounts(strings.TrimLeft(strings.TrimPrefix(strings.TrimSuffix(text, "ago"), "-"), " "))
+	if !ok {
+		return time.Time{}, ErrNotATime
 	}
 	if months > maxYears*12 || nanoseconds > float64(maxYears*365*day) {
 		return time.Time{}, errors.New("is too long ago")

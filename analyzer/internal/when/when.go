@@ -42,8 +42,8 @@ func spanOf(start time.Time, length time.Duration) Span {
 // Where the day, week or year is left out, it is the latest that does not put
 // the start in the future.
 func Parse(text string, now time.Time) (Span, error) {
-	span, err := parse(strings.ToLower(strings.Join(strings.Fields(text), " ")), now)
-	if err == nil && slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '.' }), "M") {
+	span, err := parse(normal(text), now)
+	if err == nil && hasCapitalM(text) {
 		err = errors.New(`is ambiguous, since M is months to some programs: write "min" or "mo"`)
 	}
 	if errors.Is(err, ErrNotATime) {
@@ -52,6 +52,12 @@ func Parse(text string, now time.Time) (Span, error) {
 		return Span{}, fmt.Errorf("time %q %w", text, err)
 	}
 	return Span{span.Start.In(now.Location()), span.End.In(now.Location())}, nil
+}
+
+func normal(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+
+func hasCapitalM(text string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '.' }), "M")
 }
 
 // parse takes lower-case text with single spaces. Its errors are predicates, to

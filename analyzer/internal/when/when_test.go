@@ -134,6 +134,22 @@ func TestNotATime(t *testing.T) {
 	}
 }
 
+func TestLengths(t *testing.T) {
+	for text, want := range map[string]time.Duration{
+		"0": 0, "300ms": 300 * time.Millisecond, "90s": 90 * time.Second, "5min": 5 * time.Minute, " 5 Minutes ": 5 * time.Minute,
+		"1h30m": 90 * time.Minute, "1.5h": 90 * time.Minute, "an hour": time.Hour, "2d": 48 * time.Hour,
+	} {
+		if got, err := ParseLength(text); got != want || err != nil {
+			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+	for _, text := range []string{"", "5", "-1s", "5M", "1mo", "5 min ago", "soon", "99999999999h"} {
+		if got, err := ParseLength(text); err == nil {
+			t.Errorf("%q: got %v, want a refusal", text, got)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, a := range acceptedInBerlin() {
 		for _, text := range a.texts {
