@@ -30,7 +30,7 @@ func (c consoleless) bootWell() *qemu.Guest {
 	g.Answer(`\$ `, "sudo env TERM=dumb PS1='root# ' sh")
 	g.Await(`\nroot# `)
 	g.Run("cd /; systemctl is-system-running --wait; systemctl is-active multi-user.target")
-	g.Run("while [ -e /.smartconfig-trial ]; do sleep 1; done")
+	g.Run(`timeout 2m sh -c 'while [ -e /.smartconfig-trial ]; do sleep 1; done' || { sc status; journalctl -b --no-pager -t sc; false; }`)
 	return g
 }
 

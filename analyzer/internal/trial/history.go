@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -125,6 +126,7 @@ func (k *Keeper) lease(r *record) (*store.Writer, error) {
 		return nil, err
 	}
 	w, err := engine.Lease(true)
+	k.refused = k.refused || errors.Is(err, store.ErrBusy)
 	if err != nil || !k.unattended {
 		return w, err
 	}

@@ -86,6 +86,30 @@ func TestAbortDoesWithoutAHeldLease(t *testing.T) {
 	f.wantAbandoned()
 }
 
+func TestWatcherStaysUntilABusyStoreIsTold(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.arm(Spec{})
+	f.sh(change)
+	f.patience = time.Millisecond
+	f.with(func(k *Keeper) {
+		holder, err := k.Engine.Machine.Lease(store.LeaseOptions{})
+		systest.Must(t, err)
+		f.abort()
+		r, err := ownRecord(k.Engine.Machine)
+		systest.Must(t, err)
+		w := &watch{Keeper: k}
+		if done, err := w.windUp(r); done || err != nil {
+			t.Fatalf("with the store busy: done is %v, error %v", done, err)
+		}
+		holder.Close()
+		if done, err := w.windUp(r); !done || !f.woundUp() {
+			t.Fatalf("with the store free: done is %v, error %v", done, err)
+		}
+	})
+	f.wantAbandoned()
+}
+
 func TestAbortLiftsFlagsAndRemounts(t *testing.T) {
 	t.Parallel()
 	disk := systest.NewDisk(t, "ext4", 64<<20)

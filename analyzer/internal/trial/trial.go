@@ -181,6 +181,8 @@ type Keeper struct {
 	owned ID
 	// unattended is set in the watcher and at boot. Nothing else reboots a machine.
 	unattended bool
+	// refused is set when another writer has kept it from the store.
+	refused bool
 }
 
 // Step names something durable that a keeper has done.

@@ -178,14 +178,17 @@ func (w *watch) settleOnly(id ID) error {
 	})
 }
 
-// windUp leaves to the next sc whatever cannot be done once the boot has ended.
+// windUp waits for the boot to end and for the store to be free, as it is not
+// while a recorder starts. Whatever cannot be done then is left to the next sc.
 func (w *watch) windUp(r *record) (done bool, err error) {
-	if r.State == Aborted && r.RebootFrom != bootID() && w.betweenBoots(r) {
-		time.Sleep(2 * time.Second)
-		return false, nil
+	if r.State != Aborted || r.RebootFrom == bootID() || !w.betweenBoots(r) {
+		w.refused = false
+		if err = w.settleOnly(r.ID); err != nil || !w.refused {
+			return err == nil && r.State != Aborting, err
+		}
 	}
-	err = w.settleOnly(r.ID)
-	return err == nil && r.State != Aborting, err
+	time.Sleep(2 * time.Second)
+	return false, nil
 }
 
 // followBoot gives a verdict against a boot that ends in emergency mode, or
