@@ -53,7 +53,7 @@ type Scanner struct {
 func LimitsOf(m *machine.Machine) Limits {
 	limits := DefaultLimits
 	if m.Frugal {
-		limits.BatchPaths, limits.BatchBytes = 1024, 2<<20
+		limits.BatchPaths, limits.BatchBytes = 512, 1<<20
 	}
 	return limits
 }

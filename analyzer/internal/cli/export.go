@@ -66,6 +66,7 @@ func (c *exportCommand) Run(s *session) error {
 	if err != nil {
 		return s.withSeedHint(err)
 	}
+	view.KeepOnlyObjects()
 	for _, path := range c.Include {
 		if err := seed.CheckName(source, source.Rules, path); err != nil {
 			return err

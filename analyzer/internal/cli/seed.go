@@ -51,6 +51,7 @@ func (c *seedCommand) Run(s *session) error {
 	} else if err != nil {
 		return s.withSeedHint(err)
 	}
+	view.KeepOnlyObjects()
 	if host := c.Host.Text; c.Signer == "" && host != "" && !strings.EqualFold(host, source.Host) {
 		return fmt.Errorf("%s has the history of %q, not of %q", c.From, source.Host, host)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -39,6 +40,7 @@ The result is a trial, and is refused if it would stop a boot or a login. "sc co
 // memory, and turns the arguments of --include and --exclude into paths.
 func (s *session) beginSeeding(lists ...*[]string) (err error) {
 	debug.SetGCPercent(25)
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 2)) // each worker has its own coders and buffers
 	scratch.Sweep()
 	if err := s.open(); err != nil {
 		return err
@@ -71,7 +73,7 @@ func (f *seedFlags) begin(s *session) error {
 
 func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Origin) error {
 	// Memory is collected only as it nears what a plan of this size needs.
-	const leastMemory, memoryPerPath = 30 << 20, 2300
+	const leastMemory, memoryPerPath = 24 << 20, 1450
 	debug.SetMemoryLimit(max(leastMemory, memoryPerPath*int64(len(source.Items))))
 	debug.SetGCPercent(200)
 	proposal, err := seed.Propose(s.engine(), source, seed.Options{Include: f.Include, Exclude: f.Exclude, KeepExtra: f.KeepExtra, Force: f.Force})

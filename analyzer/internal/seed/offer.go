@@ -24,6 +24,8 @@ func (p *Proposal) selector() restore.Selector {
 	return restore.Foreign(paths, func(v *store.View, d *store.Delta) (restore.Offer, error) {
 		i, listed := p.source.Index(d.Path())
 		switch {
+		case p.reasons == nil: // the engine plans anew, as a file changed under it
+			return restore.Offer{}, ErrMoved
 		case !listed:
 			return p.offerRemoval(d), nil
 		case p.reasons[i] != "":

@@ -27,7 +27,7 @@ type Terms struct {
 
 // Place arms a trial of the plan's paths, records where the seed is from, and
 // carries the plan out. The trial is left open. After an error it is aborted, if
-// it was armed. The proposal's Plan is used up.
+// it was armed. The proposal and its snapshot's items are used up.
 func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *restore.Outcome, error) {
 	if err := p.Refusal(); err != nil {
 		return trial.Trial{}, nil, err
@@ -54,6 +54,8 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 				if p.account(plan); plan.Digest() != proposed || len(plan.Leftovers) > 0 {
 					return ErrMoved
 				}
+				// The plan has all that is still needed, and the work that takes most memory is next.
+				p.source.Items, p.reasons = nil, nil
 				return stillOpen(keeper, t.ID)
 			},
 		})

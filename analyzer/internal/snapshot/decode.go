@@ -98,9 +98,9 @@ func (d *decoder) record() error {
 	short, room := len(quoted) <= maxName, len(d.Unseen)+len(d.Names) < MaxPaths
 	switch mark, class := Mark(word), accounts.Class(word); {
 	case mark == Shared, mark == Local:
-		return d.item(Item{Path: quoted, Mark: mark}, rest)
+		return d.item(stateless(quoted, mark), rest)
 	case (mark == Secret || mark == Fingerprint) && rest == "":
-		return d.add(Item{Path: quoted, Mark: mark})
+		return d.add(stateless(quoted, mark))
 	case (class == accounts.User || class == accounts.Group) && short && room && notNumber == nil && number>>32 == 0:
 		d.Names[accounts.Owner{Class: class, ID: uint32(number)}] = quoted
 	case word == hostWord && short && notNumber == nil:
@@ -121,13 +121,16 @@ func (d *decoder) item(it Item, fields string) (err error) {
 	if it.State, err = entry.ParseState(fields); err != nil {
 		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
 	}
+	if it.Kind != entry.File {
+		return d.add(it)
+	}
 	spool, at, size := d.spool, d.spooled, it.Size
-	it.read = func() ([]byte, error) {
+	it.Content = func() ([]byte, error) {
 		content := make([]byte, size)
 		_, err := io.ReadFull(io.NewSectionReader(spool, at, size), content)
 		return content, err
 	}
-	if err := d.add(it); err != nil || it.Kind != entry.File {
+	if err := d.add(it); err != nil {
 		return err
 	}
 	if d.left -= size + 1; d.left < 0 {

@@ -70,14 +70,14 @@ func (s *Snapshot) encode(ctx context.Context, out io.Writer, included []string)
 		content []byte
 	}
 	for items := s.Items; len(items) > 0 && e.err == nil; {
-		const batchBytes = 2 << 20
+		const batchBytes = 1 << 20
 		var batch []loaded
 		for size := int64(0); len(items) > 0 && size < batchBytes; items = items[1:] {
 			batch, size = append(batch, loaded{Item: &items[0]}), size+items[0].Size
 		}
 		e.err = cmp.Or(ctx.Err(), parallel.Each(batch, func(l *loaded) (err error) {
 			if l.content, err = l.Content(); err == nil && !entry.WithinAny(l.Path, included) && Masked(l.Path, l.State, l.content) {
-				*l.Item = Item{Path: l.Path, Mark: Secret}
+				*l.Item = stateless(l.Path, Secret)
 			}
 			return err
 		}))

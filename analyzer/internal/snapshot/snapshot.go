@@ -8,7 +8,6 @@
 package snapshot
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"sort"
@@ -36,24 +35,15 @@ type Item struct {
 	Path string
 	Mark Mark
 	entry.State
-
-	read func() ([]byte, error)
+	// Content returns a file's bytes, and nil for any other kind. It is safe for
+	// concurrent use, and does not keep the snapshot's items in memory.
+	Content func() ([]byte, error)
 }
 
-// Content returns a file's bytes. It is safe for concurrent use.
-func (it *Item) Content() ([]byte, error) {
-	if it.Kind != entry.File {
-		return nil, nil
-	}
-	content, err := it.read()
-	if err == nil && int64(len(content)) != it.Size {
-		err = fmt.Errorf("%w: the size is wrong", ErrMalformed)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", it.Path, err)
-	}
-	return content, nil
-}
+// stateless returns an item of which only the path is told.
+func stateless(path string, mark Mark) Item { return Item{Path: path, Mark: mark, Content: noContent} }
+
+func noContent() ([]byte, error) { return nil, nil }
 
 // Masked reports whether a diff would hide any part of a path with that content.
 func Masked(path string, state entry.State, content []byte) bool {

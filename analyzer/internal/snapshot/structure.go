@@ -62,6 +62,7 @@ func (s *Snapshot) add(it Item) error {
 	if err != nil {
 		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
 	}
+	it.Target = strings.Clone(it.Target) // or it keeps the whole line that it was read from
 	s.Items = append(s.Items, it)
 	return nil
 }

@@ -96,14 +96,31 @@ func (t *taking) takeAll(paths []string) error {
 	for i := 0; err == nil && i < len(items); i++ {
 		switch it := items[i]; {
 		case it.Mark == "":
-		case it.Kind == entry.File && !objects[i].Kept():
+		case it.Kind != entry.File:
+			it.Content = noContent
+			err = t.add(it)
+		case !objects[i].Kept():
 			err = t.notKept(it.Path)
 		default:
-			it.read = objects[i].Read
+			it.Content = storedContent(it.Path, it.Size, objects[i])
 			err = t.add(it)
 		}
 	}
 	return err
+}
+
+// storedContent also checks the size, which admission has taken on the entry's word.
+func storedContent(path string, size int64, object store.Object) func() ([]byte, error) {
+	return func() ([]byte, error) {
+		content, err := object.Read()
+		if err == nil && int64(len(content)) != size {
+			err = fmt.Errorf("%w: the size is wrong", ErrMalformed)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return content, nil
+	}
 }
 
 // item returns one without a mark for a path that was not there.

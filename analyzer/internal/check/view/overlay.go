@@ -25,15 +25,27 @@ type Overlay map[string]File
 
 // Layer is a Disk with an Overlay on it. It is immutable.
 type Layer struct {
-	disk  *Disk
-	files Overlay             // by paths that have no link above them
-	names map[string][]string // of files, by directory
+	disk    *Disk
+	overlay Overlay
+	keys    map[string]string   // into overlay, by paths that have no link above them
+	names   map[string][]string // of those paths, by directory
+}
+
+// impliedDir is the key of a directory that the overlay needs and nobody has.
+const impliedDir = ""
+
+func (l *Layer) file(path string) (file File, laid bool) {
+	key, laid := l.keys[path]
+	if laid && key == impliedDir {
+		return File{State: entry.State{Kind: entry.Dir, Metadata: entry.Metadata{Mode: 0o755}}}, true
+	}
+	return l.overlay[key], laid
 }
 
 // With lays overlay, which may be nil, over the disk. Directories that its
-// files need are taken to exist.
+// files need are taken to exist. It must not change while the layer is used.
 func (d *Disk) With(overlay Overlay) *Layer {
-	l := &Layer{disk: d, files: Overlay{}, names: map[string][]string{}}
+	l := &Layer{disk: d, overlay: overlay, keys: make(map[string]string, len(overlay)), names: map[string][]string{}}
 	v := l.View()
 	defer v.Close()
 	// In this order a directory or a link is in place before what is below it.
@@ -42,28 +54,27 @@ func (d *Disk) With(overlay Overlay) *Layer {
 		if route, err := v.Follow(dir); err == nil {
 			dir = route.End
 		}
-		file := overlay[path]
-		if file.Kind != entry.Absent {
+		if overlay[path].Kind != entry.Absent {
 			l.imply(v, dir)
 		}
-		l.put(dir, name, file)
+		l.put(dir, name, path)
 	}
 	return l
 }
 
 func (l *Layer) imply(v *View, dir string) {
-	if _, laid := l.files[dir]; laid {
+	if _, laid := l.keys[dir]; laid {
 		return
 	}
 	if info, err := v.Lstat(dir); err == nil && !info.Exists() {
 		parent, name := entry.Split(dir)
 		l.imply(v, parent)
-		l.put(parent, name, File{State: entry.State{Kind: entry.Dir, Metadata: entry.Metadata{Mode: 0o755}}})
+		l.put(parent, name, impliedDir)
 	}
 }
 
-func (l *Layer) put(dir, name string, file File) {
-	l.files[entry.Join(dir, name)] = file
+func (l *Layer) put(dir, name, key string) {
+	l.keys[entry.Join(dir, name)] = key
 	l.names[dir] = append(l.names[dir], name)
 }
 

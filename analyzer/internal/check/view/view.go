@@ -103,7 +103,7 @@ func (v *View) Lstat(file string) (sysroot.Info, error) {
 
 func (v *View) lstat(file string) (sysroot.Info, error) {
 	info, err := v.layer.disk.stat(v.cursor, file)
-	if laid, ok := v.layer.files[file]; ok {
+	if laid, ok := v.layer.file(file); ok {
 		return laid.describe(info), nil
 	}
 	if v.replacesDirectoryOf(file) {
@@ -115,9 +115,9 @@ func (v *View) lstat(file string) (sysroot.Info, error) {
 // replacesDirectoryOf reports whether the overlay has a directory above file
 // where the disk has a link, through which the disk must not be seen.
 func (v *View) replacesDirectoryOf(file string) bool {
-	for len(v.layer.files) > 0 && file != "/" {
+	for len(v.layer.keys) > 0 && file != "/" {
 		file, _ = entry.Split(file)
-		if _, laid := v.layer.files[file]; laid {
+		if _, laid := v.layer.file(file); laid {
 			if info, _ := v.layer.disk.stat(v.cursor, file); info.Kind != entry.Dir {
 				return true
 			}
@@ -128,7 +128,7 @@ func (v *View) replacesDirectoryOf(file string) bool {
 
 // Readlink returns the target of a path that Lstat found to be a link.
 func (v *View) Readlink(link string) (string, error) {
-	if laid, ok := v.layer.files[link]; ok {
+	if laid, ok := v.layer.file(link); ok {
 		return laid.Target, nil
 	}
 	reading, err := v.layer.disk.read(v.cursor, link)
@@ -148,7 +148,7 @@ func (v *View) Read(file string) (string, error) {
 	case route.Stamp.Size > maxContent:
 		return "", failure("read", file, ErrTooLarge)
 	}
-	laid, ok := v.layer.files[route.End]
+	laid, ok := v.layer.file(route.End)
 	if ok && laid.Kind == entry.File && laid.Load != nil {
 		content, err := laid.Load()
 		return string(content), err
@@ -182,7 +182,7 @@ func (v *View) list(dir string) (names []string, err error) {
 		return names, err
 	}
 	names = slices.DeleteFunc(slices.Concat(names, laid), func(name string) bool {
-		file, ok := v.layer.files[entry.Join(dir, name)]
+		file, ok := v.layer.file(entry.Join(dir, name))
 		return ok && file.Kind == entry.Absent
 	})
 	slices.Sort(names)
