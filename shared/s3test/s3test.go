@@ -5,6 +5,7 @@ package s3test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -46,11 +47,27 @@ type Server struct {
 	Client *minio.Client
 
 	process *exec.Cmd
+	ended   chan struct{}
 	sockets []string
 }
 
-// Start runs the weed program with its files in dir, and returns once it stores objects.
-func Start(ctx context.Context, program, dir string) (*Server, error) {
+var errEnded = errors.New("it ended at once")
+
+// Start runs the weed program with its files below dir, and returns once it stores objects.
+func Start(ctx context.Context, program, dir string) (s *Server, err error) {
+	// Another program may take a port between our choosing it and the server's binding it.
+	for range 3 {
+		var own string
+		if own, err = os.MkdirTemp(dir, ""); err != nil {
+			return nil, err
+		} else if s, err = start(ctx, program, own); !errors.Is(err, errEnded) {
+			break
+		}
+	}
+	return s, err
+}
+
+func start(ctx context.Context, program, dir string) (*Server, error) {
 	ports, err := freePorts(8)
 	if err != nil {
 		return nil, err
@@ -59,7 +76,7 @@ func Start(ctx context.Context, program, dir string) (*Server, error) {
 	if err := writeUsers(users); err != nil {
 		return nil, err
 	}
-	s := &Server{Address: "127.0.0.1:" + ports[0]}
+	s := &Server{Address: "127.0.0.1:" + ports[0], ended: make(chan struct{})}
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
 		// No flag moves these.
 		s.sockets = append(s.sockets, fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%s.sock", part, ports[2*i+1]))
@@ -80,6 +97,10 @@ func Start(ctx context.Context, program, dir string) (*Server, error) {
 	if err := s.process.Start(); err != nil {
 		return nil, err
 	}
+	go func() {
+		_ = s.process.Wait() // it never ends well
+		close(s.ended)
+	}()
 	if err := s.await(ctx); err != nil {
 		s.Stop()
 		return nil, fmt.Errorf("start %s: %w", program, err)
@@ -87,16 +108,25 @@ func Start(ctx context.Context, program, dir string) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) await(ctx context.Context) (err error) {
+// await needs two writes: the first gets through early, and then the server
+// holds up all others until it has been running for 15 seconds.
+func (s *Server) await(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+	for written := 0; written < 2; {
 		_ = s.Client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) // an earlier round may have
-		if _, err = s.Client.PutObject(ctx, Bucket, "ready", strings.NewReader("ready"), 5, minio.PutObjectOptions{}); err == nil {
-			break
+		if _, err := s.Client.PutObject(ctx, Bucket, "ready", strings.NewReader("ready"), 5, minio.PutObjectOptions{}); err == nil {
+			written++
+		} else if ctx.Err() != nil {
+			return err
+		}
+		select {
+		case <-s.ended:
+			return fmt.Errorf("%w: %v", errEnded, s.process.ProcessState)
+		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	return err
+	return nil
 }
 
 // URL returns that of a prefix in the bucket.
@@ -107,7 +137,7 @@ func (s *Server) URL(prefix string) string {
 // Stop ends the server at once.
 func (s *Server) Stop() {
 	_ = s.process.Process.Kill()
-	_ = s.process.Wait()
+	<-s.ended
 	for _, path := range s.sockets {
 		os.Remove(path)
 	}

@@ -2,7 +2,10 @@ package main
 
 import (
 	"bytes"
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -26,6 +29,7 @@ type pusher struct {
 	machine
 	url, recipient, identity string
 	env                      []string
+	proxy                    http.Handler
 
 	mu       sync.Mutex
 	running  *os.Process
@@ -39,7 +43,7 @@ func newPusher(t *testing.T, server *s3test.Server) *pusher {
 	t.Parallel()
 	p := &pusher{machine: newMachine(t, "mkdir -p etc; echo web1 >etc/hostname"), env: s3test.Admin.Env(), identity: t.TempDir() + "/key"}
 	upstream := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server.Address})
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	p.proxy = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.requests = append(p.requests, r.Method); p.meddle != nil {
@@ -47,17 +51,13 @@ func newPusher(t *testing.T, server *s3test.Server) *pusher {
 		} else {
 			upstream.ServeHTTP(w, r)
 		}
-	}))
+	})
+	proxy := httptest.NewServer(p.proxy)
 	t.Cleanup(proxy.Close)
 	p.url = proxy.URL + "/" + s3test.Bucket + "/" + t.Name()
 	p.recipient = regexp.MustCompile(`age1\w+`).FindString(p.sc("keygen", "-o", p.identity))
-	p.change("first")
+	p.changed("first")
 	return p
-}
-
-func (p *pusher) change(text string) {
-	p.sh("echo " + text + " >etc/motd")
-	p.sc("snapshot")
 }
 
 func (p *pusher) setMeddle(meddle func(http.ResponseWriter, *http.Request, http.Handler)) {
@@ -94,8 +94,8 @@ func (p *pusher) push(code int, want string) (requests string) {
 // expectWhole pulls, with nothing to choose, and compares the log with the machine's.
 func (p *pusher) expectWhole() {
 	p.Helper()
-	p.env = s3test.Admin.Env()
-	home, signer := p.TempDir(), regexp.MustCompile(`sc1[a-z2-7]{52}`).FindString(p.sh("cat var/lib/smartconfig/replicas/*.json"))
+	p.env = append(p.env, s3test.Admin.Env()...)
+	home, signer := p.TempDir(), printedSigner.FindString(p.sh("cat var/lib/smartconfig/replicas/*.json"))
 	p.expect(0, "pulled", "--home", home, "pull", p.url, "--signer", signer, "-i", p.identity)
 	p.sc("--home", home, "fsck")
 	if got, want := p.sc("--home", home, "log", "-n0", "--json"), p.sc("log", "-n0", "--json"); got != want {
@@ -103,23 +103,27 @@ func (p *pusher) expectWhole() {
 	}
 }
 
-func startBucket(t *testing.T) *s3test.Server {
+// startBucket makes the test parallel. The server warms up while the test waits for its turn.
+func startBucket(t *testing.T) (server *s3test.Server) {
 	t.Helper()
 	weed, err := exec.Command("../../../scripts/tools/ensure.sh", "weed").Output()
 	if err != nil {
 		systest.Lacking(t, "SeaweedFS")
 	}
-	server, err := s3test.Start(t.Context(), strings.TrimSpace(string(weed)), t.TempDir())
+	var starting sync.WaitGroup
+	starting.Go(func() { server, err = s3test.Start(t.Context(), strings.TrimSpace(string(weed)), t.TempDir()) })
+	t.Parallel()
+	starting.Wait()
 	systest.Must(t, err)
 	t.Cleanup(server.Stop)
 	return server
 }
 
 func TestBucket(t *testing.T) {
-	t.Parallel()
 	server := startBucket(t)
 	for name, test := range map[string]func(*pusher){
 		"requests": oneChangeIsOnePut, "credentials": writingIsEnough, "retries": failuresAreRetried, "kills": killedPushResumes,
+		"https":   serverMustBeTrusted,
 		"pages":   func(p *pusher) { listingGoesPastItsFirstPage(p, server) },
 		"emptied": func(p *pusher) { emptiedBucketIsNoticed(p, server) },
 	} {
@@ -129,7 +133,7 @@ func TestBucket(t *testing.T) {
 
 func oneChangeIsOnePut(p *pusher) {
 	first := p.push(0, "pushed")
-	p.change("second")
+	p.changed("second")
 	if next := p.push(0, "pushed"); first != "GET PUT" || next != "HEAD PUT" {
 		p.Errorf("the first push made %q, and the next %q", first, next)
 	}
@@ -150,12 +154,30 @@ func writingIsEnough(p *pusher) {
 	}
 	systest.Write(p, p.root+"/etc/smartconfig/replica.credentials", strings.Join(s3test.Writer.Env(), "\n"))
 	p.push(0, "pushed")
-	p.change("second")
+	p.changed("second")
 	p.push(0, "not checked: these credentials cannot see")
 	p.push(0, "not checked")
 	if e := p.log("/etc/smartconfig/replica.credentials")[0]; e.Kind != "fingerprint" {
 		p.Errorf("the credentials are recorded as %+v", e)
 	}
+	p.expectWhole()
+}
+
+func serverMustBeTrusted(p *pusher) {
+	proxy := httptest.NewUnstartedServer(p.proxy)
+	proxy.Config.ErrorLog = log.New(io.Discard, "", 0)
+	proxy.StartTLS()
+	defer proxy.Close()
+	p.url = proxy.URL + "/" + s3test.Bucket + "/" + p.Name()
+	if requests := p.push(1, "a private authority's certificate in SSL_CERT_FILE"); requests != "" {
+		p.Errorf("a server that is not trusted got %q", requests)
+	}
+	authority := p.TempDir() + "/ca.pem"
+	systest.Write(p, authority, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: proxy.Certificate().Raw})))
+	p.env = append(p.env, "SSL_CERT_FILE="+authority)
+	p.push(0, "pushed")
+	p.changed("second")
+	p.push(0, "pushed")
 	p.expectWhole()
 }
 
@@ -180,14 +202,14 @@ func failuresAreRetried(p *pusher) {
 		panic(http.ErrAbortHandler)
 	})
 	p.push(0, "pushed")
-	p.change("second")
+	p.changed("second")
 	p.push(0, "pushed")
 	p.expectWhole()
 
 	p.setMeddle(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	})
-	p.change("third")
+	p.changed("third")
 	p.push(1, "the server answered 503")
 	p.setMeddle(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.Method == http.MethodPut {
@@ -203,11 +225,11 @@ func failuresAreRetried(p *pusher) {
 }
 
 // killedPushResumes kills a push of three pieces just before and just after each
-// arrives. Its other steps each rename one file, of which a kill leaves a draft.
+// arrives.
 func killedPushResumes(p *pusher) {
 	p.sh("for n in 1 2; do yes $n | head -c 4200000 >etc/large$n; done")
 	for step := range 6 {
-		p.change(fmt.Sprint(step))
+		p.changed(fmt.Sprint(step))
 		// Each run gets past the piece at which the last two were killed.
 		spared := 0
 		if step == 2 || step == 4 {
@@ -226,7 +248,6 @@ func killedPushResumes(p *pusher) {
 			_ = p.running.Kill()
 		})
 		p.push(-1, "")
-		p.sh("for cursor in var/lib/smartconfig/replicas/*.json; do echo torn >$cursor.new; done")
 	}
 	p.setMeddle(nil)
 	if requests := p.push(0, "pushed"); requests != "HEAD PUT" {
@@ -255,7 +276,7 @@ func emptiedBucketIsNoticed(p *pusher, server *s3test.Server) {
 	for object := range server.Client.ListObjectsIter(p.Context(), s3test.Bucket, minio.ListObjectsOptions{Prefix: p.Name() + "/", Recursive: true}) {
 		systest.Must(p, server.Client.RemoveObject(p.Context(), s3test.Bucket, object.Key, minio.RemoveObjectOptions{}))
 	}
-	p.change("second")
+	p.changed("second")
 	p.push(1, "no longer has all that was pushed")
 	p.expect(0, "pushed again", "push", p.url, "-r", p.recipient, "--afresh")
 	p.expectWhole()

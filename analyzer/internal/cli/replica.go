@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -102,7 +103,10 @@ func readKeys[Keys any](flag, path string, parse func([]byte) (Keys, error)) (no
 // withDepotHint says what to do about a destination or source that will not serve.
 func (s *session) withDepotHint(err error) error {
 	file := s.machine.Root.HostPath(replica.CredentialsPath)
+	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
+	case untrusted:
+		return hinted{err, "install ca-certificates, or name a private authority's certificate in SSL_CERT_FILE"}
 	case errors.Is(err, depot.ErrNoCredentials):
 		return hinted{err, "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in the environment or in " + file}
 	case errors.Is(err, depot.ErrRefused):
