@@ -56,11 +56,21 @@ func (s setting) advice() string {
 // lastSetting matches text that ends in a setting's first line, or in its list.
 var lastSetting = regexp.MustCompile(`(?:^|\n)[ \t]*(?:\w+\.)?(\w+)(?:\s*=\s*\[[^\]=]*)?[^\n]*$`)
 
+// invisible matches what looks like a space or like nothing, and is neither a space nor a tab.
+var invisible = regexp.MustCompile(`[^\pL\pM\pN\pP\pS \t]`)
+
+// upTo returns text as far as the end of a line.
+func upTo(text []byte, line int) []byte {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	return bytes.TrimSuffix(bytes.Join(lines[:min(line, len(lines))], []byte("\n")), []byte("\r"))
+}
+
+func lastLine(text []byte) []byte { return text[bytes.LastIndexByte(text, '\n')+1:] }
+
 // malformed shows how the setting on a line is written.
 func malformed(text []byte, line int) *LineError {
-	lines := bytes.SplitN(text, []byte("\n"), line+1)
 	var meant setting
-	if match := lastSetting.FindSubmatch(bytes.Join(lines[:min(line, len(lines))], []byte("\n"))); match != nil {
+	if match := lastSetting.FindSubmatch(upTo(text, line)); match != nil {
 		meant = settingNamed(string(match[1]))
 	}
 	return &LineError{line, meant.advice()}
@@ -77,9 +87,13 @@ func locate(err error) (line int, key toml.Key) {
 
 func badSyntax(text []byte, err error) *LineError {
 	line, key := locate(err)
-	switch {
+	switch unseen := invisible.Find(lastLine(upTo(text, line))); {
 	case !utf8.Valid(text):
 		return &LineError{line, "the file must be saved as UTF-8"}
+	case string(unseen) == "\r":
+		return &LineError{line, "a line must end in LF or CRLF, not in CR alone"}
+	case unseen != nil:
+		return &LineError{line, fmt.Sprintf("it has the invisible character %U: type it again", bytes.Runes(unseen)[0])}
 	case strings.Contains(err.Error(), " already "):
 		return &LineError{line, fmt.Sprintf("%.40s is there twice", strings.Join(key, "."))}
 	}
