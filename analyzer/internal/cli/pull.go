@@ -71,5 +71,8 @@ func (c *pullCommand) Run(s *session) error {
 		s.out.line("it ends at entry %v, with the push of %s", pulled.Last, localTime(pulled.Time))
 		s.out.line("to look at it: %s", s.command("log"))
 	}
+	if pulled.Unhashed > 0 {
+		s.remark("no hashes for %s: one replaced since looks unchanged if its size is the same", count(pulled.Unhashed, "fingerprint-only file"))
+	}
 	return nil
 }

@@ -73,6 +73,8 @@ func (f *replicaFlags) readKeys(s *session, source *replica.Source) (err error) 
 	switch {
 	case f.Signer == "":
 		return hinted{usageError{errors.New("a replica is trusted only with its machine's public key")}, `add --signer sc1..., as "sc push" printed it on that machine`}
+	case strings.HasSuffix(f.Signer, "..."):
+		return hinted{usageError{errors.New("--signer needs the whole key, and not from the listing, which anyone could have written")}, `take it from what "sc push" printed, or "sc status --json" on that machine`}
 	case isKey(f.Signer, keys.SignerPrefix) || isKey(f.Signer, keys.RecipientPrefix):
 		if source.Signer, err = parse([]byte(f.Signer)); err != nil {
 			return s.usage("--signer: %w", err)

@@ -54,6 +54,8 @@ type Pulled struct {
 	Head            piece.ID
 	Last            entry.ID
 	Entries, Pieces int
+	// Unhashed is the number of paths that are fingerprints at Last. Their hashes were never pushed.
+	Unhashed int
 	// Time is when the last piece was made, by its machine's clock.
 	Time time.Time
 	// Behind is how many more entries the machine had then, if the push was cut short and all was asked for.

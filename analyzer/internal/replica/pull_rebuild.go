@@ -67,6 +67,7 @@ func (r *rebuild) standIn(e *entry.Entry) {
 }
 
 func (r *rebuild) finish(home store.Home, options PullOptions) error {
+	r.Unhashed = len(r.prints)
 	facts, err := r.facts.updates()
 	if err == nil {
 		err = r.builder.Finish(r.Last, facts)
