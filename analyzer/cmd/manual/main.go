@@ -24,8 +24,9 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	sc, err := newProgram(cli.Model(), cli.EntryFields())
-	if err == nil && *referenceFile != "" {
+	sc := newProgram(cli.Model())
+	var err error
+	if *referenceFile != "" {
 		err = write(*referenceFile, markdown(reference(sc)))
 	}
 	if err == nil && *shareDir != "" {

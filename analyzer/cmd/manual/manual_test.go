@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,39 +12,51 @@ import (
 	"smartconfig/shared/systest"
 )
 
-func current(t *testing.T) program {
-	t.Helper()
-	sc, err := newProgram(cli.Model(), cli.EntryFields())
-	systest.Must(t, err)
-	return sc
-}
+func current() program { return newProgram(cli.Model()) }
 
 // share returns a directory with the man pages and completions.
 func share(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	systest.Must(t, writeShare(dir, current(t)))
+	systest.Must(t, writeShare(dir, current()))
 	return dir
 }
 
 func TestReferenceIsCurrent(t *testing.T) {
 	committed, err := os.ReadFile("../../../docs/commands.md")
 	systest.Must(t, err)
-	if string(committed) != markdown(reference(current(t))) {
+	if string(committed) != markdown(reference(current())) {
 		t.Error("docs/commands.md is stale; run: go generate ./analyzer/cmd/manual")
 	}
 }
 
-func TestFieldWithoutAMeaningIsRefused(t *testing.T) {
-	if _, err := newProgram(cli.Model(), []string{"id", "novel"}); err == nil || !strings.Contains(err.Error(), "novel") {
-		t.Errorf("got %v, want an error that names the field", err)
+// Many of the commands' reports are unnamed types, so their fields are read from the source.
+func TestReferenceHasEveryJSONFieldAndNoOther(t *testing.T) {
+	tags := func(dirs string) []string {
+		return strings.Fields(systest.Shell(t, "../..", `cd internal; grep -roh --exclude='*_test.go' 'json:"[a-z][a-z0-9_]*' `+dirs+` | cut -d'"' -f2 | sort -u`))
+	}
+	described := markdown(append(reportsOf(""), jsonRules))
+	for _, name := range tags("cli") {
+		if !strings.Contains(described, code(name)) {
+			t.Errorf("the JSON field %q is missing from json.go", name)
+		}
+	}
+	printed := tags("cli seed")
+	for _, r := range reports {
+		for _, field := range r.fields {
+			for name := range strings.SplitSeq(field.name, ", ") {
+				if !slices.Contains(printed, strings.Trim(name, "`")) {
+					t.Errorf("%s: no command prints %s", r.title, name)
+				}
+			}
+		}
 	}
 }
 
 func TestManPagesShowEveryOptionAndExampleAsTyped(t *testing.T) {
 	systest.NeedTools(t, "mandoc")
 	dir := share(t)
-	for _, c := range current(t).commands() {
+	for _, c := range current().commands() {
 		page := systest.Shell(t, dir, "mandoc -T ascii -O width=300 man/man8/sc-"+c.name+`.8 | sed 's/.\x08//g'`)
 		wanted := []string{c.usage()}
 		for _, o := range c.options {

@@ -20,7 +20,7 @@ func reference(sc program) []block {
 			blocks = append(blocks, parseHelp(c.detail)...)
 		}
 	}
-	return blocks
+	return append(append(blocks, heading("JSON objects")), reportsOf("")...)
 }
 
 type manPage struct {
@@ -41,6 +41,9 @@ func manPages(sc program) []manPage {
 		blocks := append([]block{heading("Synopsis"), example(c.usage()), heading("Description"), paragraph(c.summary)}, parseHelp(c.detail)...)
 		if parameters := c.parameters(); len(parameters) > 0 {
 			blocks = append(blocks, heading("Options"), parameters)
+		}
+		if objects := reportsOf(c.name); len(objects) > 0 {
+			blocks = append(append(blocks, heading("JSON")), objects...)
 		}
 		blocks = append(blocks, heading("See also"), paragraph("`sc`(8), for the global options, points, paths and exit codes."))
 		pages = append(pages, manPage{"sc-" + c.name, strings.ToLower(c.summary[:1]) + brief(c.summary[1:]), blocks})

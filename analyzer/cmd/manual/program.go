@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +14,6 @@ type program struct {
 	description string
 	options     []option
 	groups      []group
-	entryFields terms
 }
 
 type group struct {
@@ -57,7 +55,7 @@ const (
 	commandLine
 )
 
-func newProgram(model *kong.Application, entryFields []string) (program, error) {
+func newProgram(model *kong.Application) program {
 	sc := program{description: model.Help, options: optionsOf(model.Node)}
 	hidden := group{title: "For units and hooks"}
 	for _, node := range model.Children {
@@ -73,14 +71,7 @@ func newProgram(model *kong.Application, entryFields []string) (program, error) 
 		sc.groups[i].commands = append(sc.groups[i].commands, c)
 	}
 	sc.groups = append(sc.groups, hidden)
-	for _, name := range entryFields {
-		meaning, known := entryFieldMeanings[name]
-		if !known {
-			return sc, fmt.Errorf("an entry's JSON field %q is missing from entryFieldMeanings", name)
-		}
-		sc.entryFields = append(sc.entryFields, term{code(name), meaning})
-	}
-	return sc, nil
+	return sc
 }
 
 func (p program) commands() (all []command) {

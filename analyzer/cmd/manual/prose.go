@@ -13,6 +13,7 @@ func conventions(sc program) []block {
 			{"`ID`", "An entry's number, such as `1432`. An entry is one state of one path."},
 			{"`SET`", "A change set: `s` and the number of its first entry, such as `s1400`."},
 			{"`POINT`", "A moment in history: just after an `ID` or a `SET`, a tag, `boot` (this boot's start), `good` (the start of the last boot that worked), or a time."},
+			{"`D`", "A length of time, such as `90s`, `5min` or `1h30m`."},
 			{"`PATH`", "A path as on the recorded machine. Relative paths work, and under `--root /mnt` so does `/mnt/etc/fstab`. A directory stands for everything below it, deleted paths included."},
 		},
 		paragraph("A time is `2027-01-01 14:30`, RFC 3339, `14:30`, `yesterday`, `2h` or `3 days ago`. Times are local, and `--until` a date includes that day. An ambiguous one, such as `03/04/2027`, is refused."),
@@ -24,11 +25,10 @@ func conventions(sc program) []block {
 			{"`2`", "A mistake in the command line."},
 			{"`3`", "It ran, and found problems or left part undone."},
 		},
-		paragraph("`sc run` passes on the exit code of its command."),
+		paragraph("`sc run` and `sc try` pass on the exit code of their command."),
 
 		heading("JSON"),
-		paragraph("With `--json` a command prints one object a line. An entry has these fields, less those that are unknown or do not apply."),
-		sc.entryFields,
+		jsonRules,
 
 		heading("Environment"),
 		terms{
@@ -45,34 +45,7 @@ func conventions(sc program) []block {
 var files = terms{
 	{code(machine.DefaultHome), "The store. Only root can read it."},
 	{"`/etc/smartconfig/scope`", "Rules that change what is recorded."},
-	{"`/etc/smartconfig/config.toml`", "Settings for the units: `max_size` and `keep` under `[prune]`."},
-}
-
-var entryFieldMeanings = map[string]string{
-	"id":            "The entry's number. Ids give the order of history, and are never reused.",
-	"time":          "When it was recorded: RFC 3339, in UTC.",
-	"path":          "The path on the recorded machine.",
-	"path_base64":   "The path's exact bytes, if they are not UTF-8.",
-	"kind":          "`file`, `link`, `dir`, `fingerprint` or `deleted`.",
-	"target":        "A link's target.",
-	"target_base64": "The target's exact bytes, if they are not UTF-8.",
-	"what":          "`first seen`, `did not exist`, `created`, `changed`, `deleted`, or a change of metadata such as `mode 0644->0600`.",
-	"note":          "Why it may not be the whole story: `while not watching`, `found by rescan`, `still changing` or `rate-limited`.",
-	"origin":        "`auto` from the recorder, `manual` from `sc`, `pre-restore` for what a restore replaced, and `restore` for what it put there.",
-	"mode":          "The permissions, as four octal digits.",
-	"uid":           "The owner's number.",
-	"gid":           "The group's number.",
-	"size":          "A file's length in bytes.",
-	"flags":         "`immutable`, `append-only`, or both with a comma between.",
-	"withheld":      "Why a fingerprint's content is not stored: `secret`, `oversized` or `unreadable`.",
-	"dropped":       "Why the content is no longer kept: `pruned`, `purged` or `lost`.",
-	"tier":          "What the path bears on: 1 boot, 2 access, 3 network, 4 the rest.",
-	"set":           "The change set, such as `s1400`.",
-	"by":            "Who made the change: an object with `user`, `program`, `terminal`, and `package` for the command of a package run.",
-	"message":       "The reason that was given.",
-	"from":          "The entry that a restore went back to.",
-	"diff":          "The change as a unified diff, where the command would print one.",
-	"diff_base64":   "The diff's exact bytes, if they are not UTF-8.",
+	{"`/etc/smartconfig/config.toml`", "Settings for `sc prune` and `sc push`, under `[prune]` and `[replica]`."},
 }
 
 var recorderPage = manPage{"scd-recorder", "record every change to a machine's configuration", []block{

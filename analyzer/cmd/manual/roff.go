@@ -18,6 +18,10 @@ func roff(page manPage) string {
 			fmt.Fprintf(&out, ".SH %s\n", strings.ToUpper(string(b)))
 			space = ""
 			continue
+		case subheading:
+			fmt.Fprintf(&out, ".SS %s\n", b)
+			space = ""
+			continue
 		case paragraph:
 			fmt.Fprintf(&out, "%s%s\n", space, roffText(string(b)))
 		case example:
@@ -26,8 +30,6 @@ func roff(page manPage) string {
 			for _, t := range b {
 				fmt.Fprintf(&out, ".TP\n%s\n%s\n", roffText(t.name), roffText(t.meaning))
 			}
-		default:
-			panic(fmt.Sprintf("a man page cannot hold a %T", b))
 		}
 		space = ".PP\n"
 	}

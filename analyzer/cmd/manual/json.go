@@ -1,0 +1,170 @@
+package main
+
+import (
+	"slices"
+	"strings"
+)
+
+// report is one kind of object that --json prints.
+type report struct {
+	title    string
+	commands []string
+	when     paragraph
+	fields   terms
+}
+
+const jsonRules = paragraph("With `--json` a command prints one object a line, less the fields that are unknown or do not apply. Times are RFC 3339, in UTC. Text that is not UTF-8 also comes exactly, in `path_base64`, `target_base64` or `diff_base64`.")
+
+// reportsOf describes what a command prints, or for an empty name what any does.
+func reportsOf(name string) (blocks []block) {
+	for _, r := range reports {
+		if name == "" {
+			blocks = append(blocks, subheading(r.title), paragraph("From `"+strings.Join(r.commands, "`, `")+"`. ")+r.when, r.fields)
+		} else if slices.Contains(r.commands, name) {
+			blocks = append(blocks, subheading(r.title), r.when, r.fields)
+		}
+	}
+	return blocks
+}
+
+var reports = []report{
+	{"An entry", []string{"log", "show", "cat", "snapshot"}, "One for each entry. `sc snapshot -q` prints only `id`.", terms{
+		{"`id`", "The entry's number. Ids give the order of history, and are never reused."},
+		{"`time`", "When it was recorded."},
+		{"`path`", "The path on the recorded machine."},
+		{"`kind`", "`file`, `link`, `dir`, `fingerprint` or `deleted`."},
+		{"`target`", "A link's target."},
+		{"`what`", "`first seen`, `did not exist`, `created`, `changed`, `deleted`, or a change of metadata such as `mode 0644->0600`."},
+		{"`note`", "Why it may not be the whole story: `while not watching`, `found by rescan`, `still changing` or `rate-limited`."},
+		{"`origin`", "`auto` from the recorder, `manual` from `sc`, `pre-restore` for what a restore replaced, and `restore` for what it put there."},
+		{"`mode`", "The permissions, as four octal digits."},
+		{"`uid`", "The owner's number."},
+		{"`gid`", "The group's number."},
+		{"`size`", "A file's length in bytes."},
+		{"`flags`", "`immutable`, `append-only`, or both with a comma between."},
+		{"`withheld`", "Why a fingerprint's content is not stored: `secret`, `oversized` or `unreadable`."},
+		{"`dropped`", "Why the content is no longer kept: `pruned`, `purged` or `lost`."},
+		{"`tier`", "What the path bears on: 1 boot, 2 access, 3 network, 4 the rest."},
+		{"`set`", "The change set, such as `s1400`."},
+		{"`by`", "Who made the change: an object with `user`, `program`, `terminal`, and `package` for the command of a package run."},
+		{"`message`", "The reason that was given."},
+		{"`from`", "The entry that a restore went back to."},
+		{"`diff`", "The change as a unified diff, where the command would print one."},
+		{"`content_base64`", "The content, from `sc cat`."},
+	}},
+	{"A difference", []string{"diff"}, "One for each path that differs.", terms{
+		{"`path`, `what`, `diff`", "As in an entry. `--stat` leaves out the diff."},
+		{"`from`, `to`", "The entries compared. The disk has none."},
+		{"`added`, `removed`", "Counts of lines."},
+	}},
+	{"The status", []string{"status", "rescue"}, "One object, without any file's content. `sc rescue` may first list the systems to choose from, each with `number`, `device`, `type`, `size`, `release` and `host`.", terms{
+		{"`ok`", "False for a blocker or degraded recording."},
+		{"`recorder`", "`running`, `pid`, `since`, `last_scan`, `watches`, `roots` (each with `path` and `watches`), and `more_roots`, a count of the rest."},
+		{"`store`", "`path`, `size` in bytes, and `last`, the newest entry."},
+		{"`notices`", "Each has `kind`, `detail`, `degraded` and `fix`."},
+		{"`trial`", "The open trial, or one that reverted by itself or with trouble within a day."},
+		{"`replica`", "For each destination: `destination`, `configured`, `host`, `signer`, `last`, `pushed`, `behind` (a count of entries), `behind_since`, `unchecked` and `failure`."},
+		{"`seed`", "The latest: `host`, `entry`, `sha256`, `trial`, `by`, `time`, `state`, `cause`, and `in_force`, an earlier one that was kept."},
+		{"`boot`, `good`", "The newest boot, and the last that worked."},
+		{"`since`", "The entry after which changes are listed."},
+		{"`faults`", "Each has `findings`; `cause`, a change; `swept`, a count of the paths changed with it; `fix`; `proven`, if the checks passed its result; and `discards` and `discarded`, the count and the list of other changes that it takes back."},
+		{"`changes`", "Each has `path`, `what`, `tier`, `recorded` and `entry`."},
+	}},
+	{"A finding", []string{"check"}, "One for each finding.", terms{
+		{"`path`, `line`", "Where. Line 0 is the whole file."},
+		{"`severity`", "`blocker`, `warning` or `unchecked`."},
+		{"`message`", "The cause, then the consequence."},
+		{"`check`", "The check's name."},
+		{"`id`", "The same for the same fault, wherever its line moves."},
+		{"`depends`", "Other paths that are part of the fault, such as a missing include."},
+		{"`fix`", "The command that mends a mode or an owner. Under `--root` it has the host's paths."},
+	}},
+	{"A step", []string{"undo", "restore", "edit", "seed", "import"}, "One for each path. Unless it is a dry run, a last line has the `action` `done`, with `paths` (a count), `set` and `effects`, the commands that make it take effect.", terms{
+		{"`path`, `what`", "As in an entry."},
+		{"`action`", "`create`, `replace`, `adjust` or `remove`; or else `kept` on purpose, `left` for want of a way, or `stripped` of its privileges by a seed."},
+		{"`from`, `saved`", "The entry that it goes back to, and the one that holds what it replaced."},
+		{"`moved_to`", "Where `--no-record` left what it replaced."},
+		{"`package`", "The package run that had changed the path."},
+		{"`reason`, `detail`, `remedy`", "Why a path was passed over, and the command that mends that."},
+	}},
+	{"A trial", []string{"try", "commit", "abort", "seed", "import"}, "One when `sc try` arms a trial, and one when the command ends a trial.", terms{
+		{"`id`", "Such as `t3fa9c1`."},
+		{"`state`", "`open`, `committed`, `aborting` or `aborted`."},
+		{"`kind`, `message`", "`seed` for a seed's trial, and the reason that was given."},
+		{"`paths`", "Those named. There are none for the whole scope."},
+		{"`point`", "The entry that an abort goes back to."},
+		{"`by`, `began`, `deadline`, `reboot`", "Who armed it, when, when it reverts, and whether it spans a reboot."},
+		{"`unrevertable`", "Steps for the paths whose content could not be put back. Only on arming."},
+		{"`ended`, `ended_by`", "When it ended, and by whom unless by itself."},
+		{"`cause`", "Of an abort: `asked`, `command failed`, `verify failed`, `deadline`, `next boot`, `boot failed` or `changed the early boot`."},
+		{"`changed`", "A count of the paths kept or put back."},
+		{"`sets`", "The sets that an abort made."},
+		{"`kept`, `left`", "Steps for the paths that an abort passed over."},
+		{"`effects`", "The commands that make an abort take effect."},
+		{"`reload`, `verify`", "How each command went after an abort: `ran` and `failure`."},
+		{"`rebooted`", "The abort restarted the machine."},
+	}},
+	{"A seed", []string{"seed", "import"}, "The `done` line has these too.", terms{
+		{"`host`, `entry`, `sha256`", "Where it came from: the host, its entry, and the file's hash."},
+		{"`trial`", "The trial to commit or abort."},
+	}},
+	{"An export", []string{"export"}, "One object, whose `action` is `done`.", terms{
+		{"`path`, `sha256`", "The file, and its hash."},
+		{"`length`, `unpacked`", "Its size in bytes, and that of what it holds."},
+		{"`entry`, `paths`", "The point, and a count of the paths."},
+	}},
+	{"A push", []string{"push"}, "One object.", terms{
+		{"`destination`, `host`, `lineage`", "Where the history went, and under what names."},
+		{"`head`, `last`", "The newest piece, and its last entry."},
+		{"`entries`, `pieces`, `bytes`", "What this push sent."},
+		{"`signer`", "The machine's public key."},
+		{"`encrypted`", "False for plain text."},
+		{"`unchecked`", "The credentials could not see whether the earlier pieces are still there."},
+		{"`pull`", "The command that reads it back."},
+	}},
+	{"A pull", []string{"pull"}, "One for the store that was rebuilt, or in a listing one for each branch.", terms{
+		{"`host`, `lineage`", "Whose history it is."},
+		{"`head`, `last`, `pushed`", "The newest piece, its last entry, and when it was pushed."},
+		{"`pieces`", "A count."},
+		{"`behind`", "A count of the entries that a push which was cut short did not send."},
+		{"`entries`, `path`", "Of a store: a count, and where it is."},
+		{"`chain`, `claimed_signer`", "In a listing: the branch's place, and the key that it names, which a listing does not verify."},
+		{"`replaced`, `fault`", "In a listing: a later push has replaced it, and what is wrong with it."},
+	}},
+	{"A key", []string{"keygen"}, "One object.", terms{
+		{"`recipient`, `path`", "The public half, and the secret key's file."},
+	}},
+	{"A tag", []string{"tag"}, "One for each tag.", terms{
+		{"`tag`, `id`, `time`", "Its name, the entry that it follows, and when it was made."},
+	}},
+	{"A set", []string{"begin", "end"}, "One object.", terms{
+		{"`expires`", "From `sc begin`: when the set ends by itself."},
+		{"`set`, `paths`", "From `sc end`: the set, and a count of its paths."},
+	}},
+	{"A verdict", []string{"scope"}, "One for each path.", terms{
+		{"`path`, `root`, `tier`", "The path, the root that it belongs to, and its tier."},
+		{"`recorded`, `pinned`, `local`", "True or false."},
+		{"`fingerprint_only`", "Why its content is not stored."},
+		{"`rules`", "Those that decide, each with `rule`, `source` and `line`."},
+	}},
+	{"Damage", []string{"fsck"}, "One for each fault, with `finding` (`damaged` or `lost`), `id`, `last_id`, `path` and `message`. Then a last line.", terms{
+		{"`entries`, `objects`, `problems`", "Counts."},
+		{"`unfinished`", "A prune or purge has yet to erase what it dropped."},
+		{"`repaired`, `originals`", "A repair was made, and where the damaged files are."},
+	}},
+	{"A toll", []string{"prune", "purge"}, "One for each path, whose `action` is `drop` for a prune, and `erase` or `keep` for a purge. Then a last line with the totals.", terms{
+		{"`entries`, `contents`", "Counts of what goes."},
+		{"`size_before`, `size`, `max_size`", "A prune's sizes and bound, in bytes."},
+		{"`rule`", "The scope rule that would keep a purged path's content out."},
+		{"`replica`, `chain`, `versions`", "On a line of its own: a replica that may still hold purged versions."},
+		{"`dry_run`", "Nothing was changed."},
+	}},
+	{"A boot", []string{"boot"}, "One for each boot.", terms{
+		{"`boot`, `id`, `time`", "Its number, the entry that it follows, and when it began."},
+		{"`verdict`, `reason`", "`good` or `bad`, and why."},
+	}},
+	{"A recovery", []string{"recover"}, "One for each restore that was ended or abandoned.", terms{
+		{"`set`, `paths`", "The restore, and a count of its paths."},
+		{"`side`", "`old` or `new`: where the paths ended."},
+	}},
+}
