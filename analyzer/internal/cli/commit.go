@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"smartconfig/analyzer/internal/check"
@@ -25,7 +27,9 @@ func (c *commitCommand) Run(s *session) error {
 		return err
 	}
 	t, err := s.trials().Commit(trialID(c.ID), !c.NoVerify)
-	if err != nil {
+	if ended, ok := errors.AsType[*trial.EndedError](err); ok {
+		return fmt.Errorf("%w%s", err, describeCause(ended.Trial))
+	} else if err != nil {
 		return s.abortedBy(t, err)
 	}
 	s.printEnded(t)

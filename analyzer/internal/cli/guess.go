@@ -17,6 +17,9 @@ func (s *session) withGuess(v *store.View, err error, arg, path string) error {
 		return err
 	}
 	if info, _ := s.machine.Root.Stat(path); !info.Exists() {
+		if _, isSet := history.ParseSet(arg); isSet && s.name != "log" {
+			return hinted{err, s.command("show", arg)}
+		}
 		if flag := map[string]string{"log": "--since", "diff": "--at", "restore": "--at", "undo": "--at"}[s.name]; flag != "" && s.isPoint(v, arg) {
 			if s.name == "undo" {
 				return hinted{err, s.command("restore", flag, arg)}

@@ -61,7 +61,10 @@ func (o *output) fold(text string) string {
 			text = prose + strings.TrimSuffix(lead, " ") + tie + strings.ReplaceAll(command, " ", tie)
 		}
 	}
-	const indent = "  "
+	indent := "  "
+	if strings.HasSuffix(text, ":") { // what is indented below a heading is its list
+		indent = ""
+	}
 	return strings.ReplaceAll(strings.Join(line{label: indent, text: text}.rows(o.width+1), "\n"+indent), tie, " ")
 }
 
@@ -74,6 +77,16 @@ func clip(text string, room int) string {
 		return text
 	}
 	return string([]rune(text)[:room-len("...")]) + "..."
+}
+
+// elide is clip for a path, whose two ends say most.
+func elide(path string, room int) string {
+	runes := []rune(path)
+	if room = max(room, leastRoom); len(runes) <= room {
+		return path
+	}
+	head := room / 3
+	return string(runes[:head]) + "..." + string(runes[len(runes)-room+head+len("..."):])
 }
 
 // height returns the rows that lines take on the terminal, or else on a console.

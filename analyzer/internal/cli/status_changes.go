@@ -46,7 +46,7 @@ func (r *report) changeLines(most int) []line {
 	groups := groupBySet(others, most < len(others))
 	shown := min(most, len(groups))
 	for _, group := range groups[:shown] {
-		lines = append(lines, r.changeLine(group))
+		lines = append(lines, r.changeLine(group, most == everything.changes))
 	}
 	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
 		lines = append(lines, line{label: "  and ", text: tallyTiers(rest) + "; to list them: " + r.inline("status", "--all")})
@@ -78,14 +78,15 @@ func groupBySet(changes []diagnose.Change, fold bool) (groups [][]diagnose.Chang
 	return groups
 }
 
-func (r *report) changeLine(group []diagnose.Change) line {
+// changeLine keeps to one row unless the whole is asked for. The path then gives way to the id.
+func (r *report) changeLine(group []diagnose.Change, whole bool) line {
 	c := &group[0]
-	what, facts := displayPath(c.After.Path, c.After.Kind)+" "+string(c.What()), []string{"not yet recorded"}
+	what, facts := string(c.What()), []string{"not yet recorded"}
 	if c.Recorded() {
 		facts = []string{c.After.ID.String(), r.ago(c.After.Time)}
 	}
 	if len(group) > 1 {
-		what, facts[0] = fmt.Sprintf("%s and %d more", displayPath(c.After.Path, c.After.Kind), len(group)-1), c.After.Set.String()
+		what, facts[0] = fmt.Sprintf("and %d more", len(group)-1), c.After.Set.String()
 	}
 	author := c.After.By
 	for _, other := range group {
@@ -97,10 +98,12 @@ func (r *report) changeLine(group []diagnose.Change) line {
 	if c.After.Message != "" {
 		facts = append(facts, `"`+c.After.Message+`"`)
 	}
-	return line{
-		label: fmt.Sprintf("  %-9s", tierName(c.After.Tier)), labelShade: cyan, overflow: cut,
-		text: printable.Line(what + " (" + strings.Join(facts, ", ") + ")"),
+	l, path := line{label: fmt.Sprintf("  %-9s", tierName(c.After.Tier)), labelShade: cyan}, displayPath(c.After.Path, c.After.Kind)
+	if !whole && r.out.width > 0 {
+		l.overflow, path = cut, elide(path, r.out.width-1-len(l.label+" "+what+" ("+facts[0]+", ..."))
 	}
+	l.text = path + " " + printable.Line(what+" ("+strings.Join(facts, ", ")+")")
+	return l
 }
 
 func tallyTiers(changes []diagnose.Change) string {
