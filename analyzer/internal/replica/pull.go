@@ -71,31 +71,15 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 	if err != nil {
 		return Pulled{}, err
 	}
-	r := &rebuild{source: source, facts: factSet{values: factValues{}}, prints: map[string]entry.Hash{}}
+	r := &rebuild{source: source, facts: factSet{values: factValues{}}, newest: standIns{}, current: standIns{}}
 	r.Pulled = Pulled{Chain: head.Chain, Head: head.ID, Last: head.Last, Pieces: len(pieces), Time: head.Time, Namesake: source.namesake}
 	if source.At != 0 {
 		r.Last = source.At
 	} else if source.Head == "" {
 		r.Behind = head.Behind
 	}
-	if r.builder, err = home.Build(options.Patience); err != nil {
+	if err := r.build(home, pieces, head.Total, options); err != nil {
 		return Pulled{}, err
-	}
-	defer r.builder.Close()
-	for rest := pieces; len(rest) > 0; {
-		fetched, err := source.fetchSome(rest)
-		for i, p := range fetched {
-			if err := r.add(p, head.Total); err != nil {
-				return Pulled{}, rest[i].fault(err)
-			}
-			options.Progress.Report("pulling", p.Total, head.Total)
-		}
-		if rest = rest[len(fetched):]; err != nil {
-			return Pulled{}, err
-		}
-	}
-	if err := r.finish(home, options); err != nil {
-		return r.Pulled, err
 	}
 	cursor := Cursor{Destination: store.Text(source.Depot.String()), Sent: reaches(source.listing, head.Lineage)}
 	// Back on its machine, a store that has all of the chain goes on with it.
@@ -104,6 +88,49 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 		cursor.Signer, cursor.Audience, cursor.Pushed, cursor.Checked = head.Signer, head.Audience, head.Time, time.Now().UTC()
 	}
 	return r.Pulled, cursor.adopt(home, options.Patience)
+}
+
+// build fills the home from pieces that are to unpack to total bytes.
+func (r *rebuild) build(home store.Home, pieces []*listed, total int64, options PullOptions) error {
+	builder, err := home.Build(options.Patience)
+	if err != nil {
+		return err
+	}
+	defer builder.Close()
+	spool, err := newSpool(home.Dir)
+	if err != nil {
+		return err
+	}
+	defer spool.close()
+	for rest := pieces; len(rest) > 0; {
+		fetched, err := r.source.fetchSome(rest)
+		for i, p := range fetched {
+			if body, err := r.survey(p, total); err != nil {
+				return rest[i].fault(err)
+			} else if err := spool.add(body); err != nil {
+				return err
+			}
+			options.Progress.Report("pulling", p.Total, total)
+		}
+		if rest = rest[len(fetched):]; err != nil {
+			return err
+		}
+	}
+	if err := spool.replay(func(i int, body piece.Body) error {
+		if err := r.add(builder, body); err != nil {
+			return pieces[i].fault(err)
+		}
+		options.Progress.Report("storing", int64(i+1), int64(len(pieces)))
+		return nil
+	}); err != nil {
+		return err
+	}
+	r.Unhashed = len(r.newest)
+	facts, err := r.facts.updates()
+	if err != nil {
+		return err
+	}
+	return builder.Finish(r.Last, facts)
 }
 
 // admit returns the pieces to read, and the last of them, once that has shown

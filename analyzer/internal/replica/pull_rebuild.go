@@ -9,28 +9,26 @@ import (
 	"smartconfig/shared/store"
 )
 
-// rebuild turns pieces, in order, into a store.
+// rebuild turns pieces into a store. It reads them twice, since what a fingerprint
+// is given for a hash depends on whether a later entry changes its content.
 type rebuild struct {
 	Pulled
 	source  Source
-	builder *store.Builder
 	facts   factSet
 	reached entry.ID // the Last of the piece before
 	total   int64
-	// prints has the stand-in for the hash of each path that is a fingerprint so far.
-	prints map[string]entry.Hash
-	// outdated says that some stand-in is no longer its path's newest.
-	outdated bool
+	// newest is as at Last, after the first reading. current follows the second.
+	newest, current standIns
 }
 
-// add takes a piece, as long as all of them together unpack to no more than they said.
-func (r *rebuild) add(p *piece.Piece, promised int64) error {
+// survey is a piece's first reading. All of them together must unpack to no more than they said.
+func (r *rebuild) survey(p *piece.Piece, promised int64) (piece.Body, error) {
 	if r.total += p.Size; r.total != p.Total || r.total > promised || p.Last < r.reached {
-		return errors.New("it does not follow from the piece before")
+		return nil, errors.New("it does not follow from the piece before")
 	}
 	body, err := p.Open(r.source.Identities)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for record, err := range body.Records() {
 		switch e := record.Entry; {
@@ -40,54 +38,48 @@ func (r *rebuild) add(p *piece.Piece, promised int64) error {
 		case e.ID <= r.reached || e.ID > p.Last:
 			err = errors.New("entry " + e.ID.String() + " does not belong in it")
 		case e.ID <= r.Last:
-			if r.standIn(&e); e.Gap == "" {
-				r.Entries++
-			}
-			err = r.builder.Add(e, record.Content)
+			r.newest.follow(e)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
 	r.reached = p.Last
+	return body, nil
+}
+
+// add is a body's second reading.
+func (r *rebuild) add(builder *store.Builder, body piece.Body) error {
+	for record, err := range body.Records() {
+		e := record.Entry
+		if err != nil {
+			return err
+		} else if record.Fact != "" || e.ID > r.Last {
+			continue
+		}
+		if r.current.follow(e); e.Kind == entry.Fingerprint {
+			// An unknown hash matches any file of its size, which is a fair guess only for a path's newest content.
+			if e.Hash = r.current[e.Path]; e.Hash != r.newest[e.Path] {
+				e.Hash = entry.Sum(e.Hash[:])
+			}
+		}
+		if e.Gap == "" {
+			r.Entries++
+		}
+		if err := builder.Add(e, record.Content); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-// standIn gives a fingerprint a hash that changes where its entries say that its content did.
-func (r *rebuild) standIn(e *entry.Entry) {
-	hash, had := r.prints[e.Path]
-	if e.Kind != entry.Fingerprint || !had || e.What == entry.Changed || e.What == entry.Created {
-		hash, r.outdated = entry.UnknownHash(e.ID), r.outdated || had
-	}
-	if e.Kind == entry.Fingerprint {
-		e.Hash, r.prints[strings.Clone(e.Path)] = hash, hash
-	} else {
-		delete(r.prints, e.Path)
-	}
-}
+// standIns has, for each path that is a fingerprint, a hash that changes where its entries say that its content did.
+type standIns map[string]entry.Hash
 
-func (r *rebuild) finish(home store.Home, options PullOptions) error {
-	r.Unhashed = len(r.prints)
-	facts, err := r.facts.updates()
-	if err == nil {
-		err = r.builder.Finish(r.Last, facts)
+func (s standIns) follow(e entry.Entry) {
+	if _, had := s[e.Path]; e.Kind != entry.Fingerprint {
+		delete(s, e.Path)
+	} else if !had || e.What == entry.Changed || e.What == entry.Created {
+		s[strings.Clone(e.Path)] = entry.UnknownHash(e.ID)
 	}
-	if r.builder.Close(); err != nil || !r.outdated {
-		return err
-	}
-	// An unknown hash matches any file of its size, which is a fair guess only for
-	// a path's newest content. Which that is could not be known until now.
-	view, err := home.Read()
-	if err != nil {
-		return err
-	}
-	return store.Rewrite(view, store.Revision{
-		ContentBytes: view.Size(), Patience: options.Patience, Progress: options.Progress,
-		Edit: func(e *entry.Entry) bool {
-			if e.Hash.Unknown() && e.Hash != r.prints[e.Path] {
-				e.Hash = entry.Sum(e.Hash[:])
-			}
-			return true
-		},
-	})
 }

@@ -48,6 +48,25 @@ func TestPushKilledAtAnyStepResumes(t *testing.T) {
 	}
 }
 
+func TestPullKilledAtAnyStepLeavesAllOrNothing(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "mkdir -p etc/ssh; echo web1 >etc/hostname; echo old >etc/ssh/ssh_host_rsa_key")
+	m.sc("snapshot")
+	m.sc("tag", "start")
+	m.sh("echo new >etc/ssh/ssh_host_rsa_key")
+	m.sc("snapshot")
+	signer := printedSigner.FindString(m.sc("push", m.root+"/far", "--plaintext"))
+	for step, killed := 1, true; killed; step++ {
+		home := t.TempDir()
+		pull := []string{"--home", home, "pull", m.root + "/far", "--signer", signer}
+		killed = killAtStep(t, m.command(pull...), step)
+		again, _ := m.command(pull...).CombinedOutput() // which is refused if the first brought all
+		if diff := m.sc("--home", home, "diff", "--at", "start", "--stat"); !strings.Contains(diff, "ssh_host_rsa_key") {
+			t.Fatalf("killed at step %d, the key's change is not known:\n%s%s", step, again, diff)
+		}
+	}
+}
+
 func (m machine) changed(text string) machine {
 	m.Helper()
 	systest.Write(m, m.root+"/etc/motd", text)
