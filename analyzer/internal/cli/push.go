@@ -3,8 +3,11 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"smartconfig/analyzer/internal/config"
@@ -64,7 +67,7 @@ func (c *pushCommand) Run(s *session) error {
 	options.Progress = progress
 	pushed, err := replica.Push(s.machine, destination, options)
 	if end(); err != nil {
-		return s.withPushHint(err)
+		return s.withPushHint(err, destination)
 	}
 	c.report(s, pushed, cmp.Or(c.Region, settings.Region))
 	return nil
@@ -112,8 +115,11 @@ func isKey(text, prefix string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), prefix) && !strings.ContainsAny(text, "./")
 }
 
-func (s *session) withPushHint(err error) error {
+func (s *session) withPushHint(err error, destination depot.Location) error {
+	file, _ := errors.AsType[*fs.PathError](err)
 	switch {
+	case errors.Is(err, syscall.ENOSPC) && file != nil && destination.Dir != "" && entry.Within(file.Path, destination.Dir):
+		return hinted{fmt.Errorf("write to %v: %w", destination, file.Err), "free some space there; the next push goes on from where this one stopped"}
 	case errors.Is(err, replica.ErrNoRecipients):
 		return hinted{usageError{err}, `add -r age1..., a key that "sc keygen -o FILE" makes; or --plaintext`}
 	case errors.Is(err, replica.ErrNoHost):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"filippo.io/age"
@@ -117,11 +118,12 @@ func (r *rebuild) build(home store.Home, pieces []*listed, total int64, options 
 		}
 	}
 	if err := spool.replay(func(i int, body piece.Body) error {
-		if err := r.add(builder, body); err != nil {
-			return pieces[i].fault(err)
+		options.Progress.Report("storing", int64(i), int64(len(pieces)))
+		err := r.add(builder, body)
+		if _, ours := errors.AsType[syscall.Errno](err); err == nil || ours {
+			return err
 		}
-		options.Progress.Report("storing", int64(i+1), int64(len(pieces)))
-		return nil
+		return pieces[i].fault(err)
 	}); err != nil {
 		return err
 	}

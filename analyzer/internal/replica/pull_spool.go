@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sys/unix"
 
 	"smartconfig/analyzer/internal/replica/piece"
 )
@@ -52,7 +53,12 @@ func (s *spool) replay(each func(index int, body piece.Body) error) error {
 		body := make(piece.Body, size)
 		if _, err := io.ReadFull(unpacker, body); err != nil {
 			return err
-		} else if err := each(i, body); err != nil {
+		}
+		// Where the filesystem can, what was read makes room for the store.
+		if read, err := s.file.Seek(0, io.SeekCurrent); err == nil {
+			_ = unix.Fallocate(int(s.file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, read)
+		}
+		if err := each(i, body); err != nil {
 			return err
 		}
 	}
