@@ -12,7 +12,6 @@ import (
 	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
 
@@ -101,16 +100,7 @@ func (s *session) checkNewest(v *store.View) error {
 	if set, err := restore.Interrupted(v); set != 0 || err != nil {
 		return errors.Join(err, fmt.Errorf("%w: %v", restore.ErrUnfinished, set))
 	}
-	unrecorded := 0
-	survey, err := scan.New(s.machine).Survey(v, scan.Request{TrustStamps: true})
-	if err == nil {
-		err = survey.Each(v, func(d *store.Delta) error {
-			if d.Changed() {
-				unrecorded++
-			}
-			return nil
-		})
-	}
+	unrecorded, err := seed.Unrecorded(s.machine, v)
 	if unrecorded > 0 {
 		s.remark("sc: warning: the export lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), s.command("snapshot"))
 	}

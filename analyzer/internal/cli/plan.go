@@ -141,6 +141,11 @@ func (s *session) printStranded(stranded restore.Stranded) {
 // leftoverLines gives each reason once, then its paths, then the commands that
 // make them good.
 func (s *session) leftoverLines(title string, leftovers []restore.Leftover) []string {
+	return s.leftoverLinesUpTo(leftoverLimit, title, leftovers)
+}
+
+// leftoverLinesUpTo lists at most limit paths for each reason.
+func (s *session) leftoverLinesUpTo(limit int, title string, leftovers []restore.Leftover) []string {
 	var (
 		lines   []string
 		reasons []restore.Reason
@@ -160,7 +165,7 @@ func (s *session) leftoverLines(title string, leftovers []restore.Leftover) []st
 		}
 		lines = append(lines, fmt.Sprintf("%s, as %s %s:", title, subject, reason))
 		for i, left := range group {
-			if i == leftoverLimit {
+			if i == limit {
 				lines = append(lines, fmt.Sprintf("  and %d more; --json lists them all", len(group)-i))
 				break
 			}

@@ -11,6 +11,8 @@ import (
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
 )
 
@@ -68,7 +70,10 @@ func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error
 	case isStore && c.Signer != "":
 		return nil, s.usage("%s is a store, which is not signed: --signer is for a replica", c.From)
 	case isStore:
-		return home.Read()
+		if view, err = home.Read(); err == nil && at == 0 && home.Dir != c.From {
+			c.warnOfUnrecorded(s, view)
+		}
+		return view, err
 	}
 	if _, err := os.Stat(c.From); c.Signer == "" && !strings.Contains(c.From, "://") && err != nil {
 		return nil, err
@@ -87,4 +92,17 @@ func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error
 		return nil, err
 	}
 	return view, nil
+}
+
+// warnOfUnrecorded is for a source that is a root. Its history serves even if its files cannot be read.
+func (c *seedCommand) warnOfUnrecorded(s *session, v *store.View) {
+	source, err := machine.Open(c.From, "")
+	if err != nil {
+		return
+	}
+	defer source.Close()
+	source.Frugal = true
+	if unrecorded, _ := seed.Unrecorded(source, v); unrecorded > 0 {
+		s.remark("sc: warning: the seed lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), printable.Command("sc", "--root", c.From, "snapshot"))
+	}
 }

@@ -43,7 +43,8 @@ func (s *session) printLeftOut(leftOut []restore.Leftover) {
 		reasons[left.Path] = left.Reason
 		return reasons[dir] == left.Reason
 	})
-	for _, line := range s.leftoverLines("left out", leftOut) {
+	// All are listed, since each may be something to bring over by hand.
+	for _, line := range s.leftoverLinesUpTo(len(leftOut), "left out", leftOut) {
 		s.out.line("%s", line)
 	}
 }

@@ -89,37 +89,50 @@ func create() (*os.File, error) {
 	}
 }
 
-// lock opens and locks a directory that belongs to this user.
+// Draft returns a new private file in dir, for the caller to rename or remove. One
+// that a killed process left is removed by the next Draft with that dir and prefix.
+func Draft(dir, prefix string) (*os.File, error) {
+	sweep(dir, prefix)
+	file, err := os.CreateTemp(dir, prefix)
+	if err == nil {
+		_ = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) // where nothing can be locked, nothing is swept
+	}
+	return file, err
+}
+
+// lock opens and locks something that belongs to this user.
 func lock(path string) (*os.File, error) {
-	dir, err := os.OpenFile(path, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	held, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return nil, err
 	}
 	var st unix.Stat_t
-	if err = unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+	if err = unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
 		err = unix.Lstat(path, &st)
 	}
 	if err == nil && int(st.Uid) != os.Geteuid() {
 		err = &os.PathError{Op: "own", Path: path, Err: unix.EPERM}
 	}
 	if err != nil {
-		dir.Close()
+		held.Close()
 		return nil, err
 	}
-	return dir, nil
+	return held, nil
 }
 
 // Sweep removes this user's directories that no process holds. What it cannot
 // remove is tried again next time.
-func Sweep() {
-	names, _ := os.ReadDir(os.TempDir())
+func Sweep() { sweep(os.TempDir(), prefix) }
+
+func sweep(parent, prefix string) {
+	names, _ := os.ReadDir(parent)
 	for _, name := range names {
 		if !strings.HasPrefix(name.Name(), prefix) {
 			continue
 		}
-		if dir, err := lock(filepath.Join(os.TempDir(), name.Name())); err == nil {
-			_ = os.RemoveAll(dir.Name())
-			dir.Close()
+		if held, err := lock(filepath.Join(parent, name.Name())); err == nil {
+			_ = os.RemoveAll(held.Name())
+			held.Close()
 		}
 	}
 }

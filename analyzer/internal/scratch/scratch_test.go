@@ -58,3 +58,17 @@ func TestSweepTakesOnlyWhatWasAbandoned(t *testing.T) {
 		return err
 	}))
 }
+
+func TestADraftOutlivesOthersOnlyWhileItIsOpen(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	draft := func() *os.File {
+		file, err := scratch.Draft(os.TempDir(), ".draft-")
+		systest.Must(t, err)
+		return file
+	}
+	defer draft().Close()
+	draft().Close()
+	expectLeft(t, 2)
+	defer draft().Close()
+	expectLeft(t, 2)
+}

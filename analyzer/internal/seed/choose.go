@@ -79,13 +79,15 @@ func (c *chooser) byPath(it *snapshot.Item) restore.Reason {
 		return OutOfScope
 	case it.Mark == snapshot.Secret:
 		return Secret
+	case c.named(it.Path) && c.unnamedHalf(it.Path):
+		return PublicHalf
 	case c.named(it.Path):
 		return ""
 	case it.Kind == entry.Dir && c.leadsToNamed(it.Path) && !c.isDirectory(it.Path):
 		return ""
 	case it.Mark == snapshot.Local, c.local(it.Path):
 		return Local
-	case c.publicHalf(it.Path):
+	case c.unnamedHalf(it.Path):
 		return PublicHalf
 	}
 	return ""
@@ -142,10 +144,14 @@ func (c *chooser) leadsToNamed(dir string) bool {
 	return slices.ContainsFunc(c.Include, func(path string) bool { return entry.Within(path, dir) })
 }
 
-// publicHalf reports whether a path is the public key or certificate of a private
-// key on either machine. That key stays, and would not match another's.
-func (c *chooser) publicHalf(path string) bool {
+// unnamedHalf reports whether a path is the public key or certificate of a private
+// key on either machine. That key stays, and would not match another's, so naming
+// the directory that has both is not enough.
+func (c *chooser) unnamedHalf(path string) bool {
 	const othersRead = 0o004
+	if slices.Contains(c.Include, path) {
+		return false
+	}
 	for _, pair := range [][2]string{{".pub", ""}, {"-cert.pub", ""}, {".crt", ".key"}, {".pem", ".key"}, {"cert.pem", "key.pem"}} {
 		stem, ok := strings.CutSuffix(path, pair[0])
 		if !ok || strings.HasSuffix(stem, "/") && pair[1] == "" {
@@ -186,12 +192,18 @@ func (c *chooser) checkNamed() error {
 	return nil
 }
 
-// CheckName refuses a path to include that the source lacks, or that names nothing in particular.
+// CheckName refuses a path to include that the source cannot give, or that names nothing in particular.
 func CheckName(source *snapshot.Snapshot, rules *scope.Scope, path string) error {
 	if entry.Within("/etc", path) || slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return r.Path != path && entry.Within(r.Path, path) }) {
 		return fmt.Errorf("cannot include all of %s: name the files or directories in it", path)
-	} else if source.Item(path) == nil {
+	}
+	switch it := source.Item(path); {
+	case it == nil && entry.WithinAny(path, source.Unseen):
+		return fmt.Errorf("cannot include %s: it %s", path, Unseen)
+	case it == nil:
 		return fmt.Errorf("cannot include %s: the source has no such path", path)
+	case it.Mark == snapshot.Fingerprint:
+		return fmt.Errorf("cannot include %s: it %s", path, Fingerprint)
 	}
 	return nil
 }

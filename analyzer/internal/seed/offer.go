@@ -58,7 +58,7 @@ func (p *Proposal) offer(v *store.View, d *store.Delta, it *snapshot.Item) (rest
 func (p *Proposal) offerRemoval(d *store.Delta) restore.Offer {
 	path, have := d.Path(), d.After()
 	if p.KeepExtra || have.Kind == entry.Absent || entry.WithinAny(path, p.Exclude) || !p.source.Lacks(path, have.Kind == entry.Dir) ||
-		!p.named(path) && (p.local(path) || p.publicHalf(path)) {
+		!p.named(path) && p.local(path) || p.unnamedHalf(path) {
 		return restore.Offer{}
 	}
 	reason := p.own(d)

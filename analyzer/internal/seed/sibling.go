@@ -10,6 +10,7 @@ import (
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
+	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
 
@@ -49,6 +50,21 @@ func Sibling(dir string, target *machine.Machine) (home store.Home, found bool, 
 		err = ErrOwnStore
 	}
 	return home, true, err
+}
+
+// Unrecorded counts the paths that a source has otherwise than its history says.
+func Unrecorded(source *machine.Machine, v *store.View) (paths int, err error) {
+	survey, err := scan.New(source).Survey(v, scan.Request{TrustStamps: true})
+	if err != nil {
+		return 0, err
+	}
+	err = survey.Each(v, func(d *store.Delta) error {
+		if d.Changed() {
+			paths++
+		}
+		return nil
+	})
+	return paths, err
 }
 
 // Take returns a source's snapshot at an entry, or for zero at its newest, if the target has room for it.

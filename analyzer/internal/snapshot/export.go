@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/shared/entry"
 )
 
@@ -28,7 +29,7 @@ func (s *Snapshot) Export(ctx context.Context, path string, included []string) (
 	if err := checkReplaceable(path); err != nil {
 		return Written{}, err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".export.sc-tmp-")
+	file, err := scratch.Draft(filepath.Dir(path), ".export.sc-tmp-")
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return Written{}, &fs.PathError{Op: "create", Path: path, Err: cause.Err}
 	} else if err != nil {
