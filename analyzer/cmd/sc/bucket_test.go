@@ -124,6 +124,7 @@ func TestBucket(t *testing.T) {
 	for name, test := range map[string]func(*pusher){
 		"requests": oneChangeIsOnePut, "credentials": writingIsEnough, "retries": failuresAreRetried, "kills": killedPushResumes,
 		"https":   serverMustBeTrusted,
+		"seed":    seedComesFromABucket,
 		"pages":   func(p *pusher) { listingGoesPastItsFirstPage(p, server) },
 		"emptied": func(p *pusher) { emptiedBucketIsNoticed(p, server) },
 	} {

@@ -21,6 +21,7 @@ import (
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
 	recorded "smartconfig/shared/machine"
+	"smartconfig/shared/s3test"
 	"smartconfig/shared/systest"
 )
 
@@ -58,6 +59,30 @@ func exportSource(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("sc", "--root", "src", "snapshot"))
 	ts.Check(ts.Exec("sc", append([]string{"--root", "src", "export", "-o", "web1.sc"}, args...)...))
 	ts.Setenv("HASH", printedHash.FindStringSubmatch(ts.ReadFile("stdout"))[1])
+}
+
+func seedComesFromABucket(p *pusher) {
+	p.push(0, "pushed")
+	first := p.log()[0].ID.String()
+	p.changed("second")
+	p.push(0, "pushed")
+	signer, scratch := printedSigner.FindString(p.sh("cat var/lib/smartconfig/replicas/*.json")), p.TempDir()
+	seed := []string{"seed", "--from", p.url, "--host", "web1", "--signer", signer, "-i", p.identity, "--yes", "--verify", "true"}
+	p.machine = newMachine(p.T, "mkdir -p etc; echo canary >etc/hostname")
+
+	p.env = append(s3test.Writer.Env(), "TMPDIR="+scratch)
+	p.expect(1, "refused the credentials", seed...)
+	p.sh("[ ! -e var ] && [ ! -e etc/motd ]")
+
+	p.env = append(s3test.Admin.Env(), "TMPDIR="+scratch)
+	for want, at := range map[string][]string{"second": nil, "first": {"--at", first}} {
+		if requests := p.expect(0, "seeded 1 path from web1", append(seed, at...)...); strings.Trim(requests, "GET ") != "" {
+			p.Errorf("a seed made the requests %q", requests)
+		}
+		if got := p.sh("cat etc/hostname etc/motd; ls -A " + scratch); strings.TrimSpace(got) != "canary\n"+want {
+			p.Errorf("at %q: got %q", at, got)
+		}
+	}
 }
 
 // exportFile returns a file in the documented format, with a body that is repeated.
