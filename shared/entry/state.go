@@ -127,14 +127,19 @@ type State struct {
 }
 
 // SameContent reports whether s and other differ at most in their metadata and
-// in whether their content is stored. A fingerprint whose hash is unknown can be
-// set against one whose hash is known only by its size.
+// in whether their content is stored.
 func (s State) SameContent(other State) bool {
-	if s.Kind == Fingerprint && other.Kind == Fingerprint && s.Hash.Unknown() != other.Hash.Unknown() {
+	if s.ComparesBySize(other) {
 		return s.Size == other.Size
 	}
 	sameKind := s.Kind == other.Kind || s.Kind.Regular() && other.Kind.Regular()
 	return sameKind && s.Hash == other.Hash && s.Target == other.Target
+}
+
+// ComparesBySize reports whether s and other are fingerprints of which only one has
+// a known hash, so that nothing but their sizes can tell their contents apart.
+func (s State) ComparesBySize(other State) bool {
+	return s.Kind == Fingerprint && other.Kind == Fingerprint && s.Hash.Unknown() != other.Hash.Unknown()
 }
 
 // Same reports whether s and other look alike on a disk.

@@ -25,6 +25,7 @@ type diffCommand struct {
 
 	differ                `kong:"-"`
 	found, added, removed int
+	bySize                int // paths that only look the same
 }
 
 func (*diffCommand) Help() string {
@@ -66,6 +67,9 @@ func (c *diffCommand) Run(s *session) error {
 	}
 	if err == nil && c.Stat && c.found > 0 && !s.JSON {
 		s.out.line("%s, +%d -%d", count(c.found, "path"), c.added, c.removed)
+	}
+	if c.bySize > 0 {
+		s.remark("compared by size alone, as a replica has no hashes: %s", count(c.bySize, "fingerprint-only file"))
 	}
 	s.problems = s.problems || c.ExitCode && c.found > 0
 	return err
@@ -162,6 +166,9 @@ func (c *diffCommand) scan(request scan.Request, expect func([]store.Delta) erro
 
 func (c *diffCommand) report(path string, before, after version) error {
 	if before.Same(after.State) {
+		if before.ComparesBySize(after.State) {
+			c.bySize++
+		}
 		return nil
 	}
 	diff, err := c.compare(path, before, after)

@@ -59,7 +59,7 @@ func Unrecorded(source *machine.Machine, v *store.View) (paths int, err error) {
 		return 0, err
 	}
 	err = survey.Each(v, func(d *store.Delta) error {
-		if d.Changed() {
+		if !d.Before.Same(d.After()) {
 			paths++
 		}
 		return nil
