@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"runtime/debug"
 	"time"
@@ -17,6 +18,9 @@ import (
 
 // liveTimeout ends a seed that has locked its administrator out.
 const liveTimeout = 5 * time.Minute
+
+// seedingGrowth is how far, in percent, the heap may grow between collections.
+const seedingGrowth = 25
 
 // seedFlags are shared by the commands that place a snapshot.
 type seedFlags struct {
@@ -39,7 +43,7 @@ The result is a trial, and is refused if it would stop a boot or a login. "sc co
 // beginSeeding opens the machine for work on a whole configuration in little
 // memory, and turns the arguments of --include and --exclude into paths.
 func (s *session) beginSeeding(lists ...*[]string) (err error) {
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(seedingGrowth)
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 2)) // each worker has its own coders and buffers
 	scratch.Sweep()
 	if err := s.open(); err != nil {
@@ -110,6 +114,9 @@ func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Ori
 		return nil
 	}
 	source.Close()
+	// An abort needs more than the plan did, and must not crawl for want of it.
+	debug.SetGCPercent(seedingGrowth)
+	debug.SetMemoryLimit(math.MaxInt64)
 	s.out.Flush()
 	if t, err = keeper.Conclude(t.ID, f.Verify); t.ID != "" {
 		s.printEnded(t)
