@@ -25,6 +25,8 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 		return false
 	case strings.HasPrefix(s.line[v.start:], "A challenge password"): // OpenSSL's prompt for one
 		return false
+	case text == "pass:insta" && v.last: // a public demo server's, in the stock openssl.cnf
+		return false
 	case set.kind == keyName && equalsAnyFold(string(word), "auth", "_auth") && isBase64(text) && !isWord(text):
 		return true // Docker's and npm's user:password, however short
 	case set.kind == keyName:

@@ -94,6 +94,7 @@ func samples() map[string][]string {
 			"# Set the password here.", "# password: the one to log in with", "# the password for user2 is kept elsewhere", "# see /etc/passwd: accounts",
 			"url = https://example.org:8080/a@b", "url = ssh://git@example.org/x", "# proxy=http://user:password@host/", "Change your password now",
 			"#BindPasswd: secret", "# password = password", "BindPasswd: «secret»", "#BindPasswd: «secret1»", "# password = «secret garden»",
+			"secret = pass:insta # can be used for both", "secret = «pass:instant»",
 			"-----BEGIN CERTIFICATE-----\nMHcCAQEE\n-----END CERTIFICATE-----",
 		},
 		"/etc/app.yaml": {
