@@ -114,23 +114,16 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 
 // admit returns the deltas that are to be recorded now. A path that is turned
 // away before it has any history is noted as unseen, or its first entry would
-// claim that it is new.
+// claim that it is new, unless an earlier scan has proven that it is.
 func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording) ([]store.Delta, error) {
 	var paths []string
 	if recording.Unsettled != nil {
 		paths = recording.Unsettled()
 	}
 	unsettled := newPathSet(paths)
-	if s.whole {
-		// One may have been between two names when its directory was listed.
-		heads, err := v.HeadsOf(paths)
-		if err != nil {
+	if s.whole && len(paths) > 0 {
+		if err := s.noteUnsettled(v, paths); err != nil {
 			return nil, err
-		}
-		for _, head := range heads {
-			if head.ID == 0 {
-				s.unseen = append(s.unseen, head.Path)
-			}
 		}
 	}
 	admitted := deltas[:0]
@@ -142,13 +135,33 @@ func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording)
 		switch {
 		case !unsettled[d.Path()] && (!d.Changed() || recording.Admit == nil || recording.Admit(d)):
 			admitted = append(admitted, *d)
-		case d.Before.ID == 0:
+		case d.Before.ID == 0 && d.Absence == nil:
 			s.unseen = append(s.unseen, d.Path())
 		default:
 			s.turnedAway = append(s.turnedAway, d.Path())
 		}
 	}
 	return admitted, nil
+}
+
+// noteUnsettled is for paths that may have been between two names when their directory was listed.
+func (s *Survey) noteUnsettled(v *store.View, paths []string) error {
+	heads, err := v.HeadsOf(paths)
+	if err != nil {
+		return err
+	}
+	p, err := newProver(v, s.currentMounts())
+	if err != nil {
+		return err
+	}
+	for _, head := range heads {
+		if head.ID == 0 && p.absence(head.Path, false) == nil {
+			s.unseen = append(s.unseen, head.Path)
+		} else {
+			s.turnedAway = append(s.turnedAway, head.Path)
+		}
+	}
+	return nil
 }
 
 // facts returns what the next commit must carry besides its entries.

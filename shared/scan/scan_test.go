@@ -100,6 +100,16 @@ func TestPathTurnedAwayByTheBaselineIsNotTakenForNew(t *testing.T) {
 	f.expect(": >etc/mid-rename", "/etc/busy file first seen", "/etc/mid-rename file first seen", "/etc/refused file first seen")
 }
 
+func TestPathThatIsNewWhileTheScopeChangesIsStillKnownToBe(t *testing.T) {
+	f := newFixture(t, "mkdir etc/smartconfig; echo 'exclude /etc/hidden' >etc/smartconfig/scope; : >etc/hidden")
+	f.baseline()
+	f.record(": >etc/smartconfig/scope; : >etc/busy", scan.Recording{
+		Unsettled: func() []string { return []string{"/etc/busy", "/etc/hidden", "/etc/mid-rename"} },
+	})
+	f.expect(": >etc/mid-rename", "/etc/busy deleted did not exist", "/etc/busy file created", "/etc/hidden file first seen",
+		"/etc/mid-rename deleted did not exist", "/etc/mid-rename file created")
+}
+
 func TestNewExcludeDeletesNothing(t *testing.T) {
 	f := newFixture(t, "mkdir etc/smartconfig etc/d; echo x >etc/d/x; : >etc/smartconfig/scope")
 	f.baseline()
@@ -189,13 +199,19 @@ func testTrustedStamps(t *testing.T, targets []scan.Target) {
 	// A directory's stamp vouches for nothing that was turned away, or that other rules left out.
 	f.record("mkdir etc/smartconfig; echo 'exclude /etc/d/hidden' >etc/smartconfig/scope; : >etc/d/hidden", scan.Recording{})
 	settle()
-	f.record(": >etc/smartconfig/scope", scan.Recording{Targets: []scan.Target{{Path: "/etc/a"}}})
-	for range 5 {
-		if got := pending(); !slices.Contains(got, "/etc/d/hidden") {
-			t.Fatalf("read only %q", got)
+	staysPending := func(path string) {
+		for range 5 {
+			if got := pending(); !slices.Contains(got, path) {
+				t.Fatalf("read only %q", got)
+			}
+			f.record("sleep 0.01", scan.Recording{Admit: func(d *store.Delta) bool { return d.Path() != path }})
 		}
-		f.record("sleep 0.01", scan.Recording{Admit: func(d *store.Delta) bool { return d.Path() != "/etc/d/hidden" }})
 	}
+	f.record(": >etc/smartconfig/scope", scan.Recording{Targets: []scan.Target{{Path: "/etc/a"}}})
+	staysPending("/etc/d/hidden")
+	settle()
+	systest.Shell(t, f.root, ": >etc/d/known-to-be-new")
+	staysPending("/etc/d/known-to-be-new")
 }
 
 func TestLimitsAreNamed(t *testing.T) {

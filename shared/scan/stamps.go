@@ -36,8 +36,8 @@ func (s stamper) cached(kind entry.Kind, stamp entry.Stamp) entry.Stamp {
 
 // stampDirectories ends a recording of the whole scope.
 func (s *Survey) stampDirectories(w *store.Writer) error {
-	incomplete := newPathSet(s.turnedAway)
-	for _, path := range s.unseen {
+	incomplete := pathSet{}
+	for _, path := range slices.Concat(s.unseen, s.turnedAway) {
 		dir, _ := entry.Split(path)
 		incomplete[path], incomplete[dir] = true, true
 	}

@@ -36,7 +36,7 @@ type Survey struct {
 	began      time.Time
 	stamper    stamper
 	listed     []sighting // the directories of a whole survey
-	turnedAway []string   // paths with history whose change was not recorded
+	turnedAway []string   // paths that history accounts for, but whose change was not recorded
 }
 
 // item is a path to read.
