@@ -33,6 +33,13 @@ type Publisher struct {
 	published []byte
 }
 
+// Claim makes this process the home's one recorder. The last one's report is
+// replaced first, or a reader would take that one's scan for this one's.
+func (p *Publisher) Claim(first Report) (release func(), err error) {
+	p.published = nil
+	return p.Home.ClaimRecorder(func() { _ = p.Publish(first) }) // a later one is tried again
+}
+
 // Publish writes report, unless it is what was last written. It leaves nothing
 // open and syncs nothing: a report means nothing after a reboot.
 func (p *Publisher) Publish(report Report) error {

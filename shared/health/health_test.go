@@ -20,7 +20,7 @@ func claimed(t *testing.T) (p *health.Publisher, release func()) {
 	w, err := home.Lease(store.LeaseOptions{})
 	systest.Must(t, err)
 	w.Close()
-	release, err = home.ClaimRecorder()
+	release, err = home.ClaimRecorder(nil)
 	systest.Must(t, err)
 	t.Cleanup(release)
 	return &health.Publisher{Home: home}, release
@@ -48,6 +48,22 @@ func TestReportIsReadOnlyWhileItsRecorderRuns(t *testing.T) {
 	release()
 	if got, running, err := health.Read(p.Home); running || err != nil || got.PID != 0 {
 		t.Errorf("afterwards: %+v, %v, %v", got, running, err)
+	}
+}
+
+func TestNewRecorderIsNeverGivenTheLastOnesReport(t *testing.T) {
+	last, release := claimed(t)
+	systest.Must(t, last.Publish(health.Report{PID: 1, LastScan: time.Now()}))
+	next := &health.Publisher{Home: last.Home}
+	if _, err := next.Claim(health.Report{PID: 2}); err == nil || read(t, last).PID != 1 {
+		t.Fatalf("beside a running one: %v, %+v", err, read(t, last))
+	}
+	release()
+	release, err := next.Claim(health.Report{PID: 2})
+	systest.Must(t, err)
+	defer release()
+	if got := read(t, next); got.PID != 2 || !got.LastScan.IsZero() {
+		t.Errorf("read %+v", got)
 	}
 }
 

@@ -160,7 +160,7 @@ func TestStoreIsPrivateUnderAnyUmask(t *testing.T) {
 	for _, umask := range []int{0, strictest} {
 		h := storetest.Home(t)
 		defer unix.Umask(unix.Umask(umask))
-		release, err := h.ClaimRecorder()
+		release, err := h.ClaimRecorder(nil)
 		systest.Must(t, err)
 		release()
 		w := lease(t, h)

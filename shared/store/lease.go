@@ -120,14 +120,18 @@ func holder(file *os.File) string {
 
 // ClaimRecorder makes this process the home's one recorder until release is
 // called. The claim keeps nothing open for writing, so the disk can still be
-// remounted read-only.
-func (h Home) ClaimRecorder() (release func(), err error) {
+// remounted read-only. It calls beforehand, unless nil, while no recorder is
+// running and none can start.
+func (h Home) ClaimRecorder(beforehand func()) (release func(), err error) {
 	if err := h.Prepare(); err != nil {
 		return nil, err
 	}
 	claim, err := h.openPrivate(recorderFile, os.O_RDONLY)
 	if err != nil {
 		return nil, h.failed("write", err)
+	}
+	if beforehand != nil && flock(claim, unix.LOCK_SH) == nil {
+		beforehand()
 	}
 	// RecorderRunning holds the lock for an instant.
 	if err = poll(courtesy, func() error { return flock(claim, unix.LOCK_EX) }); err != nil {

@@ -49,9 +49,9 @@ func TestWriterGivesWayAndThenSeesWhatTheOtherWrote(t *testing.T) {
 
 func TestOnlyOneRecorderClaimsAHome(t *testing.T) {
 	h := storetest.Home(t)
-	release, err := h.ClaimRecorder()
+	release, err := h.ClaimRecorder(nil)
 	systest.Must(t, err)
-	if _, err := h.ClaimRecorder(); err == nil || !strings.Contains(err.Error(), "already running") || !h.RecorderRunning() {
+	if _, err := h.ClaimRecorder(nil); err == nil || !strings.Contains(err.Error(), "already running") || !h.RecorderRunning() {
 		t.Errorf("second claim: %v", err)
 	}
 	if release(); h.RecorderRunning() {

@@ -73,12 +73,8 @@ func Run(ctx context.Context, options Options) error {
 	if err := options.Machine.CheckHome(); err != nil {
 		return err
 	}
-	unclaim, err := options.Machine.Home.ClaimRecorder()
-	if err != nil {
-		return err
-	}
 	r := &recorder{
-		Options: options, unclaim: unclaim, started: time.Now(),
+		Options: options, started: time.Now(),
 		scanner:   &scan.Scanner{Machine: options.Machine, Limits: options.Config.Scan},
 		queue:     settle.NewQueue(options.Config.Settle),
 		announcer: journal.NewAnnouncer(options.Config.Journal),
@@ -86,6 +82,10 @@ func Run(ctx context.Context, options Options) error {
 		rescans:   schedule{config: options.Config},
 		sets:      openSets{},
 		findings:  newFindings(),
+	}
+	err := r.claim()
+	if err != nil {
+		return err
 	}
 	defer func() { r.unclaim() }()
 	if r.watcher, err = watch.Start(r.scanner, r.queue, r.Config.Watch); err != nil {

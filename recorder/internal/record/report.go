@@ -11,6 +11,14 @@ import (
 	"smartconfig/shared/health"
 )
 
+func (r *recorder) claim() error {
+	unclaim, err := r.publisher.Claim(health.Report{PID: os.Getpid(), Started: r.started})
+	if err == nil {
+		r.unclaim = unclaim
+	}
+	return err
+}
+
 // publish brings the health report up to date.
 func (r *recorder) publish() {
 	coverage := r.watcher.Coverage()

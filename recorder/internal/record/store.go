@@ -31,12 +31,11 @@ func (r *recorder) openStore() (err error) {
 // startOver follows a home that was deleted or replaced under the recorder.
 func (r *recorder) startOver() error {
 	r.unclaim()
-	unclaim, err := r.Machine.Home.ClaimRecorder()
-	if err != nil {
+	if err := r.claim(); err != nil {
 		return err
 	}
 	r.Journal.Logf(journal.Error, "history in %s has gone back from entry %v to %v", r.Machine.Home.Dir, r.lastSeen, r.writer.Last())
-	r.unclaim, r.lastSeen, r.sets, r.rules.stale = unclaim, r.writer.Last(), openSets{}, true
+	r.lastSeen, r.sets, r.rules.stale = r.writer.Last(), openSets{}, true
 	r.rescans.request(wholeScope, atStart)
 	return nil
 }
