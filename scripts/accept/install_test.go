@@ -52,6 +52,10 @@ func TestRemovingKeepsTheHistory(t *testing.T) {
 	c.AwaitRecorded()
 	witness := c.Newest("/etc/witness")
 
+	c.Run("sc try /etc/witness")
+	c.Expect("dpkg --remove smartconfig 2>&1 | grep -c 'a trial has not ended'; systemctl is-active scd-recorder 'smartconfig-trial-*'", "1\nactive\nactive")
+	c.Run("sc commit")
+
 	for _, action := range []string{"--remove", "--purge"} {
 		if said := c.Run("dpkg " + action + " smartconfig"); !strings.Contains(said, "kept in /var/lib/smartconfig") {
 			t.Errorf("dpkg %s does not say where the history is:\n%s", action, said)

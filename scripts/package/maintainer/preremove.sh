@@ -5,6 +5,14 @@
 set -u
 
 case $1 in
-remove | 0) [ ! -d /run/systemd/system ] || systemctl stop 'smartconfig-*' scd-recorder.service ;;
+remove | 0)
+	# Its deadline would go with the package, and its revert would come with the next one.
+	if [ -e /.smartconfig-trial ]; then
+		echo "smartconfig: a trial has not ended" >&2
+		echo "hint: sc status shows it; end it with sc commit, sc abort or sc recover" >&2
+		exit 1
+	fi
+	[ ! -d /run/systemd/system ] || systemctl stop 'smartconfig-*' scd-recorder.service
+	;;
 esac
 exit 0
