@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"smartconfig/analyzer/internal/check"
@@ -27,10 +25,8 @@ func (c *commitCommand) Run(s *session) error {
 		return err
 	}
 	t, err := s.trials().Commit(trialID(c.ID), !c.NoVerify)
-	if ended, ok := errors.AsType[*trial.EndedError](err); ok {
-		return fmt.Errorf("%w%s", err, describeCause(ended.Trial))
-	} else if err != nil {
-		return s.abortedBy(t, err)
+	if err != nil {
+		return s.abortedBy(t, withCauseOfEnd(err))
 	}
 	s.printEnded(t)
 	s.warnOfBlockers(t)

@@ -121,7 +121,7 @@ func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Ori
 	if t, err = keeper.Conclude(t.ID, f.Verify); t.ID != "" {
 		s.printEnded(t)
 	}
-	return err
+	return withCauseOfEnd(err)
 }
 
 func (f *seedFlags) timeout() time.Duration {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -192,6 +193,14 @@ func (s *session) redoCommand(t trial.Trial) string {
 		commands = append(commands, s.command("undo", set.String()))
 	}
 	return strings.Join(commands, " && ")
+}
+
+// withCauseOfEnd says why a trial had ended, if that is what err is about.
+func withCauseOfEnd(err error) error {
+	if ended, ok := errors.AsType[*trial.EndedError](err); ok {
+		return fmt.Errorf("%w%s", err, describeCause(ended.Trial))
+	}
+	return err
 }
 
 func describeCause(t trial.Trial) string {
