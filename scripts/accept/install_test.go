@@ -53,7 +53,10 @@ func TestRemovingKeepsTheHistory(t *testing.T) {
 	witness := c.Newest("/etc/witness")
 
 	c.Run("sc try /etc/witness")
-	c.Expect("dpkg --remove smartconfig 2>&1 | grep -c 'a trial has not ended'; systemctl is-active scd-recorder 'smartconfig-trial-*'", "1\nactive\nactive")
+	if refusal := c.Try("dpkg --remove smartconfig 2>&1"); refusal.Code == 0 || !strings.Contains(refusal.Stdout, "a trial has not ended") {
+		t.Fatalf("removing during a trial: %v", refusal)
+	}
+	c.Expect("systemctl is-active scd-recorder 'smartconfig-trial-*'", "active\nactive")
 	c.Run("sc commit")
 
 	for _, action := range []string{"--remove", "--purge"} {
