@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strconv"
-	"syscall"
 	"time"
 
 	"smartconfig/scripts/demo/scratch"
@@ -19,14 +17,18 @@ type cost struct{ time, memory quantity }
 // storeGrowth measures the recorder and the upkeep commands on two histories of the same files.
 func storeGrowth(b *bench) error {
 	const shorter = "sc at 100,000"
+	g, ok := b.findGauge()
+	if !ok {
+		return nil
+	}
 	// Upkeep reads everything, so ten times the entries may take ten times as long.
 	steady, linear := atMostTimesPeer(1.5), atMostTimesPeer(1.5*float64(longerHistory/longHistory))
 	jobs := []struct {
 		work         string
-		measure      func(*bench, sc) (cost, error)
+		measure      func(gauge, sc) (cost, error)
 		time, memory target
 	}{
-		{"recorder's start", recorderStart, steady, steady},
+		{"recorder's start", b.recorderStart, steady, steady},
 		{"fsck", fsck, linear, atMost(bytesOf(256 * megabyte))},
 		{"fsck --repair, index gone", rebuildIndex, linear, atMost(bytesOf(256 * megabyte))},
 		{"prune by a tenth", pruneByATenth, linear, atMost(bytesOf(256 * megabyte))},
@@ -41,8 +43,8 @@ func storeGrowth(b *bench) error {
 		return err
 	}
 	for _, job := range jobs {
-		theirs, longErr := job.measure(b, long)
-		ours, longerErr := job.measure(b, longer)
+		theirs, longErr := job.measure(g, long)
+		ours, longerErr := job.measure(g, longer)
 		if err := errors.Join(longErr, longerErr); err != nil {
 			return fmt.Errorf("%s: %w", job.work, err)
 		}
@@ -54,7 +56,7 @@ func storeGrowth(b *bench) error {
 }
 
 // recorderStart runs until the first scan is done, and takes the median of several starts.
-func recorderStart(b *bench, k sc) (c cost, err error) {
+func (b *bench) recorderStart(_ gauge, k sc) (c cost, err error) {
 	var times []time.Duration
 	for began := time.Now(); b.wantsRun(len(times), began); {
 		start := time.Now()
@@ -72,17 +74,17 @@ func recorderStart(b *bench, k sc) (c cost, err error) {
 	return c, nil
 }
 
-func fsck(_ *bench, k sc) (cost, error) { return costOf(k.command("fsck"), "no problems") }
+func fsck(g gauge, k sc) (cost, error) { return g.costOf(k, "no problems", "fsck") }
 
-func rebuildIndex(_ *bench, k sc) (cost, error) {
+func rebuildIndex(g gauge, k sc) (cost, error) {
 	if err := removeAll(k.storeDir() + "/index"); err != nil {
 		return cost{}, err
 	}
-	return costOf(k.command("fsck", "--repair"), "nothing was lost")
+	return g.costOf(k, "nothing was lost", "fsck", "--repair")
 }
 
 // pruneByATenth is the usual case, and the dearest: nearly everything is kept, and so copied.
-func pruneByATenth(_ *bench, k sc) (cost, error) {
+func pruneByATenth(g gauge, k sc) (cost, error) {
 	out, err := output(k.command("prune", "--dry-run", "--json", "--max-size", "1TiB"))
 	var store struct {
 		Size int `json:"size"`
@@ -93,17 +95,17 @@ func pruneByATenth(_ *bench, k sc) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	return costOf(k.command("prune", "--yes", "--max-size", strconv.Itoa(store.Size-1)), "pruned ")
+	return g.costOf(k, "pruned ", "prune", "--yes", "--max-size", strconv.Itoa(store.Size-1))
 }
 
-func purgeQuietPath(_ *bench, k sc) (cost, error) {
-	return costOf(k.command("purge", "--yes", quietPath), "purged ")
+func purgeQuietPath(g gauge, k sc) (cost, error) {
+	return g.costOf(k, "purged ", "purge", "--yes", quietPath)
 }
 
 // costOf runs a command that must say that it did its job.
-func costOf(cmd *exec.Cmd, done string) (cost, error) {
+func (g gauge) costOf(k sc, done string, args ...string) (cost, error) {
 	start := time.Now()
-	out, err := output(cmd)
+	out, err := output(g.command(k.site, k.command(args...).Args...))
 	elapsed := time.Since(start)
 	if err == nil && !bytes.Contains(out, []byte(done)) {
 		err = fmt.Errorf("it printed %.200q", out)
@@ -111,5 +113,6 @@ func costOf(cmd *exec.Cmd, done string) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	return cost{timeOf(elapsed), bytesOf(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10)}, nil
+	peak, err := g.peak(k.site)
+	return cost{timeOf(elapsed), bytesOf(peak)}, err
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 
 	"smartconfig/scripts/demo/scratch"
 )
@@ -15,7 +13,7 @@ import (
 // seeding times an export, and an import and a seed of it into an empty /etc,
 // beside tar with zstd. Both sides sync what they write.
 func seeding(b *bench) error {
-	timer, ok := b.findTool("time")
+	g, ok := b.findGauge()
 	if _, haveZstd := b.findTool("zstd"); !ok || !haveZstd {
 		return nil
 	}
@@ -29,7 +27,7 @@ func seeding(b *bench) error {
 			return err
 		}
 		// Below a directory of its own, no file is local, or of interest to a check.
-		s := &seedRace{bench: b, input: in.name, tree: distinctCopy(tree, 0), timer: timer}
+		s := &seedRace{bench: b, input: in.name, tree: distinctCopy(tree, 0), gauge: g}
 		if err := errors.Join(s.run(), b.removeSites()); err != nil {
 			return fmt.Errorf("input %s: %w", in.name, err)
 		}
@@ -41,7 +39,7 @@ type seedRace struct {
 	*bench
 	input string
 	tree  scratch.Tree
-	timer string
+	gauge gauge
 	peaks map[string]int64 // by contender, in bytes
 
 	// From the last export.
@@ -85,16 +83,13 @@ func (s *seedRace) run() error {
 	return nil
 }
 
-// timed has GNU time find the peak, since a child of this process would start with this one's.
 func (s *seedRace) timed(name string, at site, check func(stdout []byte) error, command ...string) contender {
-	report := at.path("peak")
 	return printer(name, at, func() ([]byte, error) {
-		return output(at.command(s.timer, append([]string{"--format=%M", "--output=" + report}, command...)...))
+		return output(s.gauge.command(at, command...))
 	}, func(stdout []byte) error {
-		text, err := os.ReadFile(report)
-		kibibytes, notNumber := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
-		s.peaks[name] = max(s.peaks[name], kibibytes<<10)
-		return errors.Join(err, notNumber, check(stdout))
+		peak, err := s.gauge.peak(at)
+		s.peaks[name] = max(s.peaks[name], peak)
+		return errors.Join(err, check(stdout))
 	})
 }
 
