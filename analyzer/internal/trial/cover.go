@@ -2,6 +2,7 @@ package trial
 
 import (
 	"errors"
+	"iter"
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
@@ -99,21 +100,44 @@ func (c *cover) targets() []scan.Target {
 // heads calls each once for every covered path that has history.
 func (c *cover) heads(v *store.View, each func(store.Head) error) error {
 	seen := map[string]bool{}
-	for _, tree := range c.trees() {
-		for head, err := range v.Heads(tree) {
-			if err == nil && c.Exact && head.Path != tree {
-				break
-			}
-			// A deleted path's kind is not at hand.
-			if err == nil && !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
-				seen[head.Path], err = true, each(head)
-			}
-			if err != nil {
-				return err
-			}
+	for head, err := range c.candidates(v) {
+		// A deleted path's kind is not at hand.
+		if err == nil && !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
+			seen[head.Path], err = true, each(head)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// candidates yields the heads in its trees, or of its exact paths, of which a seed has thousands.
+func (c *cover) candidates(v *store.View) iter.Seq2[store.Head, error] {
+	return func(yield func(store.Head, error) bool) {
+		if !c.Exact {
+			for _, tree := range c.trees() {
+				for head, err := range v.Heads(tree) {
+					if !yield(head, err) {
+						return
+					}
+				}
+			}
+			return
+		}
+		for paths := range slices.Chunk(c.Paths, 512) {
+			heads, err := v.HeadsOf(paths)
+			if err != nil {
+				yield(store.Head{}, err)
+				return
+			}
+			for _, head := range heads {
+				if head.ID != 0 && !yield(head, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // at returns the entries of the covered paths that existed at a point, and the
