@@ -20,17 +20,27 @@ func (s *session) withGuess(v *store.View, err error, arg, path string) error {
 		if _, isSet := history.ParseSet(arg); isSet && s.name != "log" {
 			return hinted{err, s.command("show", arg)}
 		}
-		if flag := map[string]string{"log": "--since", "diff": "--at", "restore": "--at", "undo": "--at"}[s.name]; flag != "" && s.isPoint(v, arg) {
-			if s.name == "undo" {
-				return hinted{err, s.command("restore", flag, arg)}
-			}
-			return hinted{err, s.command(s.name, flag, arg)}
+		if name, flag := takingPoint(s.name); flag != "" && s.isPoint(v, arg) {
+			return hinted{err, s.command(name, flag, arg)}
 		}
 		if meant := s.nearestPath(v, path); meant != "" {
 			return hinted{err, "did you mean " + printable.Command(meant) + "?"}
 		}
 	}
 	return hinted{err, s.command("scope", path)}
+}
+
+// takingPoint returns the command and flag, if any, for a point that was given to a command as a path.
+func takingPoint(given string) (name, flag string) {
+	switch given {
+	case "log":
+		return "log", "--since"
+	case "diff":
+		return "diff", "--at"
+	case "restore", "undo":
+		return "restore", "--at"
+	}
+	return "", ""
 }
 
 func (s *session) isPoint(v *store.View, text string) bool {
