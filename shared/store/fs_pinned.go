@@ -36,17 +36,22 @@ func pin(filesystem vfs.FS, dir string) (*pinnedFS, error) {
 	if p.names, err = p.listNow(); p.survive(err) != nil {
 		return nil, err
 	}
-	for _, name := range p.names {
-		if strings.HasPrefix(name, "marker.") {
-			continue // a marker says everything in its name
-		}
-		if err := p.survive(p.hold(name)); err != nil {
-			p.close()
-			return nil, err
+	// Tables come last: one that the manifest names is complete by then, and any other is never read.
+	for _, tables := range []bool{false, true} {
+		for _, name := range p.names {
+			if isTable(name) != tables || strings.HasPrefix(name, "marker.") { // a marker says everything in its name
+				continue
+			}
+			if err := p.survive(p.hold(name)); err != nil {
+				p.close()
+				return nil, err
+			}
 		}
 	}
 	return p, nil
 }
+
+func isTable(name string) bool { return strings.HasSuffix(name, ".sst") }
 
 // survive lets a bad sector pass, since the packs can do without the index.
 func (p *pinnedFS) survive(err error) error {
@@ -99,17 +104,18 @@ func (p *pinnedFS) hold(name string) error {
 	return nil
 }
 
-// unchanged reports whether the index stood still since pin listed it. Tables
-// need no second look: the manifest names one only once it is complete.
+// unchanged reports whether the index stood still since pin listed it. A table
+// may grow meanwhile, so that a long compaction keeps no reader out.
 func (p *pinnedFS) unchanged() bool {
+	// The listing comes first: if the manifest is the same after it, it has every table that is named.
+	names, err := p.listNow()
 	for name, held := range p.files {
-		if !strings.HasSuffix(name, ".sst") {
+		if !isTable(name) {
 			if now, err := held.file.Stat(); err != nil || now.Size() != held.info.Size() {
 				return false
 			}
 		}
 	}
-	names, err := p.listNow()
 	return (err == nil || p.broken != nil) && slices.Equal(names, p.names)
 }
 

@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -75,6 +79,26 @@ func TestOpenViewOutlivesCompactionsAndARewrite(t *testing.T) {
 	if content, err := v.Content(written[0]); len(got) != 5 || err != nil || string(content) != "/etc/a version 0\n" {
 		t.Errorf("%d entries; the first has %q, %v", len(got), content, err)
 	}
+}
+
+func TestReaderSeesTablesThatAreCompletedWhileItOpensTheIndex(t *testing.T) {
+	h := storetest.Home(t)
+	written := versions(t, h, "/etc/a", 3)
+	tables, err := filepath.Glob(filepath.Join(h.Dir, "index", "*.sst"))
+	if err != nil || len(tables) == 0 {
+		t.Fatalf("tables %q, %v", tables, err)
+	}
+	whole, err := os.ReadFile(tables[0])
+	systest.Must(t, err)
+	systest.Must(t, os.Truncate(tables[0], 0))
+	// This is the last moment at which a writer can complete a table that the manifest names.
+	h.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpOpen && strings.Contains(op.Path, "MANIFEST") {
+			return os.WriteFile(tables[0], whole, 0o600)
+		}
+		return nil
+	}))
+	storetest.Holds(t, h, written)
 }
 
 func TestReadersAreNeverBehindBusyWriters(t *testing.T) {
