@@ -85,6 +85,6 @@ func serviceSamples() map[string][]string {
 		"/etc/cloud/cloud.cfg":        {"chpasswd:\n  expire: false\n  list: |\n    root:«abc»\n    bob:RANDOM\nx:\n  - a:b", "plain_text_passwd: «abc»"},
 		"/etc/rancher/k3s/a.yaml":     {"token: «abc»", `datastore-endpoint: "mysql://bob:«abc»@tcp(db:3306)/k3s"`},
 		"/etc/consul.d/consul.hcl":    {`encrypt = "«` + base64 + `»"`, "encrypt = true"},
-		"/etc/ssl/openssl.cnf":        {"challengePassword\t\t= A challenge password\nchallengePassword_min\t\t= 4", "challengePassword = «abc»"},
+		"/etc/ssl/openssl.cnf":        {"challengePassword_min\t\t= 4", "challengePassword = «abc»"},
 	}
 }

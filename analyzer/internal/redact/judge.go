@@ -13,8 +13,6 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 	switch {
 	case text == "", isPath(text), s.comment && hasAnyPrefix(text, "http://", "https://"):
 		return false
-	case s.comment && v.last && (text == "secret" || text == "password"): // a stock file's example
-		return false
 	case isSwitch(text) && (v.last || v.quote != "" || text != v.text || !s.ownsLine(set)):
 		return false
 	case all(text, upper|joiner) && name(text).endsIn("privatekey"): // a macro
@@ -22,10 +20,6 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 	case !literal && (s.syntax.isReference(text) || hasAnyPrefix(s.line[v.start:], "!secret ", "!vault ")):
 		return false
 	case v.quote == "" && equalsAnyFold(text, "{", "[", "(", "\\", "#"):
-		return false
-	case strings.HasPrefix(s.line[v.start:], "A challenge password"): // OpenSSL's prompt for one
-		return false
-	case text == "pass:insta" && v.last: // a public demo server's, in the stock openssl.cnf
 		return false
 	case set.kind == keyName && equalsAnyFold(string(word), "auth", "_auth") && isBase64(text) && !isWord(text):
 		return true // Docker's and npm's user:password, however short

@@ -9,7 +9,8 @@
 //
 // This is recognition, not proof: a secret under an innocent name stays visible.
 // Settings and prose that only mention a password are left alone, because a
-// masked file can be neither piped nor patched.
+// masked file can be neither piped nor patched. A stock file's example is not:
+// nothing tells it from a weak password that someone really chose.
 package redact
 
 import (

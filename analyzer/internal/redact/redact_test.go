@@ -84,6 +84,8 @@ func samples() map[string][]string {
 			"dsn = Server=db;Password=«abc»;User=bob", "conninfo = 'host=db password=«abc» user=bob'", "url = redis://:«a/b»@db/0",
 			"url = https://example.org/?a=1&token=«abc»&b=2", `proxy_set_header Authorization "Basic «Ym9iOng=»";`,
 			"hook https://hooks.slack.com/services/«T0/B0/abc»", "x = «ghp_0123456789abcdefghijklmnop»",
+			"#BindPasswd: «secret»", "# password = «password»", "secret = «pass:insta # for both»", "url = postgres://app:«password»@db/app",
+			"# proxy=http://user:«pass»@host/",
 			"password = \"\"\"\n«one»\n«two»\"\"\"\nport = 1",
 			"-----BEGIN EC PRIVATE KEY-----\n«MHcCAQEE»\n«AwEHoUQ=»\n-----END EC PRIVATE KEY-----\nport",
 
@@ -92,9 +94,7 @@ func samples() map[string][]string {
 			"password_file=/path", "password = /etc/app/password", "password=", `password = ""`, "password = $DB_PASSWORD", "use_password = yes",
 			"password = <your password>", "password_encryption = md5", "proxy_pass http://backend;", "token: 3000", "key = name", "set community 65000:1",
 			"# Set the password here.", "# password: the one to log in with", "# the password for user2 is kept elsewhere", "# see /etc/passwd: accounts",
-			"url = https://example.org:8080/a@b", "url = ssh://git@example.org/x", "# proxy=http://user:password@host/", "Change your password now",
-			"#BindPasswd: secret", "# password = password", "BindPasswd: «secret»", "#BindPasswd: «secret1»", "# password = «secret garden»",
-			"secret = pass:insta # can be used for both", "secret = «pass:instant»",
+			"url = https://example.org:8080/a@b", "url = ssh://git@example.org/x", "Change your password now",
 			"-----BEGIN CERTIFICATE-----\nMHcCAQEE\n-----END CERTIFICATE-----",
 		},
 		"/etc/app.yaml": {

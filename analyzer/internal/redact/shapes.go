@@ -82,13 +82,8 @@ func (s *scanner) scanURL(i int) int {
 	switch {
 	case looksRandom(user) && (password == "" || password == "x-oauth-basic"):
 		return s.mask(start, start+len(user))
-	case isExample(password) || s.syntax.isReference(password):
+	case password == "" || s.syntax.isReference(password):
 		return 0
 	}
 	return s.mask(start+userEnd-len(password), start+userEnd)
-}
-
-// isExample reports whether a URL's password is one that documentation uses.
-func isExample(password string) bool {
-	return equalsAnyFold(strings.Trim(password, "[]"), "", "pass", "password", "passwd")
 }
