@@ -23,7 +23,8 @@ const (
 	MaxSize = 1 << 20
 )
 
-// Config is a machine's settings. A field that is not set is zero.
+// Config is a machine's settings. A field that is not set is zero. Each table's
+// fields have an example, which is shown to someone who got one wrong.
 type Config struct {
 	Prune   Prune   `toml:"prune"`
 	Replica Replica `toml:"replica"`
@@ -31,8 +32,8 @@ type Config struct {
 
 // Prune bounds the store. It also serves as the flags of sc prune.
 type Prune struct {
-	Keep    Age  `toml:"keep" placeholder:"D" help:"Also drop what was replaced more than D ago, such as 90d or \"2 years\"."`
-	MaxSize Size `toml:"max_size" placeholder:"N" help:"The size to stay within, such as 200MiB. The default is 1GiB."`
+	Keep    Age  `toml:"keep" example:"\"90d\"" placeholder:"D" help:"Also drop what was replaced more than D ago, such as 90d or \"2 years\"."`
+	MaxSize Size `toml:"max_size" example:"\"200MiB\"" placeholder:"N" help:"The size to stay within, such as 200MiB. The default is 1GiB."`
 }
 
 // Size is a number of bytes, written as people do.

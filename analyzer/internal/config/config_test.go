@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 func TestSettingsAreReadHoweverTheFileWasSaved(t *testing.T) {
@@ -47,6 +49,7 @@ func TestMistakeInTypingIsShownTheRightForm(t *testing.T) {
 		"[prune]\r\nkeep\u00a0= '1y'\r\n":          "line 2: it has the invisible character U+00A0",
 		"[prune]\r\nkeep = 1y\r\n":                 "line 2: write it as in: keep",
 		"[prune]\n[prune]":                         "line 2: prune is there twice",
+		"[prnue]\nage = '1y'":                      "the tables are [prune] and [replica]",
 		"[replica":                                 "line 1: expected [prune], [replica] or",
 		"[[replica]]":                              "line 1: expected [prune], [replica] or",
 		"[prune]\nkeep = '1y'\n; mine":             "line 3: expected [prune], [replica] or",
@@ -56,6 +59,14 @@ func TestMistakeInTypingIsShownTheRightForm(t *testing.T) {
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestEverySettingHasAnExampleInTOML(t *testing.T) {
+	for _, s := range settings() {
+		if err := toml.Unmarshal([]byte(s.name+" = "+s.example), &map[string]any{}); err != nil {
+			t.Errorf("%+v: %v", s, err)
 		}
 	}
 }

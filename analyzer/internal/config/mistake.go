@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,39 +24,19 @@ func (e *LineError) Error() string {
 	return fmt.Sprintf("%s: line %d: %s", Path, e.Line, e.Cause)
 }
 
-// setting is one of Config's, as it is explained to someone who got it wrong.
-type setting struct{ table, name, example string }
+// These are compiled only for a mistake, to spare every start of sc.
+const (
+	// lastSetting matches text that ends in a setting's first line, or in its list.
+	lastSetting = `(?:^|\n)[ \t]*(?:\w+\.)?(\w+)(?:\s*=\s*\[[^\]=]*)?[^\n]*$`
+	// invisible matches what looks like a space or like nothing, and is neither a space nor a tab.
+	invisible = `[^\pL\pM\pN\pP\pS \t]`
+)
 
-var settings = []setting{
-	{"prune", "keep", `"90d"`},
-	{"prune", "max_size", `"200MiB"`},
-	{"replica", "destination", `"https://SERVER/BUCKET/PREFIX"`},
-	{"replica", "recipients", `["age1...", "age1..."]`},
-	{"replica", "plaintext", "true"},
-	{"replica", "host", `"web1"`},
-	{"replica", "region", `"eu-west-1"`},
-}
-
-// settingNamed returns the zero setting if there is none.
-func settingNamed(name string) setting {
-	if i := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
-		return settings[i]
-	}
-	return setting{}
-}
-
-func (s setting) advice() string {
-	if s.name == "" {
-		return `expected [prune], [replica] or NAME = "VALUE"; a comment starts with #`
-	}
-	return "write it as in: " + s.name + " = " + s.example
-}
-
-// lastSetting matches text that ends in a setting's first line, or in its list.
-var lastSetting = regexp.MustCompile(`(?:^|\n)[ \t]*(?:\w+\.)?(\w+)(?:\s*=\s*\[[^\]=]*)?[^\n]*$`)
-
-// invisible matches what looks like a space or like nothing, and is neither a space nor a tab.
-var invisible = regexp.MustCompile(`[^\pL\pM\pN\pP\pS \t]`)
+// The library has no types for these errors, so tests pin its words.
+const (
+	saysTwice     = " already " // exists, or is defined
+	saysWrongType = "cannot "   // decode or store a value of that type
+)
 
 // upTo returns text as far as the end of a line.
 func upTo(text []byte, line int) []byte {
@@ -70,7 +49,7 @@ func lastLine(text []byte) []byte { return text[bytes.LastIndexByte(text, '\n')+
 // malformed shows how the setting on a line is written.
 func malformed(text []byte, line int) *LineError {
 	var meant setting
-	if match := lastSetting.FindSubmatch(upTo(text, line)); match != nil {
+	if match := regexp.MustCompile(lastSetting).FindSubmatch(upTo(text, line)); match != nil {
 		meant = settingNamed(string(match[1]))
 	}
 	return &LineError{line, meant.advice()}
@@ -87,14 +66,14 @@ func locate(err error) (line int, key toml.Key) {
 
 func badSyntax(text []byte, err error) *LineError {
 	line, key := locate(err)
-	switch unseen := invisible.Find(lastLine(upTo(text, line))); {
+	switch unseen := regexp.MustCompile(invisible).Find(lastLine(upTo(text, line))); {
 	case !utf8.Valid(text):
 		return &LineError{line, "the file must be saved as UTF-8"}
 	case string(unseen) == "\r":
 		return &LineError{line, "a line must end in LF or CRLF, not in CR alone"}
 	case unseen != nil:
 		return &LineError{line, fmt.Sprintf("it has the invisible character %U: type it again", bytes.Runes(unseen)[0])}
-	case strings.Contains(err.Error(), " already "):
+	case strings.Contains(err.Error(), saysTwice):
 		return &LineError{line, fmt.Sprintf("%.40s is there twice", strings.Join(key, "."))}
 	}
 	return malformed(text, line)
@@ -105,7 +84,7 @@ func badSetting(text []byte, err error) *LineError {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown && len(key) > 0 {
 		return &LineError{line, unknownSetting(key)}
-	} else if strings.HasPrefix(cause, "cannot ") { // decode or store a value of that type
+	} else if strings.HasPrefix(cause, saysWrongType) {
 		return malformed(text, line)
 	}
 	return &LineError{line, cause}
@@ -116,14 +95,14 @@ func unknownSetting(key toml.Key) string {
 		return fmt.Sprintf("%s belongs under [%s]", s.name, s.table)
 	}
 	var known []string
-	for _, s := range settings {
+	for _, s := range settings() {
 		if strings.EqualFold(s.table, key[0]) {
 			known = append(known, s.name)
 		}
 	}
 	cause := fmt.Sprintf("there is no setting %.40q", strings.Join(key, "."))
 	if len(known) == 0 {
-		return cause + "; the tables are [prune] and [replica]"
+		return cause + "; the tables are " + strings.Join(tables(), " and ")
 	}
 	return fmt.Sprintf("%s; [%s] has %s", cause, key[0], strings.Join(known, ", "))
 }

@@ -14,11 +14,11 @@ import (
 
 // Replica says where history is pushed after each change, and who can read it there.
 type Replica struct {
-	Destination Destination      `toml:"destination"`
-	Recipients  []keys.Recipient `toml:"recipients"`
-	Plaintext   bool             `toml:"plaintext"`
-	Host        Word             `toml:"host"`
-	Region      Word             `toml:"region"`
+	Destination Destination      `toml:"destination" example:"\"https://SERVER/BUCKET/PREFIX\""`
+	Recipients  []keys.Recipient `toml:"recipients" example:"[\"age1...\", \"age1...\"]"`
+	Plaintext   bool             `toml:"plaintext" example:"true"`
+	Host        Word             `toml:"host" example:"\"web1\""`
+	Region      Word             `toml:"region" example:"\"eu-west-1\""`
 }
 
 func (r Replica) check() error {
