@@ -27,6 +27,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 }
 
 // parseFailure words kong's complaint for a person, and guesses what they meant.
+// Kong has one type for all complaints, so bad_input.txtar pins the words matched here.
 func (s *session) parseFailure(err error) error {
 	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
 		s.name = parse.Context.Selected().Name
@@ -48,7 +49,7 @@ func (s *session) parseFailure(err error) error {
 		if strings.HasPrefix(wanted, "id|") {
 			return hinted{err, "sc log  # lists the changes, with their ids"}
 		}
-	case len(complaint) == len("unknown flag -x"): // every letter is near every other
+	case strings.HasPrefix(complaint, "unknown flag -") && !strings.HasPrefix(complaint, "unknown flag --"): // every letter is near every other
 		err = errors.New(complaint)
 	}
 	return s.usage("%w", err)
