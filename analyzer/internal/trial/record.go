@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -49,7 +49,10 @@ type record struct {
 	Aftercare  bool        `json:"aftercare,omitempty"`
 }
 
-var idPattern = regexp.MustCompile(`^t[0-9a-f]{6}$`)
+func (id ID) valid() bool {
+	digits, ok := strings.CutPrefix(string(id), "t")
+	return ok && len(digits) == 6 && strings.Trim(digits, "0123456789abcdef") == ""
+}
 
 // readRecord returns nil if there is none. It takes no lock.
 func readRecord(m *machine.Machine) (*record, error) {
@@ -60,7 +63,7 @@ func readRecord(m *machine.Machine) (*record, error) {
 		return nil, err
 	}
 	r := &record{}
-	if err = json.Unmarshal(text, r); err == nil && !idPattern.MatchString(string(r.ID)) {
+	if err = json.Unmarshal(text, r); err == nil && !r.ID.valid() {
 		err = errors.New("it has no id")
 	}
 	if err != nil {

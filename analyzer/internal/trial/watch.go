@@ -83,7 +83,7 @@ func watched(m *machine.Machine, id ID) bool {
 // to be going down, which is the last moment for CheckBootable.
 func (k *Keeper) Watch(ctx context.Context, id ID) error {
 	m := k.Engine.Machine
-	if !idPattern.MatchString(string(id)) {
+	if !id.valid() {
 		return fmt.Errorf("%w: %s", ErrUnknown, id)
 	}
 	file, err := openWatcherFile(m, id)
