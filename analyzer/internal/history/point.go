@@ -112,7 +112,7 @@ func Set(v *store.View, set entry.SetID) ([]entry.Entry, error) {
 		return members, nil
 	}
 	if e, err := v.Entry(entry.ID(set)); err == nil {
-		return nil, fmt.Errorf("no such set: %v; entry %v is in %v", set, e.ID, e.Set)
+		return nil, fmt.Errorf("%w: %v; entry %v is in %v", ErrNoSet, set, e.ID, e.Set)
 	}
 	return nil, fmt.Errorf("%w: %v", ErrNoSet, set)
 }
