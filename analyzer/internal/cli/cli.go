@@ -104,6 +104,7 @@ Something broke? "sc status" names the change, and the command that takes it bac
 
 // Main runs sc with the given arguments and returns its exit code.
 func Main(args []string) (code int) {
+	favourSpeed()
 	s := newSession(args)
 	defer func() {
 		switch cause := recover().(type) {

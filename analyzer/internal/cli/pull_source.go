@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"runtime/debug"
 	"strings"
 
 	"smartconfig/analyzer/internal/config"
@@ -53,7 +52,7 @@ func (f *replicaFlags) pull(s *session, source string, at entry.ID, home store.H
 	if from.Depot, err = f.openSource(s, source); err != nil {
 		return replica.Pulled{}, f.withHint(s, source, err)
 	}
-	debug.SetGCPercent(streamingGrowth)
+	spareMemoryForHistory()
 	progress, end := s.stages()
 	pulled, err := replica.Pull(from, home, replica.PullOptions{Limit: limit, Patience: leasePatience, Progress: progress})
 	if end(); err == nil && !pulled.Namesake.Before(pulled.Time) {

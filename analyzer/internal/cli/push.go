@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -62,7 +61,7 @@ func (c *pushCommand) Run(s *session) error {
 	if options.Recipients, options.Plaintext, err = c.audience(s, settings); err != nil {
 		return err
 	}
-	debug.SetGCPercent(streamingGrowth)
+	spareMemoryForHistory()
 	progress, end := s.stages()
 	options.Progress = progress
 	pushed, err := replica.Push(s.machine, destination, options)

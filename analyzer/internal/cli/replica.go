@@ -16,9 +16,6 @@ import (
 	"smartconfig/analyzer/internal/replica/keys"
 )
 
-// streamingGrowth is the heap's, in percent, while all of a history may pass through it.
-const streamingGrowth = 40
-
 // bucketFlags are what a bucket needs besides its URL.
 type bucketFlags struct {
 	Credentials string      `placeholder:"FILE" help:"A file that sets AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in place of the environment."`

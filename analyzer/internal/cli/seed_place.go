@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"smartconfig/analyzer/internal/diagnose"
@@ -18,9 +15,6 @@ import (
 
 // liveTimeout ends a seed that has locked its administrator out.
 const liveTimeout = 5 * time.Minute
-
-// seedingGrowth is how far, in percent, the heap may grow between collections.
-const seedingGrowth = 25
 
 // seedFlags are shared by the commands that place a snapshot.
 type seedFlags struct {
@@ -43,8 +37,7 @@ The result is a trial, and is refused if it would stop a boot or a login. "sc co
 // beginSeeding opens the machine for work on a whole configuration in little
 // memory, and turns the arguments of --include and --exclude into paths.
 func (s *session) beginSeeding(lists ...*[]string) (err error) {
-	debug.SetGCPercent(seedingGrowth)
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 2)) // each worker has its own coders and buffers
+	spareMemoryForSeeding()
 	scratch.Sweep()
 	if err := s.open(); err != nil {
 		return err
@@ -76,10 +69,7 @@ func (f *seedFlags) begin(s *session) error {
 }
 
 func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Origin) error {
-	// Memory is collected only as it nears what a plan of this size needs.
-	const leastMemory, memoryPerPath = 24 << 20, 1450
-	debug.SetMemoryLimit(max(leastMemory, memoryPerPath*int64(len(source.Items))))
-	debug.SetGCPercent(200)
+	budgetMemoryForPlan(len(source.Items))
 	proposal, err := seed.Propose(s.engine(), source, seed.Options{Include: f.Include, Exclude: f.Exclude, KeepExtra: f.KeepExtra, Force: f.Force})
 	if err != nil {
 		return s.withSeedHint(err)
@@ -114,9 +104,7 @@ func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Ori
 		return nil
 	}
 	source.Close()
-	// An abort needs more than the plan did, and must not crawl for want of it.
-	debug.SetGCPercent(seedingGrowth)
-	debug.SetMemoryLimit(math.MaxInt64)
+	liftMemoryBudget()
 	s.out.Flush()
 	if t, err = keeper.Conclude(t.ID, f.Verify); t.ID != "" {
 		s.printEnded(t)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"runtime/debug"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -31,9 +30,9 @@ func (s *session) warnOfDamage() func(error) {
 }
 
 // beginUpkeep opens the machine for work on its whole store, which must not
-// rest on a replay, and may have to run where memory is short.
+// rest on a replay.
 func (s *session) beginUpkeep() error {
-	debug.SetGCPercent(40)
+	spareMemoryForHistory()
 	if err := s.open(); err != nil {
 		return err
 	}
