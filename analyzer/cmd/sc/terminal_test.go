@@ -107,6 +107,16 @@ func TestLongLinesBreakBetweenWordsButNotInCommands(t *testing.T) {
 	}
 }
 
+func TestCommandInARemarkStaysOnOneLine(t *testing.T) {
+	t.Parallel()
+	const target = "/etc/a name with spaces that is long enough to pass the edge of the screen"
+	m := newMachine(t, "echo 1 >'."+target+"'; ln -s '"+target+"' etc/link")
+	m.sc("snapshot")
+	if screen := m.onTerminal("", nil, "log", "/etc/link"); !regexp.MustCompile(`(?m)^  sc --root \S+ log '` + target + `'$`).MatchString(screen) {
+		t.Errorf("the command cannot be pasted:\n%s", screen)
+	}
+}
+
 func TestPlanFitsTheScreenAndOnlyYesGoesOn(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "for i in $(seq 40) stab; do echo 1 >etc/f$i; done")

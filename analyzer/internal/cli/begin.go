@@ -99,7 +99,7 @@ func (s *session) describeSet(set entry.SetID, paths int) string {
 	if set == 0 {
 		return "nothing changed"
 	}
-	return fmt.Sprintf("%s changed, as set %v; to take it back: %s", count(paths, "path"), set, s.command("undo", set.String()))
+	return fmt.Sprintf("%s changed, as set %v; to take it back: %s", count(paths, "path"), set, s.inline("undo", set.String()))
 }
 
 // end closes the open bracket, and returns its set and how many paths are in it.

@@ -57,7 +57,7 @@ func (c *diffCommand) Run(s *session) error {
 	defer view.Close()
 	c.differ = differ{s, view, c.Reveal}
 	if set, _ := restore.Interrupted(view); set != 0 {
-		s.remark("restore %v has not ended; if it was interrupted: %s", set, s.command("recover"))
+		s.remark("restore %v has not ended; if it was interrupted: %s", set, s.inline("recover"))
 	}
 	s.page()
 	if len(ids) > 0 {
@@ -97,7 +97,7 @@ func (c *diffCommand) entries(ids []entry.ID) error {
 		return c.report(path, sides[0], onDisk(d))
 	})
 	if err == nil && c.found == 0 && !c.problems && !c.JSON {
-		c.remark("%s is as in %v; for what that entry changed: %s", path, ids[0], c.command("show", ids[0].String()))
+		c.remark("%s is as in %v; for what that entry changed: %s", path, ids[0], c.inline("show", ids[0].String()))
 	}
 	return err
 }

@@ -102,7 +102,7 @@ func (s *session) checkNewest(v *store.View) error {
 	}
 	unrecorded, err := seed.Unrecorded(s.machine, v)
 	if unrecorded > 0 {
-		s.remark("sc: warning: the export lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), s.command("snapshot"))
+		s.remark("sc: warning: the export lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), s.inline("snapshot"))
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func (c *fsckCommand) Run(s *session) error {
 		s.printSound(report)
 	}
 	if report.Unfinished && !s.problems {
-		s.remark("an interrupted prune or purge has yet to erase what it dropped; to finish it: %s", s.command("fsck", "--repair"))
+		s.remark("an interrupted prune or purge has yet to erase what it dropped; to finish it: %s", s.inline("fsck", "--repair"))
 	}
 	return nil
 }

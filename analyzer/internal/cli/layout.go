@@ -25,10 +25,13 @@ type line struct {
 // tie stands for a space at which no line is broken. No printable text has one.
 const tie = "\x00"
 
+// tied keeps what is there to be copied on one line of running text.
+func tied(text string) string { return strings.ReplaceAll(text, " ", tie) }
+
+func untied(text string) string { return strings.ReplaceAll(text, tie, " ") }
+
 // inline is command for one that stands in running text.
-func (s *session) inline(words ...string) string {
-	return strings.ReplaceAll(s.command(words...), " ", tie)
-}
+func (s *session) inline(words ...string) string { return tied(s.command(words...)) }
 
 // rows returns the line's text as a terminal of some width is to show it.
 func (l line) rows(width int) []string {
@@ -50,22 +53,17 @@ func (l line) rows(width int) []string {
 	return rows
 }
 
-// fold breaks a sentence between words to fit the terminal, if there is one. What
-// is there to be pasted stays whole: a hint, an indented line, and a command after a colon.
+// fold breaks a sentence between words to fit the terminal, if there is one. A hint,
+// an indented line and whatever is tied stay whole.
 func (o *output) fold(text string) string {
 	if o.width == 0 || utf8.RuneCountInString(text) <= o.width || strings.HasPrefix(text, " ") || strings.HasPrefix(text, "hint: ") {
-		return text
-	}
-	for _, lead := range []string{": sc ", "to take effect: ", " the line: "} {
-		if prose, command, found := strings.Cut(text, lead); found {
-			text = prose + strings.TrimSuffix(lead, " ") + tie + strings.ReplaceAll(command, " ", tie)
-		}
+		return untied(text)
 	}
 	indent := "  "
 	if strings.HasSuffix(text, ":") { // what is indented below a heading is its list
 		indent = ""
 	}
-	return strings.ReplaceAll(strings.Join(line{label: indent, text: text}.rows(o.width+1), "\n"+indent), tie, " ")
+	return untied(strings.Join(line{label: indent, text: text}.rows(o.width+1), "\n"+indent))
 }
 
 // leastRoom is the fewest columns in which some text still means something.
@@ -108,7 +106,7 @@ func (s *session) printLines(lines []line) {
 			rows = l.rows(s.out.width)
 		}
 		for _, row := range rows {
-			s.out.line("%s%s", label, s.out.paint(l.shade, strings.ReplaceAll(row, tie, " ")))
+			s.out.line("%s%s", label, s.out.paint(l.shade, untied(row)))
 			label = strings.Repeat(" ", len(l.label))
 		}
 	}

@@ -80,7 +80,7 @@ func (c *logCommand) Run(s *session) error {
 		s.remark("no entries match")
 	}
 	if !s.JSON && s.machine.Root.Live() && !s.machine.Home.RecorderRunning() {
-		s.remark("the recorder is not running; for unrecorded changes: %s", s.command("diff"))
+		s.remark("the recorder is not running; for unrecorded changes: %s", s.inline("diff"))
 	}
 	return nil
 }

@@ -122,7 +122,7 @@ func (o *output) remark(line string) {
 	if isTerminal(os.Stderr) {
 		line = o.fold(line)
 	}
-	fmt.Fprintln(os.Stderr, line)
+	fmt.Fprintln(os.Stderr, untied(line))
 }
 
 // failed returns the error, such as a closed pager, after which there is no use in going on.

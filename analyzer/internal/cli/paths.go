@@ -66,7 +66,7 @@ func (s *session) remarkOnLink(v *store.View, path string) {
 		return
 	}
 	if target, err := s.machine.Root.Resolve(path); err == nil && target != path && history.CheckRecorded(v, []string{target}) == nil {
-		s.remark("%s is a link; for edits to what it points to: %s", path, s.command("log", target))
+		s.remark("%s is a link; for edits to what it points to: %s", path, s.inline("log", target))
 	}
 }
 

@@ -151,6 +151,6 @@ func (c *purgeCommand) report(s *session, plan *upkeep.Purge, path, rule string)
 		s.remark("not erased: an old version is what %s holds now; change or remove that, then purge again", holder)
 	}
 	if rule != "" {
-		s.remark("to keep its content out from now on, add to %s the line: %s", s.machine.Root.HostPath(scope.OverridePath), rule)
+		s.remark("to keep its content out from now on, add to %s the line: %s", s.machine.Root.HostPath(scope.OverridePath), tied(rule))
 	}
 }

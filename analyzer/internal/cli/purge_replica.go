@@ -16,7 +16,7 @@ func (s *session) reportHoldings(holdings []replica.Holding) {
 		}
 		s.remark("not erased: a replica may still hold %s, in %s/%s", count(h.Versions, "version"), h.Destination, h.Chain)
 		if i+1 == len(holdings) || holdings[i+1].Destination != h.Destination {
-			s.remark("after the purge, push anew and then delete what is named above: %s", s.command("push", h.Destination, "--afresh"))
+			s.remark("after the purge, push anew and then delete what is named above: %s", s.inline("push", h.Destination, "--afresh"))
 		}
 	}
 }

@@ -149,7 +149,7 @@ func (c *pushCommand) report(s *session, p replica.Pushed, region config.Word) {
 		s.remark("all of history was pushed again, %s", p.Why)
 	}
 	if s.problems = len(p.Unreadable) > 0; s.problems {
-		s.remark("not pushed: the damaged content of %s, from %v on; see: %s", count(len(p.Unreadable), "entry"), p.Unreadable[0], s.command("fsck"))
+		s.remark("not pushed: the damaged content of %s, from %v on; see: %s", count(len(p.Unreadable), "entry"), p.Unreadable[0], s.inline("fsck"))
 	}
 	switch {
 	case s.JSON:

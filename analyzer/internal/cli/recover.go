@@ -77,7 +77,7 @@ func (*recoverCommand) abandon(s *session) error {
 		if s.JSON {
 			printJSON(s.out, recoveryJSON{Set: sets[i].String()})
 		} else {
-			s.out.say("abandoned the interrupted restore %v; for what it left: %s", sets[i], s.command("diff"))
+			s.out.say("abandoned the interrupted restore %v; for what it left: %s", sets[i], s.inline("diff"))
 		}
 	}
 	return err
@@ -95,11 +95,11 @@ func (s *session) recoveryLines(recovery restore.Recovery) []string {
 	var line string
 	switch recovery.Side {
 	case restore.New:
-		line = "finished the interrupted restore " + set + ": " + paths + ", all new; to take it back: " + s.command("undo", set)
+		line = "finished the interrupted restore " + set + ": " + paths + ", all new; to take it back: " + s.inline("undo", set)
 	case restore.Old:
 		line = "took back the interrupted restore " + set + ": " + paths + ", all old"
 	default:
-		line = "left the interrupted restore " + set + " alone: it was begun on another machine; to forget it: " + s.command("recover", "--abandon")
+		line = "left the interrupted restore " + set + " alone: it was begun on another machine; to forget it: " + s.inline("recover", "--abandon")
 	}
 	return append([]string{line}, s.leftoverLines("left", recovery.Leftovers)...)
 }

@@ -151,7 +151,7 @@ func (r *rescue) shell() error {
 		return err
 	}
 	r.remark("The machine's files are in %s, and sc points at them.", r.Root)
-	r.remark("To write, add --remount: sc edit /etc/fstab --remount. Type exit for the menu.")
+	r.remark("To write, add --remount: %s. Type exit for the menu.", tied("sc edit /etc/fstab --remount"))
 	// sh(1): an interactive shell reads $ENV.
 	shell := exec.Command("/bin/sh", "-i")
 	shell.Dir, shell.Env = r.Root, append(os.Environ(), "ENV="+startup)

@@ -103,6 +103,6 @@ func (c *seedCommand) warnOfUnrecorded(s *session, v *store.View) {
 	defer source.Close()
 	source.Frugal = true
 	if unrecorded, _ := seed.Unrecorded(source, v); unrecorded > 0 {
-		s.remark("sc: warning: the seed lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), printable.Command("sc", "--root", c.From, "snapshot"))
+		s.remark("sc: warning: the seed lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), tied(printable.Command("sc", "--root", c.From, "snapshot")))
 	}
 }

@@ -73,7 +73,7 @@ func (s *session) read() (*store.View, error) {
 
 func (s *session) warnOfPacks(v *store.View) {
 	if fault := v.PackFault(); fault != nil && !s.warned {
-		s.remark("sc: warning: %v; to see what is lost: %s", fault, s.command("fsck"))
+		s.remark("sc: warning: %v; to see what is lost: %s", fault, s.inline("fsck"))
 		s.warned = true
 	}
 }
@@ -175,7 +175,11 @@ func (s *session) point(v *store.View, text string) (entry.ID, error) {
 
 // remark writes a line to stderr.
 func (s *session) remark(format string, args ...any) {
-	s.out.remark(printable.Line(fmt.Sprintf(format, args...)))
+	parts := strings.Split(fmt.Sprintf(format, args...), tie)
+	for i, part := range parts {
+		parts[i] = printable.Line(part)
+	}
+	s.out.remark(strings.Join(parts, tie))
 }
 
 // command returns an sc command line for the same machine and store.

@@ -92,7 +92,7 @@ func (*tagCommand) list(s *session) error {
 		}
 	}
 	if len(tags) == 0 && err == nil && !s.JSON {
-		s.remark("no tags yet; make one with: %s", s.command("tag", "NAME"))
+		s.remark("no tags yet; make one with: %s", s.inline("tag", "NAME"))
 	}
 	return err
 }

@@ -76,7 +76,7 @@ func asLeftovers(gaps []trial.Gap) []restore.Leftover {
 
 func (s *session) printArmed(t trial.Trial, gaps []trial.Gap) {
 	if s.machine.Root.Live() && !trial.CoversBoot() {
-		s.remark("sc: warning: no systemd unit sees to trials here: after a reboot, this one waits for %s", s.command("recover"))
+		s.remark("sc: warning: no systemd unit sees to trials here: after a reboot, this one waits for %s", s.inline("recover"))
 	}
 	if s.JSON {
 		j := newTrialJSON(t)
@@ -162,7 +162,7 @@ func (s *session) endedLines(t trial.Trial) []string {
 		describeResult("reload", t.End.Reload), describeResult("verify", t.End.Verify),
 	)
 	for _, command := range s.owedEffects(t.End) {
-		lines = append(lines, "to take effect: "+command)
+		lines = append(lines, tied("to take effect: "+command))
 	}
 	if t.End.Rebooted {
 		lines = append(lines, "one reboot puts that into effect")
@@ -170,7 +170,7 @@ func (s *session) endedLines(t trial.Trial) []string {
 		lines = append(lines, "this boot has read the abandoned files; to be rid of them: reboot")
 	}
 	if len(t.End.Sets) > 0 {
-		lines = append(lines, "to bring its changes back: "+s.redoCommand(t))
+		lines = append(lines, "to bring its changes back: "+tied(s.redoCommand(t)))
 	}
 	return lines
 }

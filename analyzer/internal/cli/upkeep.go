@@ -24,7 +24,7 @@ func (s *session) warnOfDamage() func(error) {
 	var once sync.Once
 	return func(damage error) {
 		once.Do(func() {
-			s.remark("sc: warning: %v; reading from its packs instead, until: %s", damage, s.command("fsck", "--repair"))
+			s.remark("sc: warning: %v; reading from its packs instead, until: %s", damage, s.inline("fsck", "--repair"))
 		})
 	}
 }
