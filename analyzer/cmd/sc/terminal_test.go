@@ -117,6 +117,41 @@ func TestCommandInARemarkStaysOnOneLine(t *testing.T) {
 	}
 }
 
+func TestLongPathsInAPlanAreWholeAndLeaveRoomForTheQuestion(t *testing.T) {
+	t.Parallel()
+	for _, length := range []int{68, 76, 120} {
+		stem := "/etc/a b" + strings.Repeat("x", length-len("/etc/a b10"))
+		write := "for i in $(seq 10 23); do echo $text >'." + stem + "'$i; done"
+		m := newMachine(t, "text=1; "+write)
+		m.sc("tag", "good-state")
+		m.sh("text=2; " + write)
+		screen := m.onTerminal("\n", []string{"NO_COLOR=1"}, "restore", "--at", "good-state")
+		if length <= 78 {
+			assertFits(t, screen)
+		}
+		height := 0
+		for line := range strings.SplitSeq(screen, "\n") {
+			height += 1 + (len(line)-1)/80
+		}
+		if height > 24 || !regexp.MustCompile(`replace\s+`+stem+`10\n +from \d+\n`).MatchString(screen) || !strings.Contains(screen, " more; ") {
+			t.Errorf("paths of %d columns take %d rows:\n%s", length, height, screen)
+		}
+	}
+}
+
+func TestLongRulesBreakOnlyInsidePatterns(t *testing.T) {
+	t.Parallel()
+	const path = "/etc/an application, whose name is long enough to need a line"
+	m := newMachine(t, "mkdir etc/smartconfig; echo 'exclude "+path+"' >etc/smartconfig/scope")
+	args := []string{"scope", "/etc/shadow", "/etc/tmpabcdefgh", "/etc/ssl/private/a-key-with-a-long-name.key", path + "/file"}
+	screen := m.onTerminal("", []string{"NO_COLOR=1"}, args...)
+	assertFits(t, screen)
+	if strings.Join(strings.Fields(screen), "") != strings.Join(strings.Fields(m.sc(args...)), "") ||
+		!strings.Contains(screen, "\n    exclude "+path+"\n") || strings.Count(screen, path) != 3 {
+		t.Errorf("the terminal shows:\n%s", screen)
+	}
+}
+
 func TestPlanFitsTheScreenAndOnlyYesGoesOn(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "for i in $(seq 40) stab; do echo 1 >etc/f$i; done")

@@ -31,7 +31,7 @@ func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
 		s.out.line("restored %s, previous states saved in %v", count(len(steps), "path"), outcome.Set)
 	}
 	for _, moved := range outcome.Displaced {
-		s.out.say("the previous %s is now %s", printable.Line(moved.Path), printable.Line(s.machine.Root.HostPath(moved.To)))
+		s.out.say("the previous %s is now %s", tied(printable.Line(moved.Path)), tied(printable.Line(s.machine.Root.HostPath(moved.To))))
 	}
 	s.printLeftovers(outcome.Plan)
 	s.printEffects(effects)
@@ -63,7 +63,7 @@ func (s *session) printEffects(commands []string) {
 // printDone takes the step's source entry if that is at hand.
 func (s *session) printDone(step *restore.Step, source entry.Entry) {
 	var line string
-	switch path := printable.Line(step.Path); {
+	switch path := tied(printable.Line(step.Path)); {
 	case step.Action() == restore.Remove && source.ID != 0:
 		line = fmt.Sprintf("removed %s to match %v (%s)", path, source.ID, source.What)
 	case step.Action() == restore.Remove:
@@ -90,9 +90,9 @@ func (s *session) printNothingToDo(plan *restore.Plan) {
 	case source.ID == 0:
 		s.out.say("nothing to do: what was asked for is already as it was")
 	case source.Kind == entry.Absent:
-		s.out.say("nothing to do: %s is already absent, as in %v", printable.Line(source.Path), source.ID)
+		s.out.say("nothing to do: %s is already absent, as in %v", tied(printable.Line(source.Path)), source.ID)
 	default:
-		s.out.say("nothing to do: %s is already as in %v", printable.Line(source.Path), source.ID)
+		s.out.say("nothing to do: %s is already as in %v", tied(printable.Line(source.Path)), source.ID)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
@@ -78,27 +79,14 @@ func (s *session) printSteps(steps []restore.Step, whole bool) {
 			packaged++
 		}
 	}
-	if !whole && len(steps) > planLines {
+	if !whole && s.stepsWithin(planLines, steps) < len(steps) {
 		steps = slices.SortedStableFunc(slices.Values(steps), func(a, b restore.Step) int { return cmp.Compare(a.Tier, b.Tier) })
-		steps, hidden = steps[:planLines-1], len(steps)-planLines+1
+		shown := max(s.stepsWithin(planLines-1, steps), 1)
+		steps, hidden = steps[:shown], len(steps)-shown
 	}
 	for i := range steps {
-		step := &steps[i]
-		kind, detail := step.Want.Kind, ""
-		switch step.Action() {
-		case restore.Remove:
-			kind = step.Have.Kind
-		case restore.Adjust:
-			detail = "  " + string(entry.Describe(step.Have, step.Want))
-		case restore.Write:
-			if !step.Drafted() {
-				detail = "  from " + step.From.String()
-			}
-		}
-		if step.Package != "" {
-			detail += "  (changed by " + printable.Line(step.Package.Manager()) + ")"
-		}
-		s.out.line("%-7s  %s%s", verb(step), displayPath(step.Path, kind), s.out.paint(cyan, detail))
+		rows, _ := s.stepRows(&steps[i])
+		s.out.printRows(rows)
 	}
 	if hidden > 0 {
 		s.out.line("and %d more; --dry-run lists them all", hidden)
@@ -106,6 +94,42 @@ func (s *session) printSteps(steps []restore.Step, whole bool) {
 	if packaged > 0 {
 		s.out.say("note: package runs changed %s here; the packages themselves stay as they are", count(packaged, "path"))
 	}
+}
+
+// stepsWithin returns how many of the first steps fit in so many rows of the screen.
+func (s *session) stepsWithin(room int, steps []restore.Step) int {
+	for i := range steps {
+		_, height := s.stepRows(&steps[i])
+		if room -= height; room < 0 {
+			return i
+		}
+	}
+	return len(steps)
+}
+
+// stepRows puts details that do not fit under the path, and a path that does not under the verb.
+func (s *session) stepRows(step *restore.Step) (rows []string, height int) {
+	const pathColumn = len("replace  ")
+	kind := step.Want.Kind
+	var details []chunk
+	switch step.Action() {
+	case restore.Remove:
+		kind = step.Have.Kind
+	case restore.Adjust:
+		details = []chunk{{"  " + string(entry.Describe(step.Have, step.Want)), cyan}}
+	case restore.Write:
+		if !step.Drafted() {
+			details = []chunk{{"  from " + step.From.String(), cyan}}
+		}
+	}
+	if step.Package != "" {
+		details = append(details, chunk{"  (changed by " + printable.Line(step.Package.Manager()) + ")", cyan})
+	}
+	action, path, indent := verb(step), displayPath(step.Path, kind), pathColumn
+	if s.out.overflows(pathColumn + utf8.RuneCountInString(path)) {
+		indent = 2
+	}
+	return s.out.flow(indent, append([]chunk{{text: action}, {text: strings.Repeat(" ", pathColumn-len(action)) + path}}, details...)...)
 }
 
 func (s *session) printLeftovers(plan *restore.Plan) {
@@ -169,11 +193,12 @@ func (s *session) leftoverLinesUpTo(limit int, title string, leftovers []restore
 				lines = append(lines, fmt.Sprintf("  and %d more; --json lists them all", len(group)-i))
 				break
 			}
-			line := "  " + left.Path
+			chunks := []chunk{{text: "  " + printable.Line(left.Path)}}
 			if left.Detail != "" {
-				line += " (" + left.Detail + ")"
+				chunks = append(chunks, chunk{text: " (" + printable.Line(left.Detail) + ")"})
 			}
-			lines = append(lines, printable.Line(line))
+			rows, _ := s.out.flow(4, chunks...)
+			lines = append(lines, rows...)
 		}
 		for _, remedy := range restore.Remedies(group) {
 			lines = append(lines, "  run: "+s.onMachine(remedy))

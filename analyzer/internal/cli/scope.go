@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -122,7 +123,7 @@ func (v verdict) print(s *session) {
 	case v.Root == "":
 		summary = "not recorded: outside every root"
 	case v.excludedAncestor != "":
-		summary = "not recorded: " + v.excludedAncestor + " is excluded"
+		summary = "not recorded: " + tied(printable.Line(v.excludedAncestor)) + " is excluded"
 	case !v.Recorded && len(v.Rules) > 0:
 		summary = "not recorded: excluded"
 	case !v.Recorded:
@@ -139,12 +140,35 @@ func (v verdict) print(s *session) {
 	if v.Local {
 		summary += ", local"
 	}
-	s.out.line("%s: %s", s.out.paint(bold, printable.Line(v.Path)), printable.Line(summary))
+	rows, _ := s.out.flow(ruleIndent, append([]chunk{{printable.Line(v.Path) + ":", bold}}, wordsOf(summary)...)...)
+	s.out.printRows(rows)
 	for _, rule := range v.Rules {
 		where := string(rule.Source)
 		if rule.Source == scope.Override {
 			where = fmt.Sprintf("%s line %d", scope.OverridePath, rule.Line)
 		}
-		s.out.line("  %s: %s", where, printable.Line(rule.Text))
+		rows, _ = s.out.flow(ruleIndent, append([]chunk{{text: "  " + where + ":"}}, ruleChunks(printable.Line(rule.Text))...)...)
+		s.out.printRows(rows)
 	}
+}
+
+// ruleIndent sets the rest of a long line apart from the start of a rule.
+const ruleIndent = 4
+
+// ruleChunks lets a rule break only between a pattern's alternatives or its
+// character classes, so never in a plain path.
+func ruleChunks(rule string) (chunks []chunk) {
+	rule = " " + rule
+	start, depth := 0, 0
+	for i, c := range rule {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		case c == ',' && depth > 0, strings.HasPrefix(rule[i:], "]["):
+			chunks, start = append(chunks, chunk{text: rule[start : i+1]}), i+1
+		}
+	}
+	return append(chunks, chunk{text: rule[start:]})
 }

@@ -19,7 +19,7 @@ func (s *session) printProposal(p *seed.Proposal, whole, steps bool) {
 		s.printLeftoversJSON("left", p.Plan.Leftovers)
 	} else {
 		for _, line := range slices.Concat(s.leftoverLines("copied without it", p.Stripped), s.leftoverLines("in the way", p.Plan.Leftovers)) {
-			s.out.line("%s", line)
+			s.out.say("%s", line)
 		}
 	}
 	// The steps come last, next to the question.
@@ -45,7 +45,7 @@ func (s *session) printLeftOut(leftOut []restore.Leftover) {
 	})
 	// All are listed, since each may be something to bring over by hand.
 	for _, line := range s.leftoverLinesUpTo(len(leftOut), "left out", leftOut) {
-		s.out.line("%s", line)
+		s.out.say("%s", line)
 	}
 }
 
