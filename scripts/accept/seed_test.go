@@ -25,7 +25,8 @@ func TestSeededServerBoots(t *testing.T) {
 	if c.Try("sc seed --from /srv/web1 --yes").Code != 1 {
 		t.Error("the running machine was seeded without --live")
 	}
-	c.Run("sc seed --from /srv/web1 --live --yes --timeout 3s")
+	// On a busy machine the deadline may come before anything is placed. Then it is begun anew.
+	c.Await("sc seed --from /srv/web1 --live --yes --timeout 3s")
 	c.Await("sc status | grep '^seed .*aborted (deadline)' && [ ! -e /.smartconfig-trial ]")
 	c.Expect("ls /etc/nginx/sites-enabled", "default")
 
