@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 )
@@ -29,28 +30,50 @@ func (v *View) lookup(key []byte) ([]byte, error) {
 }
 
 // seekEach looks up n keys of one table, passing over those that are nil, and
-// calls found for each that exists. It shares one iterator, which is several
-// times cheaper than lookup when the keys are near each other.
+// calls found for each that exists. It takes them in the index's order with one
+// iterator, which is several times cheaper than lookup.
 func (v *View) seekEach(table byte, n int, key func(i int) []byte, found func(i int, value []byte) error) error {
-	i := 0
+	type wanted struct {
+		key []byte
+		i   int
+	}
+	rest := make([]wanted, 0, n)
+	for i := range n {
+		if k := key(i); k != nil {
+			rest = append(rest, wanted{k, i})
+		}
+	}
+	slices.SortFunc(rest, func(a, b wanted) int { return bytes.Compare(a.key, b.key) })
 	return v.iterate(func() (lower, upper []byte) { return []byte{table}, []byte{table + 1} }, func(keys *pebble.Iterator) error {
-		for ; i < n; i++ {
-			if k := key(i); k == nil {
-				continue
-			} else if keys.SeekGE(k) && bytes.Equal(keys.Key(), k) {
+		for ; len(rest) > 0 && advance(keys, rest[0].key); rest = rest[1:] {
+			if bytes.Equal(keys.Key(), rest[0].key) {
 				value, err := keys.ValueAndErr()
 				if err == nil {
-					err = found(i, value)
+					err = found(rest[0].i, value)
 				}
 				if err != nil {
 					return err
 				}
-			} else if err := keys.Error(); err != nil {
-				return err
 			}
 		}
-		return nil
+		return keys.Error()
 	})
+}
+
+// advance is SeekGE for an iterator that is new, or has only been sent to lesser
+// keys. It steps a little first, since a step costs a tenth of a seek.
+func advance(keys *pebble.Iterator, key []byte) bool {
+	const steps = 2
+	for step := 0; keys.Valid(); step++ {
+		if bytes.Compare(keys.Key(), key) >= 0 {
+			return true
+		} else if step == steps {
+			break
+		} else if !keys.Next() {
+			return false
+		}
+	}
+	return keys.SeekGE(key)
 }
 
 // walk yields what decode makes of each key from lower up to, but not including, upper.
