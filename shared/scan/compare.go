@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"smartconfig/shared/entry"
-	"smartconfig/shared/parallel"
 	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
@@ -16,7 +15,7 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 	if err != nil {
 		return nil, err
 	}
-	deltas, err := v.Compare(s.read(rules, s.takeBatch()))
+	deltas, err := v.Compare(s.take(rules))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,10 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 }
 
 // Each reads all that is left of the survey, and hands over the deltas one by one.
+// A path may have been read long before its turn.
 func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
+	s.readsAhead = s.scanner.Limits.ReadAhead
+	defer s.forgetAhead()
 	for s.Len() > 0 {
 		deltas, err := s.Next(v)
 		if err == nil && s.Expect != nil {
@@ -52,59 +54,6 @@ func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
 		}
 	}
 	return nil
-}
-
-func (s *Survey) takeBatch() []item {
-	limits := s.scanner.Limits
-	n, size := 0, int64(0)
-	// Two at least, or a run of large files would keep only one core busy.
-	for ; n < min(len(s.items), limits.BatchPaths) && (size < limits.BatchBytes || n < 2); n++ {
-		size += min(s.items[n].stamp.Size, limits.Content)
-	}
-	batch := s.items[:n]
-	s.items = s.items[n:]
-	return batch
-}
-
-// read leaves out the items that it cannot read, and notes them as troubles.
-func (s *Survey) read(rules *scope.Scope, items []item) []entry.Reading {
-	type result struct {
-		item
-		reading entry.Reading
-		err     error
-	}
-	results := make([]result, len(items))
-	for i := range items {
-		results[i].item = items[i]
-	}
-	_ = parallel.Runs(results, func(run []result) error {
-		cursor := Cursor(s.scanner.Machine.Root, rules)
-		defer cursor.Close()
-		for i := range run {
-			r := &run[i]
-			r.reading, _, r.err = cursor.Read(r.path, s.scanner.ContentLimit(rules, r.path))
-			if r.reading.Kind == entry.Dir {
-				r.reading.Stamp = entry.Stamp{} // see stampDirectories
-			}
-			// A path can turn into a kind that the scope leaves out.
-			if kind := r.reading.Kind; !r.named && !rules.Covers(r.path, kind == entry.Dir) {
-				if kind != entry.Absent && !rules.Covers(r.path, kind != entry.Dir) {
-					r.err = errVanished // or the rules have changed, which deletes nothing
-				}
-				r.reading = entry.Reading{Path: r.path}
-			}
-		}
-		return nil
-	})
-	readings := make([]entry.Reading, 0, len(results))
-	for i := range results {
-		if r := &results[i]; r.err != nil {
-			s.leaveOut(Trouble{r.path, r.err})
-		} else {
-			readings = append(readings, r.reading)
-		}
-	}
-	return readings
 }
 
 // ContentLimit returns the size of the largest file that is stored at path.

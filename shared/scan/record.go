@@ -53,6 +53,9 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 		return Result{}, err
 	}
 	survey.secretsFirst(compiled)
+	// A reading must not outlast anyone else's turn to write.
+	survey.readsAhead = s.Limits.ReadAhead && recording.Between == nil
+	defer survey.forgetAhead()
 	result := Result{Survey: survey, Set: recording.Set}
 	for {
 		if err := result.recordBatch(w, recording, rules); err != nil {
@@ -60,8 +63,11 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 		} else if survey.Len() == 0 {
 			return result, survey.stampDirectories(w)
 		}
-		if err := w.GiveWay(); err != nil {
-			return result, err
+		if w.Wanted() {
+			survey.forgetAhead()
+			if err := w.GiveWay(); err != nil {
+				return result, err
+			}
 		}
 		if recording.Between != nil {
 			if err := recording.Between(survey.Len()); err != nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -245,4 +246,34 @@ func TestHomeInsideARootIsRefusedBeforeAnythingIsCreated(t *testing.T) {
 	if made, _ := os.ReadDir(root + "/etc"); len(made) > 0 {
 		t.Errorf("created %v", made)
 	}
+}
+
+func TestWhatWasReadAheadIsNotRecordedOverAnotherWritersEntry(t *testing.T) {
+	f := newFixture(t, "for name in a b c d; do echo old >etc/$name; done")
+	f.scanner.Limits.BatchPaths = 3
+	m := f.scanner.Machine
+	w, err := m.Lease(store.LeaseOptions{Patience: time.Minute})
+	systest.Must(t, err)
+	defer w.Close()
+	other := make(chan error, 1)
+	// The second batch, with /etc/d, has been begun by the time the first is announced.
+	overtake := sync.OnceFunc(func() {
+		go func() {
+			theirs, err := m.Lease(store.LeaseOptions{Patience: time.Minute})
+			if err == nil {
+				defer theirs.Close()
+				err = os.WriteFile(f.root+"/etc/d", []byte("new\n"), 0o644)
+			}
+			if err == nil {
+				_, err = scan.New(m).Record(theirs, scan.Recording{Targets: scan.Named([]string{"/etc/d"})})
+			}
+			other <- err
+		}()
+		systest.Eventually(t, "the other writer waits", w.Wanted)
+	})
+	_, err = f.scanner.Record(w, scan.Recording{Announce: func([]entry.Entry) { overtake() }})
+	systest.Must(t, err)
+	w.Close()
+	systest.Must(t, <-other)
+	f.expect("")
 }
