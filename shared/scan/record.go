@@ -80,7 +80,8 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 // secretsFirst moves ahead what may be secret by its path or mode, so that a
 // copy elsewhere is known for what it is even if it falls in an earlier batch.
 func (s *Survey) secretsFirst(rules *scope.Scope) {
-	var first, rest []item
+	var first []item
+	rest := s.items[:0]
 	for _, it := range s.items {
 		if it.kind == entry.File && (it.mode&0o004 == 0 || rules.Digest(it.path)) {
 			first = append(first, it)
@@ -88,7 +89,7 @@ func (s *Survey) secretsFirst(rules *scope.Scope) {
 			rest = append(rest, it)
 		}
 	}
-	s.items = slices.Concat(first, rest)
+	s.items = slices.Insert(rest, 0, first...)
 }
 
 // recordBatch is given the rules under which the survey was made.

@@ -140,6 +140,9 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 	for _, root := range rules.Roots() {
 		roots[root.Path] = entry.Absent
 	}
+	if !request.TrustStamps {
+		s.items = make([]item, 0, max(int(walk.count.Load()), len(heads))+len(request.Targets))
+	}
 	for _, run := range walk.found {
 		for _, found := range run {
 			head := heads[found.path]
