@@ -97,19 +97,32 @@ func (c *cover) targets() []scan.Target {
 	return targets
 }
 
-// heads calls each once for every covered path that has history.
-func (c *cover) heads(v *store.View, each func(store.Head) error) error {
-	seen := map[string]bool{}
+// runLength is how many paths are looked up together.
+const runLength = 512
+
+// heads hands over, in runs, the head of every covered path that has history, and those paths.
+func (c *cover) heads(v *store.View, each func(run []store.Head, paths []string) error) error {
+	var (
+		run   []store.Head
+		paths []string
+		seen  = map[string]bool{}
+	)
 	for head, err := range c.candidates(v) {
-		// A deleted path's kind is not at hand.
-		if err == nil && !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
-			seen[head.Path], err = true, each(head)
-		}
 		if err != nil {
 			return err
 		}
+		// A deleted path's kind is not at hand.
+		if !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
+			seen[head.Path], run, paths = true, append(run, head), append(paths, head.Path)
+		}
+		if len(run) == runLength {
+			if err := each(run, paths); err != nil {
+				return err
+			}
+			run, paths = run[:0], paths[:0]
+		}
 	}
-	return nil
+	return each(run, paths)
 }
 
 // candidates yields the heads in its trees, or of its exact paths, of which a seed has thousands.
@@ -125,7 +138,7 @@ func (c *cover) candidates(v *store.View) iter.Seq2[store.Head, error] {
 			}
 			return
 		}
-		for paths := range slices.Chunk(c.Paths, 512) {
+		for paths := range slices.Chunk(c.Paths, runLength) {
 			heads, err := v.HeadsOf(paths)
 			if err != nil {
 				yield(store.Head{}, err)
@@ -144,16 +157,21 @@ func (c *cover) candidates(v *store.View) iter.Seq2[store.Head, error] {
 // paths of which history cannot tell.
 func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknown []Gap, err error) {
 	past := history.PastAt(v, point)
-	err = c.heads(v, func(head store.Head) error {
-		switch then, err := past.Path(head.Path); {
-		case errors.Is(err, store.ErrNotKept):
-			unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.NotKept})
-		case err != nil:
+	err = c.heads(v, func(run []store.Head, paths []string) error {
+		if err := past.ExpectPaths(paths); err != nil {
 			return err
-		case !then.Known && head.Kind != entry.Absent:
-			unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.Unproven})
-		case then.Kind != entry.Absent:
-			existed = append(existed, then.Entry)
+		}
+		for _, head := range run {
+			switch then, err := past.Path(head.Path); {
+			case errors.Is(err, store.ErrNotKept):
+				unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.NotKept})
+			case err != nil:
+				return err
+			case !then.Known && head.Kind != entry.Absent:
+				unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.Unproven})
+			case then.Kind != entry.Absent:
+				existed = append(existed, then.Entry)
+			}
 		}
 		return nil
 	})

@@ -168,14 +168,25 @@ func (k *Keeper) recordChanges(w *store.Writer, r *record, message string) error
 
 // eachChange names the covered paths that history has otherwise than at the trial's point.
 func (r *record) eachChange(v *store.View, each func(path string)) error {
-	return r.Cover.heads(v, func(head store.Head) error {
-		if head.ID <= r.Point {
-			return nil
+	return r.Cover.heads(v, func(run []store.Head, _ []string) error {
+		var (
+			paths []string
+			ids   []entry.ID
+		)
+		for _, head := range run {
+			if head.ID > r.Point {
+				paths, ids = append(paths, head.Path), append(ids, head.ID)
+			}
 		}
-		then, _ := v.At(head.Path, r.Point) // what is no longer kept counts as changed
-		now, err := v.Entry(head.ID)
-		if err == nil && !now.Same(then.State) {
-			each(head.Path)
+		then, err := v.AtEach(paths, r.Point) // what is no longer kept comes as absent, and so counts as changed
+		if err != nil {
+			return err
+		}
+		now, err := v.Lookup(ids)
+		for i := 0; err == nil && i < len(now); i++ {
+			if !now[i].Same(then[i].State) {
+				each(paths[i])
+			}
 		}
 		return err
 	})
