@@ -17,6 +17,7 @@ import (
 	"bytes"
 	"math"
 	"strings"
+	"unsafe"
 )
 
 // Placeholder stands for every secret.
@@ -45,7 +46,7 @@ func Head(path string, content []byte, n int) [][]byte {
 }
 
 func scanFile(path string, content []byte, lines int) *scanner {
-	text := string(content)
+	text := unsafe.String(unsafe.SliceData(content), len(content)) // no part of it outlives the caller's call
 	s := &scanner{format: formatOf(path, text), output: output{text: text}}
 	s.scan(lines)
 	return s
