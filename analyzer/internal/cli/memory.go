@@ -28,7 +28,7 @@ func spareMemoryForSeeding() {
 
 // budgetMemoryForPlan collects only as memory nears what a plan of so many paths needs.
 func budgetMemoryForPlan(paths int) {
-	const least, perPath = 24 << 20, 1450
+	const least, perPath = 24 << 20, 1750
 	debug.SetMemoryLimit(max(least, perPath*int64(paths)))
 	debug.SetGCPercent(200)
 }

@@ -49,14 +49,12 @@ type Step struct {
 	// looked for only if the plan is to be shown.
 	Package entry.PackageRun
 
-	amended  bool         // Want is not just From's state
-	unlisted bool         // no scan lists the path, as it is not on the disk
-	inode    uint64       // of what is to be given metadata
-	seen     *store.Delta // the reading that Have comes from, if the plan had room to keep it
-	// Want's content is kept here if the plan had room, or else read when it is needed.
-	content []byte
-	object  store.Object
-	supply  func() ([]byte, error) // in place of object, for content that is not history's
+	amended  bool                   // Want is not just From's state
+	unlisted bool                   // no scan lists the path, as it is not on the disk
+	inode    uint64                 // of what is to be given metadata
+	seen     *store.Delta           // the reading that Have comes from, if the plan had room to keep it
+	stored   *verdict               // on Want's content, if that is to be written from history
+	supply   func() ([]byte, error) // in its place, for content that is not history's
 }
 
 // Action returns what the step has to do.

@@ -24,12 +24,14 @@ func (e *Engine) Preview(v *store.View, selector Selector, options Options) (pla
 // from history may be out of reach once the plan's view is closed.
 func (s *Step) Content() ([]byte, error) {
 	switch {
-	case s.content != nil || s.Want.Kind != entry.File || s.Action() != Write:
-		return s.content, nil
+	case s.Want.Kind != entry.File || s.Action() != Write:
+		return nil, nil
 	case s.Drafted():
 		return s.supply()
+	case s.stored.content != nil:
+		return s.stored.content, nil
 	}
-	return s.object.Read()
+	return s.stored.object.Read()
 }
 
 // Drafted reports whether the step's state was given, rather than being an entry's.

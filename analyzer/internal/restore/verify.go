@@ -83,7 +83,7 @@ func (p *planner) checkContent() error {
 			return "", "", nil
 		}
 		found := p.contents.verdicts[step.Want.Hash]
-		switch step.object, step.content = found.object, found.content; {
+		switch step.stored = found; {
 		case found.err == nil:
 			return "", "", nil
 		case errors.Is(found.err, store.ErrNotKept):
