@@ -78,10 +78,13 @@ func (h *heat[K]) enter(t tool) error {
 	return err
 }
 
-// snapshotAged is snapshotAll for work that trusts timestamps. Tools read a file again if it was
-// written just before they last saw it, and a real /etc is older than that.
+// stampAge is how old files must be for their timestamps to be trusted. Tools read a file again if it
+// was written just before they last saw it, and a real /etc is older than that.
+const stampAge = 2 * time.Second
+
+// snapshotAged is snapshotAll for work that trusts timestamps.
 func (h *heat[K]) snapshotAged() error {
-	if err := scratch.Sleep(h.bench.ctx, 2*time.Second); err != nil {
+	if err := scratch.Sleep(h.bench.ctx, stampAge); err != nil {
 		return err
 	}
 	return h.snapshotAll()

@@ -2,13 +2,18 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"syscall"
 	"time"
+
+	"smartconfig/scripts/demo/scratch"
 )
 
-// status times a diagnosis with every built-in check. Under --root it reads every file, so it is
-// slower here than on a running machine.
+// status times a diagnosis with every built-in check. Under --root it reads every file. On a running
+// machine, for which a chroot stands, it trusts stamps.
 func status(b *bench) error {
 	tree, err := b.usual()
 	if err != nil {
@@ -18,7 +23,7 @@ func status(b *bench) error {
 	if err != nil {
 		return err
 	}
-	if err := k.snapshot(); err != nil {
+	if err := errors.Join(scratch.Sleep(b.ctx, stampAge), k.snapshot()); err != nil {
 		return err
 	}
 	if err := b.timeStatus(k, "status, nothing changed", "No config has changed"); err != nil {
@@ -34,14 +39,36 @@ func status(b *bench) error {
 }
 
 func (b *bench) timeStatus(k sc, work, want string) error {
+	underRoot := func() *exec.Cmd { return k.command("status") }
+	if err := b.timeReport(k.site, underRoot, work+", --root", want); err != nil {
+		return err
+	} else if os.Geteuid() != 0 {
+		b.table.note("Timing the status of a running machine takes root, for a chroot.")
+		return nil
+	}
+	program, err := os.ReadFile(k.program)
+	if err == nil {
+		err = os.WriteFile(k.site.path("/sc"), program, 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	return b.timeReport(k.site, func() *exec.Cmd {
+		cmd := k.site.command("/sc", "status")
+		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Chroot: k.site.dir}
+		return cmd
+	}, work, want)
+}
+
+func (b *bench) timeReport(s site, command func() *exec.Cmd, work, want string) error {
 	run := func() ([]byte, error) {
-		report, err := output(k.command("status"))
+		report, err := output(command())
 		if exitCode(err) == 3 {
 			err = nil
 		}
 		return report, err
 	}
-	times, err := b.race(warm, printer(product.name, k.site, run, func(report []byte) error {
+	times, err := b.race(warm, printer(product.name, s, run, func(report []byte) error {
 		if !bytes.Contains(report, []byte(want)) {
 			return fmt.Errorf("want %q in:\n%s", want, report)
 		}
