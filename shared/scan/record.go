@@ -53,8 +53,8 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 		return Result{}, err
 	}
 	survey.secretsFirst(compiled)
-	// A reading must not outlast anyone else's turn to write.
-	survey.readsAhead = s.Limits.ReadAhead && recording.Between == nil
+	// A reading must not outlast anyone else's turn to write, nor the write that it caught halfway.
+	survey.readsAhead = s.Limits.ReadAhead && recording.Between == nil && recording.Unsettled == nil
 	defer survey.forgetAhead()
 	result := Result{Survey: survey, Set: recording.Set}
 	for {
