@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -153,34 +152,41 @@ func (w *work) setFlags(phase Phase, of func(*Step) entry.Flags, to func(entry.F
 func (w *work) stage() error {
 	dirs := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind == entry.Dir })
 	files := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind != entry.Dir })
-	var err error
-	for _, level := range byDepth(dirs) {
-		if err == nil {
-			err = w.atOnce(level, Staged, w.stagedPath, w.stageDirectory)
-		}
+	tops, branches := w.branches(dirs)
+	err := w.atOnce(tops, Staged, w.stagedPath, w.stageDirectory)
+	if err == nil {
+		err = parallel.Runs(branches, func(run [][]*Step) error {
+			return w.inOrder(slices.Concat(run...), Staged, w.stagedPath, w.stageDirectory)
+		})
 	}
 	if err == nil {
 		err = w.atOnce(files, Staged, w.stagedPath, w.stageFile)
 	}
-	for _, outermost := range []bool{false, true} {
+	for _, layer := range [][]*Step{slices.Concat(branches...), tops} {
 		if err == nil {
-			layer := slices.DeleteFunc(slices.Clone(dirs), func(s *Step) bool { return (w.carrier(s.Path) == nil) != outermost })
 			err = w.atOnce(layer, Synced, w.stagedPath, w.setMetadata)
 		}
 	}
 	return err
 }
 
-// byDepth sorts steps into levels, each of which depends only on those before it.
-func byDepth(steps []*Step) (levels [][]*Step) {
-	for _, step := range steps {
-		depth := strings.Count(step.Path, "/")
-		for len(levels) <= depth {
-			levels = append(levels, nil)
+// branches parts sorted new directories into the outermost and the trees just
+// inside those, which do not depend on each other.
+func (w *work) branches(dirs []*Step) (tops []*Step, branches [][]*Step) {
+	branchOf := make(map[*Step]int, len(dirs))
+	for _, dir := range dirs {
+		parent := w.carrier(dir.Path)
+		if parent == nil {
+			tops = append(tops, dir)
+			continue
 		}
-		levels[depth] = append(levels[depth], step)
+		i, known := branchOf[parent]
+		if !known {
+			i, branches = len(branches), append(branches, nil)
+		}
+		branchOf[dir], branches[i] = i, append(branches[i], dir)
 	}
-	return levels
+	return tops, branches
 }
 
 func (w *work) stageDirectory(step *Step, dir *sysroot.Dir, name string) error {
