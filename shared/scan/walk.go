@@ -45,8 +45,9 @@ type walker struct {
 
 func (s *Scanner) walker(rules *scope.Scope, avoid []string) *walker {
 	// Most directories are small. With some always waiting, a core that ends one need not sleep and be woken.
-	const waiting = 8
-	return &walker{scanner: s, rules: rules, avoid: avoid, slots: make(chan struct{}, waiting*parallel.Workers())}
+	// Each holds a descriptor, and Linux stalls a threaded process for milliseconds as it passes 64.
+	const waiting = 6
+	return &walker{scanner: s, rules: rules, avoid: avoid, slots: make(chan struct{}, parallel.Workers()+waiting)}
 }
 
 // List returns the paths in scope at and below dirs, entering each directory as

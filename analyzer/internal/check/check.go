@@ -125,7 +125,7 @@ func (c *Checker) run(checks []builtIn, overlay Overlay) *Report {
 	for _, p := range passes {
 		report.Findings = append(report.Findings, p.findings...)
 		report.submissions = append(report.submissions, p.submissions...)
-		report.traces = append(report.traces, p.Close())
+		report.traces = append(report.traces, p.trace)
 	}
 	report.Findings = settle(report.Findings)
 	return report

@@ -19,6 +19,7 @@ type pass struct {
 	facts       *facts
 	findings    Findings
 	submissions []submission
+	trace       view.Trace             // once it has been performed
 	faulty      map[tally]map[int]bool // the lines that have been reported
 }
 
@@ -35,6 +36,7 @@ const maxFaultyLines = 100
 // perform keeps a bug in one check from taking the others, or a restore, with it.
 func (p *pass) perform() {
 	defer func() {
+		p.trace = p.Close() // at once, so that few descriptors are open together
 		if cause := recover(); cause != nil {
 			p.add(Unchecked, at("/etc"), "internal error in the %s check: %v", p.name, cause)
 		}
