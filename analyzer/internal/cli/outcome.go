@@ -65,7 +65,11 @@ func (s *session) printDone(step *restore.Step, source entry.Entry) {
 	var line string
 	switch path := tied(printable.Line(step.Path)); {
 	case step.Action() == restore.Remove && source.ID != 0:
-		line = fmt.Sprintf("removed %s to match %v (%s)", path, source.ID, source.What)
+		state := string(source.What)
+		if source.What == entry.Unchanged { // which would read as if the file had been there
+			state = "absent"
+		}
+		line = fmt.Sprintf("removed %s to match %v (%s)", path, source.ID, state)
 	case step.Action() == restore.Remove:
 		line = "removed " + path
 	case step.Drafted():
