@@ -117,6 +117,17 @@ func TestCommandInARemarkStaysOnOneLine(t *testing.T) {
 	}
 }
 
+func TestPathOfAFindingStaysOnOneLine(t *testing.T) {
+	t.Parallel()
+	const path = "/etc/systemd/system/a-service-with-a-long-name.service.d/a copy of the override"
+	m := newMachine(t, "mkdir -p \"$(dirname '."+path+"')\"")
+	m.sc("snapshot")
+	m.sh("echo '[Service]' >'." + path + "'")
+	if screen := m.onTerminal("", []string{"NO_COLOR=1"}, "status"); !strings.Contains(screen, "warning  "+path+":\n") {
+		t.Errorf("the path cannot be copied:\n%s", screen)
+	}
+}
+
 func TestLongPathsInAPlanAreWholeAndLeaveRoomForTheQuestion(t *testing.T) {
 	t.Parallel()
 	for _, length := range []int{68, 76, 120} {

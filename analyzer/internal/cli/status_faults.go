@@ -88,7 +88,7 @@ func describeDiscards(f *diagnose.Fault, most int) string {
 	return printable.Line(fmt.Sprintf("also takes back %s (%s)", count(len(all), "other change"), strings.Join(names, ", ")))
 }
 
-func describeFinding(f check.Finding) string { return describePlace(f) + ": " + f.Message }
+func describeFinding(f check.Finding) string { return tied(describePlace(f)) + ": " + f.Message }
 
 func describePlace(f check.Finding) string {
 	if f.Line > 0 {

@@ -48,7 +48,7 @@ func (*warnCommand) Run(s *session) error {
 var brief = detail{findings: 1, discards: 3}
 
 func (r *report) journalLine(f *diagnose.Fault) string {
-	text := fmt.Sprintf("blocker: %s; cause: %s", describeFinding(f.Findings[0]), r.describeCause(f))
+	text := fmt.Sprintf("blocker: %s; cause: %s", untied(describeFinding(f.Findings[0])), r.describeCause(f))
 	if command := r.fixCommand(f.Fix); command != "" {
 		text += "; fix: " + command
 	}
