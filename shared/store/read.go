@@ -65,11 +65,12 @@ func (v *View) seekEach(table byte, n int, key func(i int) []byte, found func(i 
 func advance(keys *pebble.Iterator, key []byte) bool {
 	const steps = 2
 	for step := 0; keys.Valid(); step++ {
-		if bytes.Compare(keys.Key(), key) >= 0 {
+		switch {
+		case bytes.Compare(keys.Key(), key) >= 0:
 			return true
-		} else if step == steps {
-			break
-		} else if !keys.Next() {
+		case step == steps:
+			return keys.SeekGE(key)
+		case !keys.Next():
 			return false
 		}
 	}
