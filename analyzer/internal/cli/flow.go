@@ -2,7 +2,6 @@ package cli
 
 import (
 	"strings"
-	"unicode/utf8"
 )
 
 // chunk is printable text that is never broken. The spaces that it starts with
@@ -31,11 +30,11 @@ func (o *output) flow(indent int, chunks ...chunk) (rows []string, height int) {
 		}
 	}
 	for i, p := range chunks {
-		if i > 0 && o.overflows(used+utf8.RuneCountInString(p.text)) {
+		if i > 0 && o.overflows(used+columns(p.text)) {
 			endRow()
 			row, used, p.text = strings.Repeat(" ", indent), indent, strings.TrimLeft(p.text, " ")
 		}
-		row, used = row+o.paint(p.shade, p.text), used+utf8.RuneCountInString(p.text)
+		row, used = row+o.paint(p.shade, p.text), used+columns(p.text)
 	}
 	endRow()
 	return rows, height

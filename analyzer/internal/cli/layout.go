@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"strings"
-	"unicode/utf8"
 )
 
 // overflow says what becomes of a line that is too long for a terminal.
@@ -37,14 +36,14 @@ func (s *session) inline(words ...string) string { return tied(s.command(words..
 func (l line) rows(width int) []string {
 	room := max(width-1-len(l.label), leastRoom)
 	switch {
-	case utf8.RuneCountInString(l.text) <= room || l.overflow == unbroken:
+	case columns(l.text) <= room || l.overflow == unbroken:
 		return []string{l.text}
 	case l.overflow == cut:
 		return []string{clip(l.text, room)}
 	}
 	var rows []string
 	for word := range strings.SplitSeq(l.text, " ") {
-		if last := len(rows) - 1; last >= 0 && utf8.RuneCountInString(rows[last]+" "+word) <= room {
+		if last := len(rows) - 1; last >= 0 && columns(rows[last]+" "+word) <= room {
 			rows[last] += " " + word
 		} else {
 			rows = append(rows, word)
@@ -56,7 +55,7 @@ func (l line) rows(width int) []string {
 // fold breaks a sentence between words to fit the terminal, if there is one. A hint,
 // an indented line and whatever is tied stay whole.
 func (o *output) fold(text string) string {
-	if o.width == 0 || utf8.RuneCountInString(text) <= o.width || strings.HasPrefix(text, " ") || strings.HasPrefix(text, "hint: ") {
+	if o.width == 0 || columns(text) <= o.width || strings.HasPrefix(text, " ") || strings.HasPrefix(text, "hint: ") {
 		return untied(text)
 	}
 	indent := "  "
@@ -66,33 +65,12 @@ func (o *output) fold(text string) string {
 	return untied(strings.Join(line{label: indent, text: text}.rows(o.width+1), "\n"+indent))
 }
 
-// leastRoom is the fewest columns in which some text still means something.
-const leastRoom = 20
-
-// clip cuts text to a number of columns.
-func clip(text string, room int) string {
-	if room = max(room, leastRoom); utf8.RuneCountInString(text) <= room {
-		return text
-	}
-	return string([]rune(text)[:room-len("...")]) + "..."
-}
-
-// elide is clip for a path, whose two ends say most.
-func elide(path string, room int) string {
-	runes := []rune(path)
-	if room = max(room, leastRoom); len(runes) <= room {
-		return path
-	}
-	head := room / 3
-	return string(runes[:head]) + "..." + string(runes[len(runes)-room+head+len("..."):])
-}
-
 // height returns the rows that lines take on the terminal, or else on a console.
 func (s *session) height(lines []line) (height int) {
 	width := cmp.Or(s.out.width, 80)
 	for _, l := range lines {
 		for _, row := range l.rows(width) {
-			height += 1 + max(len(l.label)+utf8.RuneCountInString(row)-1, 0)/width
+			height += 1 + max(len(l.label)+columns(row)-1, 0)/width
 		}
 	}
 	return height

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
@@ -113,16 +112,16 @@ func (t *table) print(r row) {
 		emphasis = bold
 	}
 	if r.oneLine && t.out.width > 0 {
-		r.path = clip(r.path, t.out.width-len(id+lead)-utf8.RuneCountInString(gap+"()"+r.remarks))
+		r.path = clip(r.path, t.out.width-len(id+lead)-columns(gap+"()"+r.remarks))
 	}
 	indent := strings.Repeat(" ", t.idWidth+len(gap))
-	used := len(id) + utf8.RuneCountInString(lead)
-	if t.out.width > 0 && used+utf8.RuneCountInString(r.path) > t.out.width {
+	used := len(id) + columns(lead)
+	if t.out.width > 0 && used+columns(r.path) > t.out.width {
 		lead, used = strings.TrimRight(lead, " ")+"\n"+indent+gap, len(indent+gap)
 	}
 	t.out.WriteString(t.out.paint(yellow, id) + lead + t.out.paint(emphasis, r.path))
 	if r.remarks != "" {
-		used += utf8.RuneCountInString(r.path+gap+r.remarks) + len("()")
+		used += columns(r.path+gap+r.remarks) + len("()")
 		if t.out.width > 0 && used > t.out.width {
 			t.out.WriteString("\n" + indent)
 		}
