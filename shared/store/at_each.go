@@ -8,8 +8,8 @@ import (
 	"smartconfig/shared/entry"
 )
 
-// AtEach is a quick At for many sorted paths. Where the answer is not simply an
-// entry that is kept, it gives the zero Entry, and At has to be asked.
+// AtEach is a quick At for many paths, quickest if they are sorted. Where the answer
+// is not an entry that is kept, it gives the zero Entry, and only At can say why.
 func (v *View) AtEach(paths []string, point entry.ID) ([]entry.Entry, error) {
 	ids := make([]entry.ID, len(paths))
 	err := v.iterate(func() (lower, upper []byte) { return []byte{versionTable}, []byte{versionTable + 1} }, func(keys *pebble.Iterator) error {

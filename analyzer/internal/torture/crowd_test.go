@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"golang.org/x/sys/unix"
 
 	"smartconfig/analyzer/internal/upkeep"
@@ -53,7 +55,11 @@ func TestCrowd(t *testing.T) {
 		repeat(&writes, func() error { return w.countUp(i, &counters[i]) })
 	}
 	for i := range readers {
-		repeat(&reads, func() error { return w.readCounter(i%writers, counters[i%writers].Load()) })
+		reader := w
+		if i < writers {
+			reader = w.dawdling()
+		}
+		repeat(&reads, func() error { return reader.readCounter(i%writers, counters[i%writers].Load()) })
 	}
 	repeat(&prunes, w.pruneByHalf)
 	// New names, since the recorder rations one that keeps changing.
@@ -72,6 +78,20 @@ func TestCrowd(t *testing.T) {
 }
 
 var troubled = regexp.MustCompile(`damaged|busy|cannot|error`)
+
+// dawdling returns the world of a reader that pauses among its steps, so that a
+// writer can get much done between any two.
+func (w *world) dawdling() *world {
+	slow, m := *w, *w.Machine
+	m.Home.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(errorfs.Op) error {
+		if rand.N(30) == 0 {
+			time.Sleep(rand.N(3 * time.Millisecond))
+		}
+		return nil
+	}))
+	slow.Machine = &m
+	return &slow
+}
 
 func counterPath(n int) string { return fmt.Sprint("/etc/counter", n) }
 
