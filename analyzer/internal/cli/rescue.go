@@ -20,7 +20,7 @@ type rescueCommand struct {
 	List     bool     `help:"List the installed systems, and stop."`
 	System   string   `placeholder:"SYSTEM" help:"Which of several: its number, device or host name."`
 	KeyFile  string   `placeholder:"FILE" help:"Open LUKS with all of this file's bytes."`
-	DryRun   bool     `help:"Print the diagnosis, and stop."`
+	DryRun   bool     `short:"n" help:"Print the diagnosis, and stop."`
 	Yes      bool     `short:"y" help:"Ask nothing, and take each suggested fix."`
 	Good     bool     `help:"With --yes, go back to the last good boot instead."`
 	RunTools bool     `help:"With --yes, also run the machine's own programs, such as update-grub."`

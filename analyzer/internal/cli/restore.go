@@ -13,7 +13,7 @@ import (
 
 // restoreFlags are shared by the commands that put things back.
 type restoreFlags struct {
-	DryRun       bool `help:"Print the plan, and change nothing."`
+	DryRun       bool `short:"n" help:"Print the plan, and change nothing."`
 	Yes          bool `short:"y" help:"Do not ask before changing more than one path."`
 	MetadataOnly bool `help:"Repair modes, owners and attributes, but no content."`
 	Force        bool `help:"Go on despite later changes, chattr flags, another OS release or a blocker."`

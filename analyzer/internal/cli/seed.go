@@ -76,7 +76,7 @@ func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error
 		return view, err
 	}
 	if _, err := os.Stat(c.From); c.Signer == "" && !strings.Contains(c.From, "://") && err != nil {
-		return nil, err
+		return nil, hinted{err, "give --from another machine's root, its store or a replica"}
 	} else if c.Signer == "" {
 		return nil, hinted{usageError{fmt.Errorf("%s is no store, and a replica is trusted only with its machine's public key", c.From)},
 			`for a replica, add --signer sc1..., as "sc push" printed it; for a file, use "sc import"`}

@@ -25,7 +25,7 @@ type seedFlags struct {
 	Verify    string         `placeholder:"CMD" help:"Commit if CMD succeeds, and abort if it fails."`
 	Reload    string         `placeholder:"CMD" help:"Run CMD after an abort."`
 	Timeout   *time.Duration `placeholder:"D" help:"Abort unless committed within D; 0 is never. The default is 5m with --live, else 0."`
-	DryRun    bool           `help:"Print the plan, and change nothing."`
+	DryRun    bool           `short:"n" help:"Print the plan, and change nothing."`
 	Yes       bool           `short:"y" help:"Do not ask."`
 	Force     bool           `help:"Go on despite another OS release, renumbered accounts or chattr flags."`
 }

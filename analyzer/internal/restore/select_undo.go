@@ -93,7 +93,9 @@ func (c *inquiry) reverse(entries []entry.Entry) (*selection, error) {
 		return nil, excluded[0]
 	} else if len(paths) == 0 {
 		last := entries[len(entries)-1]
-		if last.What == entry.FirstSeen {
+		if last.What == entry.FirstSeen && len(entries) > 1 {
+			return nil, fmt.Errorf("%w: history has nothing before those paths were first seen, in %v", history.ErrNothingEarlier, last.Set)
+		} else if last.What == entry.FirstSeen {
 			return nil, fmt.Errorf("%w: history has nothing before %s was first seen, in %v", history.ErrNothingEarlier, last.Path, last.ID)
 		}
 		return nil, fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
