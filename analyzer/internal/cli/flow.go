@@ -1,8 +1,6 @@
 package cli
 
-import (
-	"strings"
-)
+import "strings"
 
 // chunk is printable text that is never broken. The spaces that it starts with
 // part it from the chunk before.
@@ -40,7 +38,7 @@ func (o *output) flow(indent int, chunks ...chunk) (rows []string, height int) {
 	return rows, height
 }
 
-func (o *output) overflows(columns int) bool { return o.width > 0 && columns > o.width }
+func (o *output) overflows(width int) bool { return o.width > 0 && width > o.width }
 
 func (o *output) printRows(rows []string) {
 	for _, row := range rows {
