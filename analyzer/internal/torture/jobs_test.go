@@ -1,6 +1,7 @@
 package torture
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -21,6 +22,9 @@ type job struct {
 
 	toll          upkeep.Toll       // what it takes from history, unless it takes nothing
 	before, after map[string]string // the files, if it does nothing and if it does it all
+	// synced, if set, is history without the last commit of an earlier job that failed. That
+	// can be read, but until a writer has synced it a power cut may take it.
+	synced history
 }
 
 func (j *job) name() string { return j.args[0] }
@@ -140,7 +144,9 @@ func (w *world) planPurge(j *job) {
 func (w *world) judge(j *job, announced []entry.ID, finished bool) {
 	w.Helper()
 	now := w.readHistory() // as the fault left it, before any writer has been
-	w.checkToll(j, now, finished)
+	if err := j.checkToll(w.known, now, finished); err != nil && (j.synced == nil || j.checkToll(j.synced, now, finished) != nil) {
+		w.Fatal(err)
+	}
 	for _, id := range announced {
 		if v, there := now[id]; !there || v.file && v.content != j.after[v.path] {
 			w.Fatalf("%v: announced entry %v is lost: %s", j.args, id, v.line)
@@ -160,26 +166,26 @@ func (w *world) judge(j *job, announced []entry.ID, finished bool) {
 }
 
 // checkToll fails unless history has lost exactly what the job planned, or else nothing.
-func (w *world) checkToll(j *job, now history, finished bool) {
-	w.Helper()
+func (j *job) checkToll(known, now history, finished bool) error {
 	var lost upkeep.Toll
-	for id, was := range w.known {
+	for id, was := range known {
 		switch is, there := now[id]; {
 		case !there:
 			lost.Entries++
 		case is.line != was.line, was.kept && !is.kept:
 			lost.Contents++
 		case was.kept && is.content != was.content:
-			w.Fatalf("%v changed the content of entry %v", j.args, id)
+			return fmt.Errorf("%v changed the content of entry %v", j.args, id)
 		}
 	}
 	if lost != j.toll && (finished || lost != upkeep.Toll{}) {
-		w.Fatalf("%v (finished: %v) took %+v from history, having planned %+v", j.args, finished, lost, j.toll)
+		return fmt.Errorf("%v (finished: %v) took %+v from history, having planned %+v", j.args, finished, lost, j.toll)
 	}
-	last := slices.Max(w.known.ids())
+	last := slices.Max(known.ids())
 	for id := range now {
-		if _, known := w.known[id]; !known && id <= last {
-			w.Fatalf("%v gave out id %v again", j.args, id)
+		if _, had := known[id]; !had && id <= last {
+			return fmt.Errorf("%v gave out id %v again", j.args, id)
 		}
 	}
+	return nil
 }

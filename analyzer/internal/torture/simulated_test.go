@@ -26,8 +26,13 @@ func TestSimulatedFaults(t *testing.T) {
 		t.Helper()
 		disk := storetest.NewDisk(t.TempDir(), random.Uint64())
 		w := newWorld(t, random, t.TempDir(), disk.Home())
+		unsynced := false
 		for done := 0; done < rounds; {
 			j, fault := w.nextJob(), storetest.Fault(random.IntN(int(storetest.Faults)))
+			if unsynced {
+				w.Home = disk.Synced().Home()
+				j.synced, w.Home = w.readHistory(), disk.Home()
+			}
 			// With little room, a rewrite takes its other course, or is refused.
 			if random.IntN(2) == 0 && j.toll != (upkeep.Toll{}) {
 				disk.SetRoom(store.Headroom + 20_000 + random.Uint64N(120_000))
@@ -55,6 +60,7 @@ func TestSimulatedFaults(t *testing.T) {
 				return nil
 			}))
 			w.judge(j, announced, err == nil)
+			unsynced = err != nil || unsynced && j.name() == "restore" // which may have had nothing to do
 		}
 	})
 	t.Logf("struck: %v", struck)

@@ -59,6 +59,13 @@ func (d *Disk) Clone() *Disk {
 	return clone
 }
 
+// Synced returns a disk with only what a power cut would leave of this one.
+func (d *Disk) Synced() *Disk {
+	synced := NewDisk(d.dir, 0)
+	synced.memory = d.memory.CrashClone(vfs.CrashCloneCfg{})
+	return synced
+}
+
 // SetRoom makes the disk report that much free space, until the next power cut.
 func (d *Disk) SetRoom(room uint64) {
 	d.memory.TestingSetDiskUsage(vfs.DiskUsage{AvailBytes: room, TotalBytes: 1 << 40})
