@@ -78,5 +78,5 @@ func TestSwappedInEtcIsUndoneAsAWhole(t *testing.T) {
 
 func TestFirstSightCannotBeUndone(t *testing.T) {
 	f := newFixture(t, "echo 1 >etc/f")
-	f.refused(f.undoOf(1), forced, "was first seen")
+	f.refused(f.undoOf(1), forced, "those paths were first seen, in s1")
 }
