@@ -28,14 +28,22 @@ func (o *output) flow(indent int, chunks ...chunk) (rows []string, height int) {
 		}
 	}
 	for i, p := range chunks {
-		if i > 0 && o.overflows(used+columns(p.text)) {
+		if i > 0 && o.overflows(used+o.measure(p.text)) {
 			endRow()
 			row, used, p.text = strings.Repeat(" ", indent), indent, strings.TrimLeft(p.text, " ")
 		}
-		row, used = row+o.paint(p.shade, p.text), used+columns(p.text)
+		row, used = row+o.paint(p.shade, p.text), used+o.measure(p.text)
 	}
 	endRow()
 	return rows, height
+}
+
+// measure is columns on a terminal. Elsewhere nothing overflows, so a long listing is spared the work.
+func (o *output) measure(text string) int {
+	if o.width == 0 {
+		return 0
+	}
+	return columns(text)
 }
 
 func (o *output) overflows(width int) bool { return o.width > 0 && width > o.width }

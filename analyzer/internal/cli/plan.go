@@ -125,7 +125,7 @@ func (s *session) stepRows(step *restore.Step) (rows []string, height int) {
 		details = append(details, chunk{"  (changed by " + printable.Line(step.Package.Manager()) + ")", cyan})
 	}
 	action, path, indent := verb(step), displayPath(step.Path, kind), pathColumn
-	if s.out.overflows(pathColumn + columns(path)) {
+	if s.out.overflows(pathColumn + s.out.measure(path)) {
 		indent = 2
 	}
 	return s.out.flow(indent, append([]chunk{{text: action}, {text: strings.Repeat(" ", pathColumn-len(action)) + path}}, details...)...)

@@ -115,14 +115,14 @@ func (t *table) print(r row) {
 		r.path = clip(r.path, t.out.width-len(id+lead)-columns(gap+"()"+r.remarks))
 	}
 	indent := strings.Repeat(" ", t.idWidth+len(gap))
-	used := len(id) + columns(lead)
-	if t.out.width > 0 && used+columns(r.path) > t.out.width {
+	used := len(id) + t.out.measure(lead)
+	if t.out.overflows(used + t.out.measure(r.path)) {
 		lead, used = strings.TrimRight(lead, " ")+"\n"+indent+gap, len(indent+gap)
 	}
 	t.out.WriteString(t.out.paint(yellow, id) + lead + t.out.paint(emphasis, r.path))
 	if r.remarks != "" {
-		used += columns(r.path+gap+r.remarks) + len("()")
-		if t.out.width > 0 && used > t.out.width {
+		used += t.out.measure(r.path+gap+r.remarks) + len("()")
+		if t.out.overflows(used) {
 			t.out.WriteString("\n" + indent)
 		}
 		t.out.WriteString(gap + t.out.paint(cyan, "("+r.remarks+")"))
