@@ -100,29 +100,26 @@ func (c *cover) targets() []scan.Target {
 // runLength is how many paths are looked up together.
 const runLength = 512
 
-// heads hands over, in runs, the head of every covered path that has history, and those paths.
-func (c *cover) heads(v *store.View, each func(run []store.Head, paths []string) error) error {
-	var (
-		run   []store.Head
-		paths []string
-		seen  = map[string]bool{}
-	)
+// heads hands over, in runs, the head of every covered path that has history.
+func (c *cover) heads(v *store.View, each func(run []store.Head) error) error {
+	var run []store.Head
+	seen := map[string]bool{}
 	for head, err := range c.candidates(v) {
 		if err != nil {
 			return err
 		}
 		// A deleted path's kind is not at hand.
 		if !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
-			seen[head.Path], run, paths = true, append(run, head), append(paths, head.Path)
+			seen[head.Path], run = true, append(run, head)
 		}
 		if len(run) == runLength {
-			if err := each(run, paths); err != nil {
+			if err := each(run); err != nil {
 				return err
 			}
-			run, paths = run[:0], paths[:0]
+			run = run[:0]
 		}
 	}
-	return each(run, paths)
+	return each(run)
 }
 
 // candidates yields the heads in its trees, or of its exact paths, of which a seed has thousands.
@@ -157,7 +154,11 @@ func (c *cover) candidates(v *store.View) iter.Seq2[store.Head, error] {
 // paths of which history cannot tell.
 func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknown []Gap, err error) {
 	past := history.PastAt(v, point)
-	err = c.heads(v, func(run []store.Head, paths []string) error {
+	err = c.heads(v, func(run []store.Head) error {
+		paths := make([]string, len(run))
+		for i, head := range run {
+			paths[i] = head.Path
+		}
 		if err := past.ExpectPaths(paths); err != nil {
 			return err
 		}

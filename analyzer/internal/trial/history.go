@@ -168,7 +168,7 @@ func (k *Keeper) recordChanges(w *store.Writer, r *record, message string) error
 
 // eachChange names the covered paths that history has otherwise than at the trial's point.
 func (r *record) eachChange(v *store.View, each func(path string)) error {
-	return r.Cover.heads(v, func(run []store.Head, _ []string) error {
+	return r.Cover.heads(v, func(run []store.Head) error {
 		var (
 			paths []string
 			ids   []entry.ID
