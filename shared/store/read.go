@@ -61,7 +61,7 @@ func (v *View) seekEach(table byte, n int, key func(i int) []byte, found func(i 
 }
 
 // advance is SeekGE for an iterator that is new, or has only been sent to lesser
-// keys. It steps a little first, since a step costs a tenth of a seek.
+// keys. It steps a little first, since a step is cheaper than a seek.
 func advance(keys *pebble.Iterator, key []byte) bool {
 	const steps = 2
 	for step := 0; keys.Valid(); step++ {
