@@ -38,60 +38,42 @@ func With(updates ...FactUpdate) func([]entry.Entry) []FactUpdate {
 // After an error other than ErrNoSpace the writer can only be closed. The batch
 // is then in history whole or not at all.
 func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
-	p, err := w.Prepare(batch)
-	if err != nil {
-		return nil, err
-	}
-	return w.Commit(p)
-}
-
-// Pending is a batch that has only to be written.
-type Pending struct {
-	commit    *commit
-	records   *objects.Batch // nil if there are only stamps to update
-	restamped []Head
-}
-
-// Prepare is the first half of Append, and does most of its work. It writes nothing.
-func (w *Writer) Prepare(batch Batch) (p *Pending, err error) {
 	if err := w.usable(); err != nil {
 		return nil, err
 	}
-	p = &Pending{}
-	if p.commit, p.restamped, err = w.compose(batch); err != nil {
+	c, restamped, err := w.compose(batch)
+	if err != nil {
 		return nil, err
 	}
 	frames, err := w.newFrames(batch.Deltas)
-	if c := p.commit; err == nil && len(c.entries)+len(c.facts)+len(frames) > 0 {
-		p.records, err = c.pack(w.packs, w.tip.end, frames)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	if len(c.entries)+len(c.facts)+len(frames) == 0 {
+		return nil, w.restamp(restamped)
+	}
+	if err := w.commit(c, frames, restamped); err != nil {
+		return nil, err
+	}
+	return c.entries, nil
 }
 
-// CanCommit reports whether nothing has been committed since p was prepared.
-func (w *Writer) CanCommit(p *Pending) bool { return p.commit.sequence == w.tip.sequence+1 }
-
-// Commit is the second half of Append.
-func (w *Writer) Commit(p *Pending) ([]entry.Entry, error) {
-	switch err := w.usable(); {
-	case err != nil:
-		return nil, err
-	case !w.CanCommit(p):
-		return nil, errOutdated
-	case p.records == nil:
-		return nil, w.restamp(p.restamped)
+// commit adds c to history, with its new objects.
+func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) error {
+	records, err := c.pack(w.packs, w.tip.end, frames)
+	if err != nil {
+		return err
 	}
-	c := p.commit
 	// An entry's keys go to Pebble's log, and from there to a table.
-	size := p.records.Len() + 768*len(c.entries) + 128*len(c.objects) + 256*len(p.restamped)
+	size := records.Len() + 768*len(c.entries) + 128*len(c.objects) + 256*len(restamped)
 	if err := w.home.ensureRoom(int64(size), w.options.UseReserve); err != nil {
-		return nil, err
+		return err
 	}
-	if err := w.write(c, p.records, p.restamped); err != nil {
-		return nil, w.breakOn(err)
+	if err := w.write(c, records, restamped); err != nil {
+		return w.breakOn(err)
 	}
 	w.home.announce(c.last)
-	return c.entries, nil
+	return nil
 }
 
 var errOutdated = errors.New("append: history has moved since the comparison")

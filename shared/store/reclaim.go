@@ -52,11 +52,7 @@ func (w *Writer) empty(pack objects.PackID) error {
 		return w.home.failed("read", err)
 	}
 	// Even with nothing to move, a commit makes an earlier attempt's durable.
-	moved := &Pending{commit: w.tip.next()}
-	if moved.records, err = moved.commit.pack(w.packs, w.tip.end, frames); err != nil {
-		return err
-	}
-	if _, err := w.Commit(moved); err != nil {
+	if err := w.commit(w.tip.next(), frames, nil); err != nil {
 		return err
 	}
 	return w.home.failed("write", w.home.fs().Remove(w.packs.Path(pack)))

@@ -36,8 +36,6 @@ type work struct {
 	rules  *scope.Scope
 	suffix string
 	placed map[string]bool
-	// meanwhile, if set, is run while a large plan's staged files are synced.
-	meanwhile func()
 }
 
 func (c *inquiry) newWork(plan *Plan, token string) (*work, error) {
@@ -269,11 +267,6 @@ func (w *work) adjust() error {
 func (w *work) syncStaged() error {
 	if w.syncsEach() || !slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Action() == Write }) {
 		return nil
-	}
-	var beside parallel.Group
-	defer beside.Wait()
-	if w.meanwhile != nil {
-		beside.Go(w.meanwhile)
 	}
 	return w.syncPlaced()
 }

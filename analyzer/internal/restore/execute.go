@@ -22,7 +22,6 @@ type execution struct {
 	author  entry.Author // none for a recovery
 	// recovering is set once temporary files may lie beside any of the journal's paths.
 	recovering bool
-	ending     *store.Pending // what finish has to commit, if that is ready
 }
 
 func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
@@ -114,10 +113,6 @@ func (x *execution) save(plan *Plan, deltas []store.Delta, complete bool) error 
 // finish records the state that each step was given, and drops the journal. An
 // edit made since then is the recorder's to find.
 func (x *execution) finish(plan *Plan) error {
-	if x.ending != nil && x.writer.CanCommit(x.ending) {
-		_, err := x.writer.Commit(x.ending)
-		return err
-	}
 	for rest := plan.Steps; len(rest) > 0; {
 		steps := rest[:x.batchOf(rest)]
 		rest = rest[len(steps):]
@@ -130,19 +125,6 @@ func (x *execution) finish(plan *Plan) error {
 		}
 	}
 	return nil
-}
-
-// prepareEnding does finish's work ahead, if staging has settled every step's
-// state and one commit takes them all. Whatever stops it, finish meets again.
-func (x *execution) prepareEnding(plan *Plan) {
-	if x.batchOf(plan.Steps) < len(plan.Steps) || slices.ContainsFunc(plan.Steps, func(s Step) bool { return s.Action() == Adjust }) {
-		return
-	}
-	if deltas, err := x.restored(plan.Steps); err == nil {
-		if ending, err := x.writer.Prepare(x.restoredBatch(deltas, true)); err == nil {
-			x.ending = ending
-		}
-	}
 }
 
 // restored returns the deltas that say what some steps have done.
@@ -181,16 +163,12 @@ func (x *execution) label(d *store.Delta, from entry.ID) {
 }
 
 func (x *execution) appendRestored(deltas []store.Delta, last bool) error {
-	_, err := x.writer.Append(x.restoredBatch(deltas, last))
-	return err
-}
-
-func (x *execution) restoredBatch(deltas []store.Delta, last bool) store.Batch {
 	batch := store.Batch{Deltas: deltas, Always: true, Origin: entry.Restore, Message: x.options.Message, Set: x.journal.Set}
 	if last {
 		batch.Facts = store.With(x.journal.drop()...)
 	}
-	return batch
+	_, err := x.writer.Append(batch)
+	return err
 }
 
 // apply changes the disk as plan says. whole is the journal's plan, which a
@@ -199,9 +177,6 @@ func (x *execution) apply(plan, whole *Plan) error {
 	w, err := x.newWork(plan, x.journal.Token)
 	if err != nil {
 		return err
-	}
-	if !x.recovering {
-		w.meanwhile = func() { x.prepareEnding(plan) }
 	}
 	return w.apply(func() error {
 		return x.sweep(w, whole, plan, func(step *Step, aside entry.State) bool {
