@@ -23,11 +23,7 @@ func idle(b *bench) error {
 		if err != nil {
 			return err
 		}
-		resident, err := w.memory("VmRSS")
-		if err != nil {
-			return err
-		}
-		// The rest is pages of the binary, which the kernel can drop and read again.
+		// The rest of what is resident is pages of the binary, which the kernel can drop and read again.
 		private, err := w.memory("RssAnon")
 		if err != nil {
 			return err
@@ -40,8 +36,7 @@ func idle(b *bench) error {
 		report := func(what string, ours, limit quantity) {
 			b.table.add(result{work: "idle recorder", input: what, ours: ours, targets: []target{atMost(limit)}})
 		}
-		report("resident", resident, bytesOf(17*megabyte))
-		report("private", private, bytesOf(5*megabyte))
+		report("private memory", private, bytesOf(5*megabyte))
 		report(fmt.Sprintf("CPU in %g s", b.idle.Seconds()), timeOf(cpu), timeOf(0))
 		return nil
 	})

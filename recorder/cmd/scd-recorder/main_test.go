@@ -180,21 +180,3 @@ func TestPanicOnAWorkerBecomesOneLine(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestOnlyUnmodifiedFilePagesAreLetGo(t *testing.T) {
-	const smaps = `00400000-00500000 r-xp 00000000 fe:00 12 /usr/bin/a recorder
-Anonymous:             0 kB
-00500000-00600000 r--p 00100000 fe:00 12 /usr/bin/a recorder
-Anonymous:             4 kB
-00600000-00700000 rw-p 00200000 fe:00 12 /usr/bin/a recorder
-Anonymous:             0 kB
-00700000-00800000 ---p 00000000 00:00 0
-Anonymous:             0 kB
-00800000-00900000 r-xp 00000000 00:00 0 [vdso]
-Anonymous:             0 kB
-VmFlags: rd ex
-`
-	if got := cleanMappings(smaps); !slices.Equal(got, []mapping{{0x400000, 0x500000}}) {
-		t.Errorf("got %x", got)
-	}
-}

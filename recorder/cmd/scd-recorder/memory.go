@@ -1,12 +1,9 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -35,9 +32,6 @@ func economise() {
 // hibernate gives memory back to the system, and stops the collection that the
 // runtime would otherwise force every two minutes.
 func hibernate() (resume func()) {
-	smaps, _ := os.ReadFile("/proc/self/smaps") // without /proc, the pages stay mapped
-	program := cleanMappings(string(smaps))
-
 	runtime.GC() // a sync.Pool, such as that of the zstd coders, lets go only at the second
 	for range releaseTries {
 		// It passes over what the runtime is busy with in the background.
@@ -47,12 +41,6 @@ func hibernate() (resume func()) {
 	}
 	limit := debug.SetMemoryLimit(memoryClass("total") - memoryClass("heap/released") + idleGrowth)
 	percent := debug.SetGCPercent(-1)
-
-	// Most of the program ran once, to start Pebble's dependencies, or was only
-	// mapped beside a page that did. What is needed again comes from the page cache.
-	for _, m := range program {
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, m.start, m.end-m.start, unix.MADV_DONTNEED)
-	}
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
@@ -64,27 +52,4 @@ func memoryClass(name string) int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/" + name + ":bytes"}}
 	metrics.Read(sample)
 	return int64(sample[0].Value.Uint64())
-}
-
-type mapping struct{ start, end uintptr }
-
-// cleanMappings returns the read-only mappings of files that hold nothing but
-// the file's own bytes, which relocated data and a debugger's breakpoints do
-// not. See proc_pid_smaps(5).
-func cleanMappings(smaps string) (clean []mapping) {
-	var (
-		current  mapping
-		readOnly bool
-	)
-	for line := range strings.Lines(smaps) {
-		switch fields := strings.Fields(line); {
-		case len(fields) < 2:
-		case !strings.HasSuffix(fields[0], ":"):
-			_, err := fmt.Sscanf(fields[0], "%x-%x", &current.start, &current.end)
-			readOnly = err == nil && !strings.Contains(fields[1], "w") && len(fields) > 5 && fields[5][0] == '/'
-		case fields[0] == "Anonymous:" && fields[1] == "0" && readOnly:
-			clean = append(clean, current)
-		}
-	}
-	return clean
 }
