@@ -6,12 +6,7 @@ import (
 	"smartconfig/shared/scope"
 )
 
-// batch is the first few of a survey's items, being read.
-type batch struct {
-	reading parallel.Group
-	results []result // complete once reading is idle
-}
-
+// result is an item with what reading it gave.
 type result struct {
 	item
 	reading entry.Reading
@@ -21,21 +16,11 @@ type result struct {
 // take returns the readings of the next batch. It leaves out the items that
 // cannot be read, and notes them as troubles.
 func (s *Survey) take(rules *scope.Scope) []entry.Reading {
-	b := s.ahead
-	if b == nil {
-		b = s.newBatch()
-		s.scanner.read(rules, b.results)
-	}
-	b.reading.Wait()
-	s.items, s.ahead = s.items[len(b.results):], nil
-	if s.readsAhead && len(s.items) > 0 {
-		next := s.newBatch()
-		next.reading.Go(func() { s.scanner.read(rules, next.results) })
-		s.ahead = next
-	}
-	readings := make([]entry.Reading, 0, len(b.results))
-	for i := range b.results {
-		if r := &b.results[i]; r.err != nil {
+	results := s.nextBatch()
+	s.scanner.read(rules, results)
+	readings := make([]entry.Reading, 0, len(results))
+	for i := range results {
+		if r := &results[i]; r.err != nil {
 			s.leaveOut(Trouble{r.path, r.err})
 		} else {
 			readings = append(readings, r.reading)
@@ -44,26 +29,20 @@ func (s *Survey) take(rules *scope.Scope) []entry.Reading {
 	return readings
 }
 
-// forgetAhead has whatever was read ahead read again in its turn.
-func (s *Survey) forgetAhead() {
-	if b := s.ahead; b != nil {
-		s.ahead = nil
-		b.reading.Wait()
-	}
-}
-
-func (s *Survey) newBatch() *batch {
+// nextBatch removes from the survey as many items as one batch may hold.
+func (s *Survey) nextBatch() []result {
 	limits := s.scanner.Limits
 	n, size := 0, int64(0)
 	// Two at least, or a run of large files would keep only one core busy.
 	for ; n < min(len(s.items), limits.BatchPaths) && (size < limits.BatchBytes || n < 2); n++ {
 		size += min(s.items[n].stamp.Size, limits.Content)
 	}
-	b := &batch{results: make([]result, n)}
-	for i := range b.results {
-		b.results[i].item = s.items[i]
+	results := make([]result, n)
+	for i := range results {
+		results[i].item = s.items[i]
 	}
-	return b
+	s.items = s.items[n:]
+	return results
 }
 
 func (s *Scanner) read(rules *scope.Scope, results []result) {

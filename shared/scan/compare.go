@@ -37,10 +37,7 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 }
 
 // Each reads all that is left of the survey, and hands over the deltas one by one.
-// A path may have been read long before its turn.
 func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
-	s.readsAhead = s.scanner.Limits.ReadAhead
-	defer s.forgetAhead()
 	for s.Len() > 0 {
 		deltas, err := s.Next(v)
 		if err == nil && s.Expect != nil {

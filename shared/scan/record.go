@@ -53,9 +53,6 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 		return Result{}, err
 	}
 	survey.secretsFirst(compiled)
-	// A reading must not outlast anyone else's turn to write, nor the write that it caught halfway.
-	survey.readsAhead = s.Limits.ReadAhead && recording.Between == nil && recording.Unsettled == nil
-	defer survey.forgetAhead()
 	result := Result{Survey: survey, Set: recording.Set}
 	for {
 		if err := result.recordBatch(w, recording, rules); err != nil {
@@ -63,11 +60,8 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 		} else if survey.Len() == 0 {
 			return result, survey.stampDirectories(w)
 		}
-		if w.Wanted() {
-			survey.forgetAhead()
-			if err := w.GiveWay(); err != nil {
-				return result, err
-			}
+		if err := w.GiveWay(); err != nil {
+			return result, err
 		}
 		if recording.Between != nil {
 			if err := recording.Between(survey.Len()); err != nil {

@@ -31,15 +31,13 @@ type Limits struct {
 	// another writer waits.
 	BatchPaths int
 	BatchBytes int64
-	// ReadAhead lets a batch be read while the one before is in use, so that two are in memory.
-	ReadAhead bool
 }
 
 // DefaultLimits are far above what real machines have.
 var DefaultLimits = Limits{
 	Content: 8 << 20, UserContent: 64 << 10,
 	Depth: 256, Paths: 1_000_000, UserNames: 10_000,
-	BatchPaths: 2048, BatchBytes: 6 << 20, ReadAhead: true,
+	BatchPaths: 2048, BatchBytes: 6 << 20,
 }
 
 // Scanner scans one machine.
@@ -55,7 +53,7 @@ type Scanner struct {
 func LimitsOf(m *machine.Machine) Limits {
 	limits := DefaultLimits
 	if m.Frugal {
-		limits.BatchPaths, limits.BatchBytes, limits.ReadAhead = 512, 1<<20, false
+		limits.BatchPaths, limits.BatchBytes = 512, 1<<20
 	}
 	return limits
 }

@@ -248,7 +248,7 @@ func TestHomeInsideARootIsRefusedBeforeAnythingIsCreated(t *testing.T) {
 	}
 }
 
-func TestWhatWasReadAheadIsNotRecordedOverAnotherWritersEntry(t *testing.T) {
+func TestScanThatGivesWayRecordsNothingOverTheOtherWritersEntry(t *testing.T) {
 	f := newFixture(t, "for name in a b c d; do echo old >etc/$name; done")
 	f.scanner.Limits.BatchPaths = 3
 	m := f.scanner.Machine
@@ -256,7 +256,7 @@ func TestWhatWasReadAheadIsNotRecordedOverAnotherWritersEntry(t *testing.T) {
 	systest.Must(t, err)
 	defer w.Close()
 	other := make(chan error, 1)
-	// The second batch, with /etc/d, has been begun by the time the first is announced.
+	// The other writer goes between the first batch and the second, which has /etc/d.
 	overtake := sync.OnceFunc(func() {
 		go func() {
 			theirs, err := m.Lease(store.LeaseOptions{Patience: time.Minute})

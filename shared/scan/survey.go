@@ -33,9 +33,6 @@ type Survey struct {
 	mounts  mountState
 	unseen  []string // trees in which a path may exist that has no entry
 
-	readsAhead bool
-	ahead      *batch // the next one, if it has been begun
-
 	began      time.Time
 	stamper    stamper
 	listed     []sighting // the directories of a whole survey
