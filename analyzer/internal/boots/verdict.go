@@ -1,10 +1,10 @@
 package boots
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/store"
 )
 
@@ -55,24 +55,4 @@ func (b Boot) Judged(v *store.View, outcome Outcome) (Boot, error) {
 	return b, err
 }
 
-// vital are the units that boot, login or the way to it depend on. Other mounts
-// are not among them: one that the boot needs keeps the target from being reached.
-const vital = `
-	-.mount usr.mount var.mount home.mount boot.mount boot-efi.mount efi.mount
-	systemd-remount-fs.service systemd-fsck-root.service systemd-cryptsetup@*.service
-	systemd-udevd.service systemd-journald.service systemd-tmpfiles-setup.service
-	dbus.service dbus.socket dbus-broker.service polkit.service
-	systemd-logind.service systemd-user-sessions.service systemd-homed.service
-	getty@*.service serial-getty@*.service
-	display-manager.service gdm.service gdm3.service sddm.service lightdm.service
-	ssh.service ssh.socket sshd.service sshd.socket dropbear.service
-	sssd.service nslcd.service winbind.service
-	networking.service network.service NetworkManager.service systemd-networkd.service
-	systemd-resolved.service wicked.service dhcpcd.service`
-
-func matters(unit string) bool {
-	return slices.ContainsFunc(strings.Fields(vital), func(pattern string) bool {
-		matched, _ := path.Match(pattern, unit)
-		return matched
-	})
-}
+func matters(unit string) bool { return distro.NeedOf(unit) >= distro.Vital }

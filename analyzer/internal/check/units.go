@@ -7,12 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/entry"
 )
-
-// vitalUnits are what a remote administrator needs in order to get in.
-const vitalUnits words = " ssh.service sshd.service ssh.socket sshd.socket networking.service NetworkManager.service " +
-	"systemd-networkd.service dbus.service systemd-user-sessions.service systemd-udevd.service "
 
 // commonKeys are those whose misspelling is worth a word. Every key that is a slip away from one is among them.
 const commonKeys words = " Description Documentation After Before Wants Requires Requisite BindsTo Conflicts WantedBy " +
@@ -121,7 +118,7 @@ func (u unit) fails(where place, fault string) *Finding {
 	}
 	// What a removed package left behind is not enabled, or has no unit file.
 	links := u.enabledBy(u.name, "wants")
-	if vitalUnits.has(u.name) && (len(links) > 0 || slices.ContainsFunc(u.files, func(file string) bool { return !entry.Within(file, "/etc") })) {
+	if distro.NeedOf(u.name) == distro.RemoteLogin && (len(links) > 0 || slices.ContainsFunc(u.files, func(file string) bool { return !entry.Within(file, "/etc") })) {
 		return u.add(Blocker, where, "%s: %s will not start, and remote logins need it", fault, u.name)
 	}
 	return u.add(Warning, where, "%s: %s will not start", fault, u.name)

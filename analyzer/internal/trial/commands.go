@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"smartconfig/analyzer/internal/systemd"
 	"smartconfig/shared/store"
 )
 
@@ -77,7 +78,7 @@ func (k *Keeper) aftercare(r *record) {
 	}
 	// A service that the change kept from starting has used up its start limit, or is about to.
 	lift := func() bool {
-		return r.HasReload && k.live() && underSystemd() && r.Boot == bootID() && !r.Booted && resetFailedSince(r.Began)
+		return r.HasReload && k.underSystemd() && r.Boot == bootID() && !r.Booted && manager.ResetFailedSince(systemd.Now()-time.Since(r.Began))
 	}
 	lift()
 	if r.End.Reload = result(r.HasReload, commands.Reload); r.End.Reload.Failure != "" && lift() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/systemd"
 	"smartconfig/shared/store"
 )
 
@@ -172,7 +173,13 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 // betweenBoots reports whether the machine is going down, or is not yet up after
 // the boot that ended a trial. Its mounts and services cannot be counted on then.
 func (k *Keeper) betweenBoots(r *record) bool {
-	return k.live() && underSystemd() && (systemState() == "stopping" || r.Boot != bootID() && booting())
+	switch {
+	case !k.underSystemd():
+		return false
+	case r.Boot != bootID():
+		return booting()
+	}
+	return manager.State() == systemd.Stopping
 }
 
 func (k *Keeper) carryNow(c *claim, r *record) bool {
@@ -189,7 +196,7 @@ func (k *Keeper) carryNow(c *claim, r *record) bool {
 // back, with nobody there to see to that.
 func (k *Keeper) callsForReboot(r *record, touched []string) bool {
 	switch {
-	case !k.live() || r.End.By != "" || r.RebootFrom != "" || !underSystemd():
+	case !k.underSystemd() || r.End.By != "" || r.RebootFrom != "":
 		return false
 	case r.Boot == bootID():
 		return r.Booted

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/analyzer/internal/systemd"
 	"smartconfig/shared/machine"
 )
 
@@ -35,7 +36,7 @@ func (k *Keeper) startWatcher(id ID) error {
 	}
 	words := append(slices.Clone(k.Watcher), string(id))
 	start := k.startDetached
-	if k.live() && underSystemd() {
+	if k.underSystemd() {
 		start = startUnit
 	}
 	const startPatience = time.Minute
@@ -111,7 +112,7 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 			return w.stop(r)
 		}
 		if done, err := w.look(r); errors.Is(err, errReboot) {
-			return reboot()
+			return manager.Reboot()
 		} else if done || err != nil && !errors.Is(err, errLocked) {
 			return err
 		}
@@ -199,7 +200,7 @@ func (w *watch) followBoot(r *record) {
 	for verified := false; ; time.Sleep(2 * time.Second) {
 		ended := !booting()
 		switch {
-		case activeState("emergency.target") == "active", ended && activeState("default.target") == "inactive" && !booting():
+		case activeState("emergency.target") == systemd.Active, ended && activeState("default.target") == systemd.Inactive && !booting():
 			w.verdict.Store(new(BootFailed))
 			return
 		case ended && !verified:
@@ -226,7 +227,7 @@ func (k *Keeper) Recover(atBoot bool) error {
 		return k.startWatcher(r.ID)
 	})
 	if errors.Is(err, errReboot) {
-		return reboot()
+		return manager.Reboot()
 	}
 	return err
 }
