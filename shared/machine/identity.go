@@ -67,7 +67,11 @@ type Epoch struct {
 	Identity
 }
 
-const epochs store.Facts[Epoch] = "epoch"
+var epochs = store.DeclareFacts(store.FactKind[Epoch]{
+	Name:  "epoch",
+	Reach: store.Replicated,
+	Point: func(e Epoch) entry.ID { return e.Since },
+})
 
 // EpochAt returns the epoch that a point lies in.
 func EpochAt(v *store.View, point entry.ID) (Epoch, error) {

@@ -14,7 +14,7 @@ import (
 // mountPoints are the mount points met at, above and below the roots. A
 // filesystem is known by its mount point, which unlike its device number or
 // UUID is the same from rescue media and on a cloned disk.
-const mountPoints store.Fact[store.Paths] = "mounts"
+var mountPoints = store.DeclareFact(store.FactKind[store.Paths]{Name: "mounts", Reach: store.Replicated})
 
 // mountState is what one scan knows of mounts.
 type mountState struct {

@@ -27,7 +27,11 @@ type coverage struct {
 	compiled *scope.Scope
 }
 
-const coverages store.Facts[coverage] = "scan"
+var coverages = store.DeclareFacts(store.FactKind[coverage]{
+	Name:  "scan",
+	Reach: store.Replicated,
+	Point: func(c coverage) entry.ID { return c.Through },
+})
 
 // Baseline returns the point at which history first covered the whole scope.
 func Baseline(v *store.View) (point entry.ID, ok bool, err error) {

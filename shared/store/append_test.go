@@ -137,7 +137,6 @@ func TestSecretsAreInNoPack(t *testing.T) {
 }
 
 func TestFactsKeepAnyBytesAndCanBeDropped(t *testing.T) {
-	const notes store.Facts[store.Paths] = "note"
 	h, odd := storetest.Home(t), store.Paths{"/etc/\xff\n\"\\"}
 	for _, batch := range []store.Batch{
 		{Facts: store.With(notes.Keyed("a \n").Put(odd), notes.Keyed("b").Put(odd))},

@@ -24,7 +24,8 @@ type Bracket struct {
 }
 
 // LastBracket is the newest bracket, open or not.
-const LastBracket Fact[Bracket] = "bracket"
+// It is local, since an open one would take in the entries of a pulled store.
+var LastBracket = DeclareFact(FactKind[Bracket]{Name: "bracket", Reach: Local})
 
 // Open reports whether entries made at a time join the bracket. A clock that
 // has stepped far back expires it, as one that has run on does.

@@ -115,7 +115,7 @@ func (b *Builder) Finish(last entry.ID, facts []FactUpdate) error {
 	// The other store may have let go of what this one has whole.
 	whole := thinnedSets.Numbered(uint64(b.incomplete.Last))
 	facts = slices.DeleteFunc(slices.Clone(facts), func(f FactUpdate) bool {
-		return thinnedSets.includes(f) && f.name > string(whole) || Cuts.includes(f) && b.incomplete.First == 0
+		return thinnedSets.includes(f) && f.name > whole.name || Cuts.includes(f) && b.incomplete.First == 0
 	})
 	err := b.draft.flush(&b.writer.View)
 	if err == nil {

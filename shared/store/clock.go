@@ -15,7 +15,11 @@ type ClockStep struct {
 }
 
 // ClockSteps are numbered by their At.
-const ClockSteps Facts[ClockStep] = "clock"
+var ClockSteps = DeclareFacts(FactKind[ClockStep]{
+	Name:  "clock",
+	Reach: Replicated,
+	Point: func(s ClockStep) entry.ID { return s.At },
+})
 
 // clockStep returns what the next entries must be committed with if they are labelled now.
 func (w *Writer) clockStep(now time.Time) ([]FactUpdate, error) {

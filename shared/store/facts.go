@@ -10,8 +10,12 @@ import (
 )
 
 // Fact names something that the store keeps beside its entries, as JSON of type
-// T. Facts change in commits, so they are as durable as entries are.
-type Fact[T any] string
+// T. Facts change in commits, so they are as durable as entries are. It comes from
+// DeclareFact, or from a Facts.
+type Fact[T any] struct{ name string }
+
+// Name returns the name under which the fact is stored.
+func (f Fact[T]) Name() string { return f.name }
 
 // FactUpdate is a change to one fact, for a Batch.
 type FactUpdate struct {
@@ -36,12 +40,12 @@ func (u FactUpdate) Value() []byte { return u.value }
 
 // Get returns the fact's value, or the zero T if it is not set.
 func (f Fact[T]) Get(v *View) (value T, ok bool, err error) {
-	text, err := v.lookup(nameKey(factTable, string(f)))
+	text, err := v.lookup(nameKey(factTable, f.name))
 	if err != nil || text == nil {
 		return value, false, err
 	}
 	if err := json.Unmarshal(text, &value); err != nil {
-		return value, false, v.home.damaged(fmt.Errorf("fact %q: %w", string(f), err))
+		return value, false, v.home.damaged(fmt.Errorf("fact %q: %w", f.name, err))
 	}
 	return value, true, nil
 }
@@ -52,28 +56,29 @@ func (f Fact[T]) Put(value T) FactUpdate {
 	if err != nil {
 		panic(err) // T is a plain struct, chosen at compile time
 	}
-	return FactUpdate{name: string(f), value: text}
+	return FactUpdate{name: f.name, value: text}
 }
 
 // Drop returns the update that unsets the fact.
-func (f Fact[T]) Drop() FactUpdate { return FactUpdate{name: string(f)} }
+func (f Fact[T]) Drop() FactUpdate { return FactUpdate{name: f.name} }
 
-// Facts is a family of facts of one type, told apart by a key.
-type Facts[T any] string
+// Facts is a family of facts of one type, told apart by a key. It comes from DeclareFacts.
+type Facts[T any] struct{ prefix string }
 
 // Keyed returns one of the family.
-func (f Facts[T]) Keyed(key string) Fact[T] { return Fact[T](string(f) + "/" + key) }
+func (f Facts[T]) Keyed(key string) Fact[T] { return Fact[T]{name: f.prefix + key} }
 
 // Numbered returns one of a family whose keys sort as numbers.
 func (f Facts[T]) Numbered(n uint64) Fact[T] { return f.Keyed(fmt.Sprintf("%020d", n)) }
 
 func (f Facts[T]) includes(update FactUpdate) bool {
-	return strings.HasPrefix(update.name, string(f)+"/")
+	return strings.HasPrefix(update.name, f.prefix)
 }
 
 // All yields the family's values in the order of their keys.
 func (f Facts[T]) All(v *View, order Order) iter.Seq2[T, error] {
-	return walk(v, nameKey(factTable, string(f)+"/"), nameKey(factTable, string(f)+string('/'+1)), order,
+	after := strings.TrimSuffix(f.prefix, "/") + string('/'+1)
+	return walk(v, nameKey(factTable, f.prefix), nameKey(factTable, after), order,
 		func(_, text []byte) (value T, err error) {
 			err = json.Unmarshal(text, &value)
 			return value, err

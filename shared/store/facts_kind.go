@@ -48,8 +48,9 @@ type declaredKind struct {
 	protected func(*View) ([]entry.ID, error)
 }
 
-// declaredKinds is written only while packages are initialized.
-var declaredKinds = map[string]declaredKind{}
+// declaredKinds is written only while packages are initialized. It has no
+// initializer, since that might run after this package's own declarations.
+var declaredKinds map[string]declaredKind
 
 // DeclareFact declares a kind that has a single fact. Call it to initialize a
 // package-level variable.
@@ -88,6 +89,9 @@ func (k FactKind[T]) declare(newestFirst func(*View) iter.Seq2[T, error]) {
 	declared := declaredKind{reach: k.Reach, describe: k.describe}
 	if k.Protects != nil {
 		declared.protected = func(v *View) ([]entry.ID, error) { return k.Protects(newestFirst(v)) }
+	}
+	if declaredKinds == nil {
+		declaredKinds = map[string]declaredKind{}
 	}
 	declaredKinds[k.Name] = declared
 }

@@ -1,7 +1,7 @@
 package store_test
 
 import (
-	"encoding/json"
+	"bytes"
 	"fmt"
 	"os"
 	"regexp"
@@ -56,12 +56,11 @@ func dump(tb testing.TB, h store.Home) string {
 			fmt.Fprintf(&text, "\t%q %v\n", content, err)
 		}
 	}
-	for _, name := range []store.Fact[json.RawMessage]{"rules", "mounts", "bracket"} {
-		value, _, err := name.Get(v)
-		fmt.Fprintf(&text, "%s %s %v\n", name, value, err)
+	for _, name := range []string{"rules", "mounts", "bracket"} {
+		fmt.Fprintf(&text, "%s %s <nil>\n", name, bytes.Join(storetest.FactValues(tb, v, name), nil))
 	}
-	for _, family := range []store.Facts[json.RawMessage]{"epoch", "scan", "clock", "tag", "restore", "cut", "thinned", "loss"} {
-		fmt.Fprintf(&text, "%s %s\n", family, collect(tb, family.All(v, store.OldestFirst)))
+	for _, kind := range []string{"epoch", "scan", "clock", "tag", "restore", "cut", "thinned", "loss"} {
+		fmt.Fprintf(&text, "%s %s\n", kind, storetest.FactValues(tb, v, kind))
 	}
 	return text.String()
 }

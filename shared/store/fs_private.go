@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// errNoSync is how a filesystem with nothing to sync, such as squashfs, says so.
-const errNoSync = unix.EINVAL
-
 // privateFS makes files 0600 and directories 0700 whatever the umask. Until a
 // new file has its mode, the home's own 0700 keeps it private.
 type privateFS struct{ vfs.FS }

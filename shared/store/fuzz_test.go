@@ -62,7 +62,7 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var again Text
 		_ = again.UnmarshalText([]byte(text))
-		stored := Fact[Text]("x").Put(Text(text)).value
+		stored := Fact[Text]{name: "x"}.Put(Text(text)).value
 		if err := json.Unmarshal(stored, &again); err != nil || string(again) != text || bytes.ContainsRune(stored, '\n') {
 			t.Errorf("%q was stored as %s and read as %q, %v", text, stored, again, err)
 		}

@@ -57,10 +57,14 @@ type Cut struct {
 }
 
 // Cuts are numbered in the order they were made.
-const Cuts Facts[Cut] = "cut"
+var Cuts = DeclareFacts(FactKind[Cut]{
+	Name:  "cut",
+	Reach: Replicated,
+	Point: func(c Cut) entry.ID { return c.After },
+})
 
 // thinnedSets are the sets that have their first entry but not all the others.
-const thinnedSets Facts[entry.SetID] = "thinned"
+var thinnedSets = DeclareFacts(FactKind[entry.SetID]{Name: "thinned", Reach: Replicated})
 
 // Loss is a run of entries of which no copy survived. They could have been any
 // path's, so no earlier entry speaks for the points after them.
@@ -70,7 +74,11 @@ type Loss struct {
 	Until entry.ID `json:"until,omitempty"`
 }
 
-const losses Facts[Loss] = "loss"
+var losses = DeclareFacts(FactKind[Loss]{
+	Name:  "loss",
+	Reach: Replicated,
+	Point: func(l Loss) entry.ID { return l.First },
+})
 
 func (l Loss) put() FactUpdate { return losses.Numbered(uint64(l.First)).Put(l) }
 

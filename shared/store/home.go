@@ -22,7 +22,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"smartconfig/shared/objects"
+	"smartconfig/shared/durable"
 )
 
 // Format is the version of the layout that this build reads and writes.
@@ -151,7 +151,8 @@ func (h Home) create() error {
 	// Any of the directories above may be new as well.
 	for dir := h.path(objectsDir); dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
-		if err := objects.SyncDir(filesystem, dir); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errNoSync) {
+		err := durable.SyncDirOn(durableDisk{filesystem}, dir)
+		if err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 	}
@@ -160,20 +161,15 @@ func (h Home) create() error {
 
 // writeFormat durably writes the format file, all or nothing.
 func (h Home) writeFormat() error {
-	filesystem, staged := h.fs(), h.path(formatFile+".new")
-	file, err := filesystem.Create(staged, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := fmt.Fprintf(file, "%s%d\n", formatPrefix, Format); err != nil {
-		return err
-	}
-	if err := file.Sync(); err != nil {
-		return err
-	}
-	if err := filesystem.Rename(staged, h.path(formatFile)); err != nil {
-		return err
-	}
-	return h.sync()
+	text := fmt.Appendf(nil, "%s%d\n", formatPrefix, Format)
+	return durable.WriteFileOn(durableDisk{h.fs()}, h.path(formatFile), h.path(formatFile+".new"), text)
 }
+
+// durableDisk presents a home's filesystem as a durable.Disk.
+type durableDisk struct{ vfs.FS }
+
+func (d durableDisk) Create(path string) (durable.File, error) {
+	return d.FS.Create(path, vfs.WriteCategoryUnspecified)
+}
+
+func (d durableDisk) OpenDir(path string) (durable.File, error) { return d.FS.OpenDir(path) }

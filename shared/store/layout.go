@@ -11,6 +11,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"golang.org/x/sys/unix"
 
+	"smartconfig/shared/durable"
 	"smartconfig/shared/objects"
 )
 
@@ -139,7 +140,7 @@ func (h Home) claimUpkeep(patience time.Duration) (release func(), err error) {
 	if err := h.checkReplaceable(); err != nil {
 		return nil, err
 	}
-	unlock, err := LockDir(h.Dir, patience)
+	unlock, err := durable.LockDir(h.Dir, patience)
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return nil, fmt.Errorf("%w: another prune, purge or repair is running on %s", ErrBusy, h.Dir)
 	} else if err != nil {

@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"smartconfig/shared/durable"
 )
 
 const (
 	// recorderFile is locked by the running recorder.
 	recorderFile = "recorder"
 
-	lockPoll = time.Millisecond
 	// courtesy is how long a new claimant stands back for those already waiting.
 	// It is bounded because one of them may be frozen.
 	courtesy = 50 * time.Millisecond
@@ -39,18 +38,18 @@ func (h Home) takeLease(patience time.Duration) (*lease, error) {
 		return nil, h.failed("write", err)
 	}
 	l := &lease{held, queue}
-	_ = poll(courtesy, func() error { return l.tryQueue() })
-	err = poll(patience, func() error {
-		err := flock(held, unix.LOCK_EX)
+	_ = durable.WhileLocked(courtesy, l.tryQueue)
+	err = durable.WhileLocked(patience, func() error {
+		err := durable.TryLock(held, durable.Exclusive)
 		if err != nil {
-			_ = flock(queue, unix.LOCK_SH) // fails only for the instant of another's look
+			_ = durable.TryLock(queue, durable.Shared) // fails only for the instant of another's look
 		}
 		return err
 	})
-	if errors.Is(err, unix.EWOULDBLOCK) {
+	if errors.Is(err, durable.ErrLocked) {
 		err = fmt.Errorf("%w: %s is still writing to %s after %v", ErrBusy, holder(held), h.Dir, patience)
 	}
-	if err = errors.Join(err, flock(queue, unix.LOCK_UN)); err != nil {
+	if err = errors.Join(err, durable.Unlock(queue)); err != nil {
 		l.release()
 		return nil, err
 	}
@@ -60,48 +59,15 @@ func (h Home) takeLease(patience time.Duration) (*lease, error) {
 
 // tryQueue fails while anyone else waits for the lease.
 func (l *lease) tryQueue() error {
-	if err := flock(l.queue, unix.LOCK_EX); err != nil {
+	if err := durable.TryLock(l.queue, durable.Exclusive); err != nil {
 		return err
 	}
-	return flock(l.queue, unix.LOCK_UN)
+	return durable.Unlock(l.queue)
 }
 
 func (l *lease) release() {
-	unlock(l.held)
-	unlock(l.queue)
-}
-
-// unlock unlocks before it closes, since a child process that is just being
-// started shares the descriptor.
-func unlock(file *os.File) {
-	_ = flock(file, unix.LOCK_UN)
-	file.Close()
-}
-
-func flock(file *os.File, how int) error {
-	return os.NewSyscallError("flock", unix.Flock(int(file.Fd()), how|unix.LOCK_NB))
-}
-
-// poll repeats try while it finds a lock taken. flock has no timeout of its own.
-func poll(patience time.Duration, try func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(lockPoll) {
-		if err := try(); !errors.Is(err, unix.EWOULDBLOCK) || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-// LockDir takes an exclusive flock on a directory, or fails with unix.EWOULDBLOCK.
-func LockDir(path string, patience time.Duration) (release func(), err error) {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	if err := poll(patience, func() error { return flock(dir, unix.LOCK_EX) }); err != nil {
-		dir.Close()
-		return nil, err
-	}
-	return func() { unlock(dir) }, nil
+	durable.Release(l.held)
+	durable.Release(l.queue)
 }
 
 // signHolder is for messages only, so a full disk may leave it undone.
@@ -130,13 +96,13 @@ func (h Home) ClaimRecorder(beforehand func()) (release func(), err error) {
 	if err != nil {
 		return nil, h.failed("write", err)
 	}
-	if beforehand != nil && flock(claim, unix.LOCK_SH) == nil {
+	if beforehand != nil && durable.TryLock(claim, durable.Shared) == nil {
 		beforehand()
 	}
 	// RecorderRunning holds the lock for an instant.
-	if err = poll(courtesy, func() error { return flock(claim, unix.LOCK_EX) }); err != nil {
+	if err = durable.Lock(claim, durable.Exclusive, courtesy); err != nil {
 		defer claim.Close()
-		if errors.Is(err, unix.EWOULDBLOCK) {
+		if errors.Is(err, durable.ErrLocked) {
 			err = fmt.Errorf("already running on %s: %s", h.Dir, holder(claim))
 		}
 		return nil, err
@@ -145,7 +111,7 @@ func (h Home) ClaimRecorder(beforehand func()) (release func(), err error) {
 		signHolder(file)
 		file.Close()
 	}
-	return func() { unlock(claim) }, nil
+	return func() { durable.Release(claim) }, nil
 }
 
 // RecorderRunning reports whether a recorder has claimed the home.
@@ -154,6 +120,6 @@ func (h Home) RecorderRunning() bool {
 	if err != nil {
 		return false
 	}
-	defer unlock(claim)
-	return errors.Is(flock(claim, unix.LOCK_SH), unix.EWOULDBLOCK)
+	defer durable.Release(claim)
+	return errors.Is(durable.TryLock(claim, durable.Shared), durable.ErrLocked)
 }

@@ -106,7 +106,6 @@ func TestRepairListsLostContentAndKeepsTheOriginal(t *testing.T) {
 }
 
 func TestRepairTakesEntriesAndFactsFromWhicheverCopySurvives(t *testing.T) {
-	const note store.Fact[string] = "note"
 	for name, want := range map[string]string{"index": "its index is missing", "commit": "the packs lack their copy of entries 3 to 4", "format": "its format file is missing"} {
 		t.Run(name, func(t *testing.T) {
 			h := storetest.Home(t)

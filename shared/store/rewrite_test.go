@@ -130,7 +130,6 @@ func TestDroppedContentReturnsWhenItIsSeenAgain(t *testing.T) {
 }
 
 func TestWhatIsRecordedDuringARewriteIsKept(t *testing.T) {
-	const note store.Fact[string] = "note"
 	h := storetest.Home(t)
 	stamped := file("/etc/stamped", "x")
 	stamped.Stamp = entry.Stamp{Inode: 1, Changed: 2}

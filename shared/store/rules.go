@@ -17,7 +17,7 @@ type Rules struct {
 }
 
 // lastRules are the last valid rules that a writer used.
-const lastRules Fact[Rules] = "rules"
+var lastRules = DeclareFact(FactKind[Rules]{Name: "rules", Reach: Replicated})
 
 // Equal reports whether r and other are the same rules.
 func (r Rules) Equal(other Rules) bool {

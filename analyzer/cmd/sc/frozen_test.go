@@ -80,10 +80,9 @@ func TestStoreOfFormat1KeepsItsAuthorsBootsTrialsAndSeeds(t *testing.T) {
 }
 
 // readStrictly fails on a field that is no longer understood.
-func readStrictly[T any](t *testing.T, v *store.View, family store.Facts[json.RawMessage]) (all []T) {
+func readStrictly[T any](t *testing.T, v *store.View, kind string) (all []T) {
 	t.Helper()
-	for raw, err := range family.All(v, store.OldestFirst) {
-		systest.Must(t, err)
+	for _, raw := range storetest.FactValues(t, v, kind) {
 		var fact T
 		decoder := json.NewDecoder(bytes.NewReader(raw))
 		decoder.DisallowUnknownFields()

@@ -45,7 +45,12 @@ type Boot struct {
 	Lockouts []Lockout `json:"lockouts,omitempty"`
 }
 
-const records store.Facts[Boot] = "boot"
+var records = store.DeclareFacts(store.FactKind[Boot]{
+	Name:     "boot",
+	Reach:    store.Replicated,
+	Point:    func(b Boot) entry.ID { return b.Point },
+	Protects: protectedPoints,
+})
 
 // The ways in which there can be no such boot.
 var (
@@ -98,11 +103,11 @@ func Point(v *store.View, name string) (point entry.ID, named bool, err error) {
 // no store on a machine that boots daily could be kept within a size.
 const keptGood = 30
 
-// Protected returns the points that a prune must leave whole: those of the
+// protectedPoints returns the points that a prune must leave whole: those of the
 // latest good boots, and that of the newest boot, which may yet turn out good.
-func Protected(v *store.View) (points []entry.ID, err error) {
+func protectedPoints(newestFirst iter.Seq2[Boot, error]) (points []entry.ID, err error) {
 	good := 0
-	for b, err := range All(v) {
+	for b, err := range newestFirst {
 		if err != nil {
 			return nil, err
 		}

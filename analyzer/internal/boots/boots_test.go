@@ -86,7 +86,7 @@ func TestPruneSparesTheNewestBootAndTheLatestGoodOnes(t *testing.T) {
 		boot(Outcome{Reached: true})
 	}
 	newest := boot(Outcome{})
-	points, err := Protected(view)
+	points, err := view.ProtectedPoints()
 	systest.Must(t, err)
 	for _, c := range []struct {
 		Boot

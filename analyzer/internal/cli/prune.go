@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 
-	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/config"
-	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/entry"
@@ -74,23 +72,21 @@ func (c *pruneCommand) bounds(s *session) (upkeep.Bounds, error) {
 	}, err
 }
 
-// protectedPoints returns every point that something has a name for. A trial's is
-// among them, since one may be armed while a prune is under way.
+// protectedPoints adds an open trial's point to those that the store's facts protect,
+// since a trial may be armed while a prune is under way.
 func (s *session) protectedPoints(v *store.View) ([]entry.ID, error) {
-	points, err := boots.Protected(v)
+	points, err := v.ProtectedPoints()
 	if err != nil {
 		return nil, err
 	}
-	if open, err := trial.Current(s.machine); err != nil {
+	open, err := trial.Current(s.machine)
+	if err != nil {
 		return nil, err
-	} else if open != nil {
+	}
+	if open != nil {
 		points = append(points, open.Point)
 	}
-	tags, err := history.Tags(v)
-	for _, tag := range tags {
-		points = append(points, tag.Point)
-	}
-	return points, err
+	return points, nil
 }
 
 func (s *session) storeSize() (int64, error) {

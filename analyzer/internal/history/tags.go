@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,23 @@ type Tag struct {
 	Time  time.Time `json:"time"`
 }
 
-const tags store.Facts[Tag] = "tag"
+var tags = store.DeclareFacts(store.FactKind[Tag]{
+	Name:     "tag",
+	Reach:    store.Replicated,
+	Point:    func(t Tag) entry.ID { return t.Point },
+	Protects: taggedPoints,
+})
+
+func taggedPoints(all iter.Seq2[Tag, error]) ([]entry.ID, error) {
+	var points []entry.ID
+	for tag, err := range all {
+		if err != nil {
+			return nil, err
+		}
+		points = append(points, tag.Point)
+	}
+	return points, nil
+}
 
 // maxTagName keeps a tag to one line of a table.
 const maxTagName = 100

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"smartconfig/analyzer/internal/replica/depot"
 	"smartconfig/analyzer/internal/replica/keys"
 	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/shared/durable"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
@@ -106,7 +106,7 @@ func (c *Cursor) save(home store.Home) error {
 		return err
 	}
 	path := cursorPath(home, c.Destination)
-	return depot.WriteFile(path, path+".new", append(text, '\n'))
+	return durable.WriteFile(path, path+".new", append(text, '\n'))
 }
 
 // sending notes a piece that is about to leave. Were it to arrive without our

@@ -3,30 +3,13 @@ package replica
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
-
-// pushedFacts are the families of facts that describe history, each with the
-// field that holds the point it speaks of, if it has one. Any other stays on the
-// machine and is ignored in a piece: a journal or a bracket would act in a pulled
-// store, and may hold fingerprints. A trial's fact is only an account of it.
-var pushedFacts = map[string]string{
-	"rules": "", "mounts": "", "thinned": "", "seed": "", "trial": "point",
-	"epoch": "since", "scan": "through", "clock": "at", "tag": "point", "boot": "point", "cut": "after", "loss": "first",
-}
-
-func pointField(name string) (field string, pushed bool) {
-	family, _, _ := strings.Cut(name, "/")
-	field, pushed = pushedFacts[family]
-	return field, pushed
-}
 
 // factValues holds facts' JSON by name. An empty value drops its fact.
 type factValues map[string][]byte
@@ -39,18 +22,23 @@ func digest(value []byte) uint64 {
 // changedFacts returns what a chain that has some facts needs in order to have the view's.
 func changedFacts(v *store.View, known map[string]uint64) (factValues, error) {
 	all, err := v.AllFacts()
+	if err != nil {
+		return nil, err
+	}
 	changed := factValues{}
 	for name := range known {
 		changed[name] = nil
 	}
 	for _, fact := range all {
-		if sum, ok := known[fact.Name()]; ok && sum == digest(fact.Value()) {
+		sum, pushed := known[fact.Name()]
+		unchanged := pushed && sum == digest(fact.Value())
+		if unchanged || store.FactReach(fact.Name()) != store.Replicated {
 			delete(changed, fact.Name())
-		} else if _, pushed := pointField(fact.Name()); pushed {
+		} else {
 			changed[fact.Name()] = fact.Value()
 		}
 	}
-	return changed, err
+	return changed, nil
 }
 
 // noteIn brings a cursor's digests up to date.
@@ -59,8 +47,10 @@ func (f factValues) noteIn(c *Cursor) {
 		c.Facts = map[string]uint64{}
 	}
 	for name, value := range f {
-		if c.Facts[name] = digest(value); len(value) == 0 {
+		if len(value) == 0 {
 			delete(c.Facts, name)
+		} else {
+			c.Facts[name] = digest(value)
 		}
 	}
 }
@@ -74,27 +64,28 @@ type factSet struct {
 	size   int
 }
 
-// set ignores a fact that speaks of a point after last.
+// set ignores a fact that is not replicated, or that speaks of a point after last.
 func (f *factSet) set(name string, value []byte, last entry.ID) error {
 	const overhead = 64
-	field, pushed := pointField(name)
-	if field != "" && len(value) > 0 {
-		var fields map[string]json.RawMessage
-		var point entry.ID
-		if json.Unmarshal(value, &fields) != nil || json.Unmarshal(fields[field], &point) != nil {
-			return fmt.Errorf("fact %.40q is malformed", name)
-		}
-		pushed = point <= last
-	}
-	if !pushed {
+	if store.FactReach(name) != store.Replicated {
 		return nil
+	}
+	if len(value) > 0 {
+		ties, err := store.TiesOf(name, value)
+		if err != nil {
+			return err
+		}
+		if ties.Point > last {
+			return nil
+		}
 	}
 	if old, had := f.values[name]; had {
 		f.size -= overhead + len(name) + len(old)
 		delete(f.values, name)
 	}
 	if len(value) > 0 {
-		f.values[name], f.size = value, f.size+overhead+len(name)+len(value)
+		f.values[name] = value
+		f.size += overhead + len(name) + len(value)
 	}
 	if f.size > maxFactBytes {
 		return fmt.Errorf("its facts exceed the limit of %d MiB", maxFactBytes>>20)
@@ -104,9 +95,12 @@ func (f *factSet) set(name string, value []byte, last entry.ID) error {
 
 func (f *factSet) updates() (updates []store.FactUpdate, err error) {
 	for _, name := range slices.Sorted(maps.Keys(f.values)) {
-		var seed struct{ Trial string }
-		if strings.HasPrefix(name, "seed/") && (json.Unmarshal(f.values[name], &seed) != nil || f.values["trial/"+seed.Trial] == nil) {
-			continue // it was placed after the last entry that was pulled
+		ties, err := store.TiesOf(name, f.values[name])
+		if err != nil {
+			return nil, err
+		}
+		if ties.Needs != "" && f.values[ties.Needs] == nil {
+			continue // what it needs came after the last entry that was pulled
 		}
 		update, err := store.RawFact(name, f.values[name])
 		if err != nil {

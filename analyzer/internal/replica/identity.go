@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"smartconfig/analyzer/internal/replica/depot"
 	"smartconfig/analyzer/internal/replica/keys"
 	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/shared/durable"
 	"smartconfig/shared/machine"
 )
 
@@ -59,5 +59,5 @@ func makeKey(m *machine.Machine) ([]byte, error) {
 		return nil, err
 	}
 	// No scope records a name of this form.
-	return text, depot.WriteFile(dir+name, dir+"."+name+".sc-tmp-new", text)
+	return text, durable.WriteFile(dir+name, dir+"."+name+".sc-tmp-new", text)
 }

@@ -7,8 +7,7 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"smartconfig/shared/durable"
 	"smartconfig/shared/store"
 )
 
@@ -17,8 +16,8 @@ func lock(home store.Home, patience time.Duration) (release func(), err error) {
 	if err := os.Mkdir(cursorDir(home), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	release, err = store.LockDir(cursorDir(home), patience)
-	if errors.Is(err, unix.EWOULDBLOCK) {
+	release, err = durable.LockDir(cursorDir(home), patience)
+	if errors.Is(err, durable.ErrLocked) {
 		return nil, fmt.Errorf("another push from %s is still running after %v", home.Dir, patience)
 	}
 	return release, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/replica"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/entry"
@@ -81,17 +82,13 @@ func TestEveryFaultInAChainIsNamed(t *testing.T) {
 
 func TestPullStopsAtAnyEntryWithTheFactsOfThatTime(t *testing.T) {
 	f := newFixture(t)
-	type tag struct {
-		Point entry.ID `json:"point"`
-	}
-	moving := store.Facts[tag]("tag").Keyed("moving")
 	var points []entry.ID
 	for i := range 3 {
 		points = append(points, f.record(fmt.Sprintf("echo %d | tee etc/b >etc/c", i)))
 		f.push()
 		w, err := f.Lease(store.LeaseOptions{})
 		systest.Must(t, err)
-		_, err = w.Append(store.Batch{Facts: store.With(moving.Put(tag{points[i]}))})
+		_, err = w.Append(store.Batch{Facts: store.With(history.Tag{Name: "moving", Point: points[i]}.Put())})
 		w.Close()
 		systest.Must(t, err)
 		f.push()
@@ -99,7 +96,7 @@ func TestPullStopsAtAnyEntryWithTheFactsOfThatTime(t *testing.T) {
 	whole := dump(t, f.pull(replica.Source{}))
 	for at, want := range map[entry.ID]entry.ID{1: 0, points[1] - 1: points[0], points[1]: points[1], points[2]: points[2]} {
 		pulled := f.pull(replica.Source{At: at})
-		got, _, err := moving.Get(pulled)
+		got, _, err := history.FindTag(pulled, "moving")
 		if text := dump(t, pulled); err != nil || got.Point != want || strings.Count(text, "\n") != int(at) || !strings.HasPrefix(whole, text) {
 			t.Errorf("at %v: the tag is at %v, want %v; %v\n%s", at, got.Point, want, err, text)
 		}
@@ -133,7 +130,7 @@ func TestSignedPiecesAreStillUntrusted(t *testing.T) {
 		"content 999\n" + line(`path="/etc/x" kind=dir`):                "malformed",
 		strings.Repeat(line(`path="/etc/x" kind=dir`), 2):               "out of order",
 		`id=1 path="/etc/x" kind=dir` + "\n":                            "does not belong",
-		`fact "rules" {` + "\n":                                         "not JSON",
+		`fact "rules" {` + "\n":                                         "is malformed",
 		`fact "bracket" {}` + "\n":                                      "",
 	} {
 		try(body, head.Total+int64(len(body)), why)

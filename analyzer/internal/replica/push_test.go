@@ -29,8 +29,9 @@ func TestSecretsAndTheirHashesStayOnTheMachine(t *testing.T) {
 	systest.Must(t, plan.Apply(entry.Author{}, upkeep.Options{}))
 	f.record("echo ruled-secret >etc/d")
 	systest.Shell(t, f.root, "echo digest /etc/d >>etc/smartconfig/scope") // and not yet recorded
-	journal := store.Facts[string]("restore").Keyed("x")
-	_, err = storetest.TryRecord(f.Home, store.Batch{Facts: store.With(journal.Put("journal-secret"), store.LastBracket.Put(store.Bracket{Message: "bracket-secret"}))})
+	journal, err := store.RawFact("restore/x", []byte(`"journal-secret"`))
+	systest.Must(t, err)
+	_, err = storetest.TryRecord(f.Home, store.Batch{Facts: store.With(journal, store.LastBracket.Put(store.Bracket{Message: "bracket-secret"}))})
 	systest.Must(t, err)
 	f.push()
 

@@ -32,7 +32,8 @@ type journalStep struct {
 	Want string `json:"want,omitempty"`
 }
 
-const journals store.Facts[journal] = "restore"
+// journals are local, since one would act in a pulled store, and may hold fingerprints.
+var journals = store.DeclareFacts(store.FactKind[journal]{Name: "restore", Reach: store.Local})
 
 func newToken() string { return strings.ToLower(rand.Text()[:10]) }
 

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/shared/durable"
 	"smartconfig/shared/parallel"
 )
 
@@ -83,7 +84,7 @@ func create() (*os.File, error) {
 			return nil, err
 		}
 		// Until it is locked, another process may sweep it away.
-		if dir, err := lock(path); !errors.Is(err, os.ErrNotExist) && !errors.Is(err, unix.EWOULDBLOCK) {
+		if dir, err := lock(path); !errors.Is(err, os.ErrNotExist) && !errors.Is(err, durable.ErrLocked) {
 			return dir, err
 		}
 	}
@@ -95,7 +96,7 @@ func Draft(dir, prefix string) (*os.File, error) {
 	sweep(dir, prefix)
 	file, err := os.CreateTemp(dir, prefix)
 	if err == nil {
-		_ = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) // where nothing can be locked, nothing is swept
+		_ = durable.TryLock(file, durable.Exclusive) // where nothing can be locked, nothing is swept
 	}
 	return file, err
 }
@@ -107,7 +108,7 @@ func lock(path string) (*os.File, error) {
 		return nil, err
 	}
 	var st unix.Stat_t
-	if err = unix.Flock(int(held.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+	if err = durable.TryLock(held, durable.Exclusive); err == nil {
 		err = unix.Lstat(path, &st)
 	}
 	if err == nil && int(st.Uid) != os.Geteuid() {

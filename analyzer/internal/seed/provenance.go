@@ -40,7 +40,11 @@ type provenance struct {
 }
 
 // provenances are numbered from 1.
-const provenances store.Facts[provenance] = "seed"
+var provenances = store.DeclareFacts(store.FactKind[provenance]{
+	Name:  "seed",
+	Reach: store.Replicated,
+	Needs: func(p provenance) string { return p.Trial.FactName() },
+})
 
 func record(engine *restore.Engine, origin Origin, t trial.Trial) error {
 	w, err := engine.Lease(false)

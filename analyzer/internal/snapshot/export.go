@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"smartconfig/analyzer/internal/scratch"
+	"smartconfig/shared/durable"
 	"smartconfig/shared/entry"
 )
 
@@ -38,21 +39,13 @@ func (s *Snapshot) Export(ctx context.Context, path string, included []string) (
 	defer os.Remove(file.Name())
 	defer file.Close()
 	written, err := s.writeFile(ctx, file, included)
-	if err == nil {
-		err = errors.Join(file.Sync(), ctx.Err())
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
 	if err != nil {
 		return Written{}, err
 	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
+	if err := durable.Install(ctx, file, path); err != nil {
 		return Written{}, err
 	}
-	defer dir.Close()
-	return written, dir.Sync()
+	return written, nil
 }
 
 func checkReplaceable(path string) error {

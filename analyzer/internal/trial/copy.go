@@ -2,9 +2,9 @@ package trial
 
 import (
 	"errors"
-	"os"
 
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/durable"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
@@ -43,16 +43,7 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 	}
 	r.Cover.leaveOut(lacking)
 	r.Copied = w.Last()
-	return append(gaps, lacking...), syncDir(c.machine.Root.HostPath("/"))
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return append(gaps, lacking...), durable.SyncDir(c.machine.Root.HostPath("/"))
 }
 
 // transfer hands over entries of distinct paths with their content, in at least

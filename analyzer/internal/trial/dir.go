@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/shared/durable"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
@@ -28,7 +29,7 @@ const (
 	watcherFile = "watcher-" // and the id; its watcher holds a lock on it
 )
 
-// pollEvery is how often a lock or the record is looked at. Neither has a wait with a timeout.
+// pollEvery is how often the record is looked at, since there is no waiting for it to change.
 const pollEvery = 50 * time.Millisecond
 
 // claimPatience is far longer than a claim is held, unless a command is being run.
@@ -57,7 +58,7 @@ func takeClaim(m *machine.Machine, patience time.Duration) (*claim, error) {
 		return nil, err
 	}
 	c := &claim{machine: m, dir: dir}
-	if !await(patience, func() bool { return tryLock(dir, unix.LOCK_EX) }) {
+	if durable.Lock(dir, durable.Exclusive, patience) != nil {
 		err = errLocked
 	} else if err = c.check(); errors.Is(err, sysroot.ErrSwapped) {
 		c.release()
@@ -92,15 +93,11 @@ func (c *claim) check() error {
 }
 
 func (c *claim) release() {
-	// Unlocked first, since a child that is just being started shares the descriptor.
-	_ = unix.Flock(int(c.dir.Fd()), unix.LOCK_UN)
-	c.dir.Close()
+	durable.Release(c.dir)
 	if c.remounted != nil {
 		_ = c.remounted.PutBack() // it stays writable if others now write to it
 	}
 }
-
-func tryLock(file *os.File, how int) bool { return unix.Flock(int(file.Fd()), how|unix.LOCK_NB) == nil }
 
 // await reports whether something came to hold in time.
 func await(patience time.Duration, holds func() bool) bool {
@@ -138,22 +135,7 @@ func (c *claim) save(r *record) error {
 }
 
 func (c *claim) write(text []byte) error {
-	staged := hostPath(c.machine, recordFile+".new")
-	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := file.Write(text); err != nil {
-		return err
-	}
-	if err := file.Sync(); err != nil {
-		return err
-	}
-	if err := os.Rename(staged, hostPath(c.machine, recordFile)); err != nil {
-		return err
-	}
-	return c.dir.Sync()
+	return durable.WriteFile(hostPath(c.machine, recordFile), hostPath(c.machine, recordFile+".new"), text)
 }
 
 // dropRecord turns Dir into debris.
@@ -162,7 +144,7 @@ func (c *claim) dropRecord() error {
 	if err := os.Remove(hostPath(c.machine, recordFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return c.dir.Sync()
+	return durable.SyncDir(c.dir.Name())
 }
 
 // remove ends the claim's use, but does not release it.

@@ -13,10 +13,18 @@ import (
 	"smartconfig/shared/store"
 )
 
-const (
-	trials    store.Facts[Trial] = "trial"
-	lastTrial store.Fact[ID]     = "last-trial"
-)
+// trials are only accounts of what happened: what makes a trial act is in Dir.
+var trials = store.DeclareFacts(store.FactKind[Trial]{
+	Name:  "trial",
+	Reach: store.Replicated,
+	Point: func(t Trial) entry.ID { return t.Point },
+})
+
+// lastTrial is local, since a pulled store may stop before that trial.
+var lastTrial = store.DeclareFact(store.FactKind[ID]{Name: "last-trial", Reach: store.Local})
+
+// FactName returns the name of the fact that holds the trial's account.
+func (id ID) FactName() string { return trials.Keyed(string(id)).Name() }
 
 func tell(w *store.Writer, t Trial) error {
 	_, err := w.Append(store.Batch{Facts: store.With(trials.Keyed(string(t.ID)).Put(t), lastTrial.Put(t.ID))})

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"smartconfig/analyzer/internal/systemd"
+	"smartconfig/shared/durable"
 	"smartconfig/shared/machine"
 )
 
@@ -74,9 +75,8 @@ func watched(m *machine.Machine, id ID) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
-	defer unix.Flock(int(file.Fd()), unix.LOCK_UN) //nolint:errcheck // closing does the same, unless a child has it
-	return !tryLock(file, unix.LOCK_SH)
+	defer durable.Release(file)
+	return durable.TryLock(file, durable.Shared) != nil
 }
 
 // Watch sees one trial to its end, and returns when there is no more to do for it.
@@ -92,7 +92,7 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 		return nil // the trial is gone
 	}
 	defer file.Close()
-	if !await(time.Second, func() bool { return tryLock(file, unix.LOCK_EX) }) {
+	if durable.Lock(file, durable.Exclusive, time.Second) != nil {
 		return nil // it has a watcher
 	}
 	if k.unattended = true; json.Unmarshal([]byte(os.Getenv(commandsVariable)), &k.own) == nil {

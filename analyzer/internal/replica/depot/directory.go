@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"smartconfig/shared/durable"
 )
 
 type directory string
@@ -21,7 +23,7 @@ func (d directory) Put(name string, data []byte) error {
 	if err := d.mkdir(filepath.Dir(name)); err != nil {
 		return err
 	}
-	return WriteFile(d.path(name), d.path(name)+".part", data)
+	return durable.WriteFile(d.path(name), d.path(name)+".part", data)
 }
 
 // mkdir makes nothing above the depot itself: that would hide a disk that is not mounted.
@@ -40,43 +42,7 @@ func (d directory) mkdir(name string) error {
 	case err != nil:
 		return err
 	}
-	return syncDir(filepath.Dir(d.path(name)))
-}
-
-// WriteFile durably gives a host path its content, all or nothing, by way of
-// another in the same directory that nobody else is using.
-func WriteFile(path, staged string, data []byte) error {
-	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|unix.O_NOFOLLOW, 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err = file.Write(data); err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(staged, path)
-	}
-	if err != nil {
-		os.Remove(staged)
-		return err
-	}
-	return syncDir(filepath.Dir(path))
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	// Some network filesystems have nothing of a directory to sync.
-	if err := dir.Sync(); !errors.Is(err, unix.EINVAL) {
-		return err
-	}
-	return nil
+	return durable.SyncDir(filepath.Dir(d.path(name)))
 }
 
 func (d directory) Get(f File) ([]byte, error) {
