@@ -58,3 +58,23 @@ func TestCoverageIDFollowsOnlyWhatIsRecorded(t *testing.T) {
 		}
 	}
 }
+
+func TestEarlierDefaultsAreNamedForTheirRules(t *testing.T) {
+	paths, err := filepath.Glob("../shared/scope/earlier/*.scope")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %q: %v", paths, err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		set, err := rules.Compile(text, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if id := coverageID(set); filepath.Base(path) != id+".scope" {
+			t.Errorf("%s has the rules of %s", path, id)
+		}
+	}
+}

@@ -8,8 +8,9 @@ import (
 // Covered is what history accounts for: a path under the rules, and in none of
 // the unseen trees, has an entry if it existed.
 type Covered struct {
-	Rules  store.Rules
-	Unseen []string
+	Default string // the id of the default scope that Rules added to
+	Rules   store.Rules
+	Unseen  []string
 }
 
 // CoveredAt returns what the last complete scan by a point accounted for, if there was one.
@@ -29,7 +30,7 @@ func CoveredAt(v *store.View, point entry.ID) (covered Covered, ok bool, err err
 				return Covered{}, false, nil
 			}
 		}
-		return Covered{c.Rules, c.Unseen}, true, nil
+		return Covered{c.Default, c.Rules, c.Unseen}, true, nil
 	}
 	return Covered{}, false, nil
 }

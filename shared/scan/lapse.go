@@ -25,13 +25,13 @@ func LapsesAt(v *store.View, point entry.ID) (*Lapses, error) {
 		} else if c.Through > point {
 			break
 		}
-		if len(changes) == 0 || !c.Rules.Equal(changes[len(changes)-1].Rules) {
+		if len(changes) == 0 || !c.sameRules(changes[len(changes)-1]) {
 			changes = append(changes, c)
 		}
 	}
 	lapses := &Lapses{}
 	for i := 0; i < len(changes) && len(changes) > 1; i++ {
-		compiled, err := changes[i].Rules.Compile()
+		compiled, err := changes[i].Rules.CompileUnder(changes[i].Default)
 		if err != nil {
 			return nil, err
 		}

@@ -33,6 +33,11 @@ var coverages = store.DeclareFacts(store.FactKind[coverage]{
 	Point: func(c coverage) entry.ID { return c.Through },
 })
 
+// sameRules reports whether two scans were made under the same scope.
+func (c coverage) sameRules(other coverage) bool {
+	return c.Default == other.Default && c.Rules.Equal(other.Rules)
+}
+
 // Baseline returns the point at which history first covered the whole scope.
 func Baseline(v *store.View) (point entry.ID, ok bool, err error) {
 	for first, err := range coverages.All(v, store.OldestFirst) {
@@ -45,7 +50,7 @@ func Baseline(v *store.View) (point entry.ID, ok bool, err error) {
 // with the entry through, must carry.
 func (s *Survey) coverageUpdate(last coverage, rules store.Rules, through entry.ID) []store.FactUpdate {
 	now := coverage{Through: through, Default: scope.DefaultID, Rules: rules, Mounts: s.currentMounts(), Unseen: slices.Clone(s.unseen)}
-	alike := last.Default == now.Default && last.Rules.Equal(rules) && slices.Equal(last.Mounts, now.Mounts)
+	alike := last.sameRules(now) && slices.Equal(last.Mounts, now.Mounts)
 	if alike {
 		// What the last scan accounted for stays accounted for.
 		before, missed := newPathSet(last.Unseen), newPathSet(now.Unseen)
@@ -101,7 +106,8 @@ func newProver(v *store.View, mounts []string) (*prover, error) {
 			return nil, err
 		}
 		// Rules that this build cannot reproduce prove nothing.
-		if c.compiled, _ = c.Rules.Compile(); c.compiled == nil || c.Default != scope.DefaultID {
+		c.compiled, err = c.Rules.CompileUnder(c.Default)
+		if err != nil || !scope.KnowsDefault(c.Default) {
 			break
 		}
 		p.newestFirst = append(p.newestFirst, c)

@@ -40,7 +40,7 @@ func (s *Scope) admission(path string, isDir bool) match {
 	if isRestoreTemporary(path) {
 		return match{&temporaryRule, BuiltIn}
 	}
-	m := s.first(&s.override.Admission, &defaults.Admission, path, isDir)
+	m := s.firstWith(s.coverage, &s.override.Admission, &s.coverage.Admission, path, isDir)
 	if m.excludes() {
 		if _, isRoot := s.rootAt(path); isRoot {
 			return match{&rootRule, BuiltIn}

@@ -75,20 +75,21 @@ const (
 	packagingNames = `x~ x.dpkg-new x.dpkg-tmp x.dpkg-old x.dpkg-dist x.dpkg-bak x.dpkg-remove x.dpkg-backup
 		x.ucf-new x.ucf-old x.ucf-dist `
 	backupNames = `x.merge-error x.pam-new x.pam-old sedAb12Cd XXab12Cd x.tmp x.old x.orig x.bak x.save x.rej
-		x.distUpgrade x.disabled x.rpmnew x.rpmsave x.pacnew x.pacsave x.apk-new `
+		x.distUpgrade x.rpmnew x.rpmsave x.pacnew x.pacsave x.apk-new `
 	fingerprintOnly = `machine-id ssh/ssh_host_key ssh/ssh_host_ed25519_key ssh/ssh_host_rsa_key.Ab3dEf6hIj
 		ssh/ssh_host_key.Ab3dEf6hIj dropbear/dropbear_rsa_host_key dropbear/initramfs/dropbear_ecdsa_host_key
 		dropbear-initramfs/dropbear_rsa_host_key ssl/private/a.pem ssl/private/a/b pki/tls/private/a credstore/a
 		credstore.encrypted/a ppp/chap-secrets wireguard/wg0.conf apt/auth.conf apt/auth.conf.d/a.conf
 		cryptsetup-keys.d/a krb5.keytab a/b.keytab ipsec.secrets ipsec.secrets.d/a ceph/ceph.client.admin.keyring
 		libvirt/secrets/a.base64 postfix/sasl_passwd postfix/sasl_passwd.db gitlab/gitlab-secrets.json
-		corosync/authkey munge/munge.key a.p12 a/b.pfx a/b/c.jks /srv/outside.p12 `
+		corosync/authkey munge/munge.key security/opasswd brlapi.key cloud/cloud.cfg.d/99-installer.cfg
+		bind/Kexample.org.+013+12345.private pacman.d/gnupg/private-keys-v1.d/a a.p12 a/b.pfx a/b/c.jks /srv/outside.p12 `
 	pinned = `lvm/archive/vg_1.vg lvm/backup/vg zfs/zpool.cache selinux/targeted/policy/policy.33
 		/boot/grub2/grubenv smartconfig/ smartconfig/scope `
 )
 
 func TestDefaultRoots(t *testing.T) {
-	want := []Root{{Path: "/etc"}, {Path: annHome + "/.ssh", User: true}}
+	want := []Root{{Path: "/etc"}, {Path: annHome + "/.ssh", User: true}, {Path: CronSpool, User: true}}
 	for _, dir := range files(bootRoots) {
 		want = append(want, Root{Path: dir.path})
 	}
@@ -120,13 +121,30 @@ func TestDefaultCoverage(t *testing.T) {
 		},
 		"boot roots": {
 			cross(bootRoots, `grub.cfg custom.cfg user.cfg loader.conf entries/ entries/a.conf extlinux.conf
-				config.txt cmdline.txt debian/ debian/grub.cfg`) + "/boot/grub2/grubenv",
+				config.txt cmdline.txt debian/ debian/grub.cfg`) + "/boot/grub2/grubenv /boot/efi/EFI/redhat/grubenv",
 			cross(bootRoots, "grub.cfg.new a.conf entries/a.txt i386-pc/ext2.mod debian/shimx64.efi random-seed") +
 				"/boot/grub/grubenv",
 		},
 		"login directories": {
-			cross("/home/ann/.ssh/", ". authorized_keys authorized_keys2 rc environment") + ".ssh/config",
-			cross("/home/ann/.ssh/", "id_rsa id_rsa.pub config known_hosts authorized_keys.bak a/ a/rc a/.ssh/rc"),
+			cross("/home/ann/.ssh/", `. authorized_keys authorized_keys2 authorized_keys.d/ authorized_keys.d/laptop
+				authorized_principals rc environment`) + ".ssh/config",
+			cross("/home/ann/.ssh/", "id_rsa id_rsa.pub config known_hosts authorized_keys.bak a/ a/rc a/.ssh/rc") +
+				cross("/home/ann/.ssh/authorized_keys.d/", "a/ a/b laptop~"),
+		},
+		"crontabs": {
+			cross("/var/spool/cron/", ". ann crontabs/ crontabs/ann crontabs/a.b tabs/ tabs/ann"),
+			"/var/spool/ " + cross("/var/spool/cron/", `crontabs/tmp.Ab12Cd #tmp.host.XXXXab12Cd .cron.hostname
+				crontabs/cron.update crontabs/a/ atjobs/ atjobs/a0001 lastrun/cron.daily`),
+		},
+		"choices among generated files": {
+			`ssl/certs/ ssl/certs/server.pem ssl/certs/server.crt rc2.d/S01a rcS.d/ mtab adjtime printcap xml/catalog brltty/a
+			cups/printers.conf cups/classes.conf cups/ppd/a.ppd cups/ssl/a.crt pacman.d/gnupg/pubring.gpg pihole/gravity.db
+			systemd/system/snap-backup.service systemd/system/snap.a.b.service.d/override.conf
+			pve/storage.cfg pve/ha/resources.cfg dhcp/dhcpd.conf`,
+			`ssl/certs/ca-certificates.crt ssl/certs/4042bcee.0 ssl/certs/java/cacerts cups/printers.conf.O cups/ppd/a.ppd.O
+			pacman.d/gnupg/random_seed pihole/pihole-FTL.db pve/.rrd pve/ha/manager_status pve/nodes/a/lrm_status
+			systemd/system/var-lib-snapd-snap-core-1.mount systemd/system/multi-user.target.wants/var-lib-snapd-snap-core-1.mount
+			dhcp/dhcpd.leases pihole/dhcp.leases dhcpcd/eth0.lease`,
 		},
 		"grub.d": {
 			cross("grub.d/", backupNames+"x.ucf-old"),
@@ -139,25 +157,23 @@ func TestDefaultCoverage(t *testing.T) {
 		"readers that skip packaging names": {cross(partsDirs, backupNames+"x.dpkg-other"), cross(partsDirs, packagingNames)},
 		"readers that skip nothing":         {cross(readAllDirs, packagingNames+backupNames), "nginx/sites-available/x.bak"},
 		"staging names and backups": {
-			"sed sedAb12C sedAb12Cde old a.bak.conf passwd.d pam.d/passwd a/passwd-",
+			"a.conf.disabled sedutil.d sed sedAb12C sedAb12Cde old a.bak.conf passwd.d pam.d/passwd a/passwd-",
 			cross("./ ssh/ systemd/system/", packagingNames+backupNames) +
 				cross("passwd shadow group gshadow subuid subgid", ".lock + - .edit .1234") +
-				"nshadow npasswd .pwd.lock .pwdAb12Cd security/opasswd sudoers.d.bak/a",
+				"nshadow npasswd .pwd.lock .pwdAb12Cd sudoers.d.bak/a",
 		},
 		"generated files and runtime state": {
 			`alternatives/editor tmpfiles.d/a.conf tmpabcdefg tmpabcdefghi tmpABCDEFGH rc.local ssl/openssl.cnf
 			console-setup/compose.inc dconf/db/ systemd/system/snapd.service cups/cupsd.conf openvpn/server.conf
 			systemd/system/multi-user.target.wants/snapd.service pihole/pihole.toml lvm/lvm.conf sv/a/run`,
-			`ld.so.cache ssl/certs/ ssl/certs/a.pem rc2.d/S01a rcS.d/ console-setup/cached_setup_font.sh xml/catalog
+			`ld.so.cache console-setup/cached_setup_font.sh
 			dconf/db/local systemd/system/snap-core-1.mount systemd/system/snap.a.service
 			systemd/system/multi-user.target.wants/snap-core-1.mount systemd/system/timers.target.wants/snap.a.timer
 			systemd/system/snapd.mounts.target.wants/ systemd/user/snap.a.service udev/rules.d/70-snap.a.rules
-			cups/printers.conf cups/classes.conf.N cups/subscriptions.conf cups/ssl/a cups/cupsd.conf.O printcap
-			mtab .updated adjtime brltty/a apt/preferences.d.save/a tmpab_d3fgh netplan/tmpab_d3fgh .etckeeper
-			pihole/gravity.db pihole/a.db-wal fake-hwclock.data openvpn/ipp.txt openvpn/openvpn-status.log lvm/cache/a
+			cups/classes.conf.N cups/subscriptions.conf cups/cupsd.conf.O .updated apt/preferences.d.save/a tmpab_d3fgh netplan/tmpab_d3fgh .etckeeper
+			pihole/a.db-wal fake-hwclock.data openvpn/ipp.txt openvpn/openvpn-status.log lvm/cache/a
 			lvm/.cache blkid.tab blkid.tab-1 apparmor.d/cache/a sv/a/supervise/pid service/a/log/supervise udev/hwdb.bin
-			pki/ca-trust/extracted/a ca-certificates/extracted/a pacman.d/gnupg/a python3/a.pyc
-			brlapi.key cloud/cloud.cfg.d/99-installer.cfg`,
+			pki/ca-trust/extracted/a ca-certificates/extracted/a python3/a.pyc`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, "Covers", s.Covers, c.recorded, c.left) })
@@ -207,11 +223,35 @@ func TestDefaultPinned(t *testing.T) {
 func TestDefaultLocal(t *testing.T) {
 	expect(t, "Local", anyKind(withOverride(t, "").Local),
 		fingerprintOnly+pinned+cross(bootRoots, ". grub.cfg")+`/home/ann/.ssh/ /home/ann/.ssh/rc hostname hosts fstab
-		crypttab mdadm/mdadm.conf mdadm.conf passwd shadow group gshadow subuid subgid ssh/ssh_host_rsa_key.pub resolv.conf
+		/var/spool/cron/crontabs/ann ssl/certs/server.pem mtab adjtime crypttab mdadm/mdadm.conf mdadm.conf passwd shadow group gshadow subuid subgid ssh/ssh_host_rsa_key.pub resolv.conf
 		netplan/a network/interfaces systemd/network/a NetworkManager/system-connections/a sysconfig/network-scripts/a iscsi/a
 		machine-info mailname hostid salt/minion_id pki/consumer/cert.pem lvm/devices/system.devices multipath/wwids nvme/hostnqn
 		kernel/cmdline default/grub default/grub.d/40-force-partuuid.cfg initramfs-tools/conf.d/resume
 		dhcpcd.conf udev/rules.d/70-persistent-net.rules cloud/cloud.cfg.d/90-installer-network.cfg`,
 		`/etc/ ssh/sshd_config sudoers NetworkManager/NetworkManager.conf systemd/system/a hosts.allow lvm/lvm.conf multipath.conf
 		salt/minion kernel/postinst.d/a initramfs-tools/modules default/ssh udev/rules.d/99-a.rules cloud/cloud.cfg.d/05_logging.cfg`)
+}
+
+func TestEarlierDefaultCoversWhatItDid(t *testing.T) {
+	first := mustNew(t, Inputs{Default: FirstDefaultID, Homes: []string{annHome}})
+	expect(t, "Covers", first.Covers, "fstab pve/.rrd /home/ann/.ssh/rc",
+		"ssl/certs/server.pem mtab /var/spool/cron/ann /home/ann/.ssh/authorized_keys.d/a")
+	// What must not be stored is decided by today's rules, whatever is covered.
+	expect(t, "Digest", anyKind(first.Digest), "security/opasswd", "fstab")
+}
+
+func TestEachUserHasAnAreaOfTheirOwn(t *testing.T) {
+	s := withOverride(t, "")
+	for path, want := range map[string]string{
+		"/home/ann/.ssh":                     "/home/ann/.ssh",
+		"/home/ann/.ssh/authorized_keys.d/a": "/home/ann/.ssh",
+		"/home/removed/.ssh/rc":              "/home/removed/.ssh",
+		"/var/spool/cron/crontabs/ann":       "/var/spool/cron/crontabs/ann",
+		"/etc/skel/.ssh/rc":                  "",
+		"/opt/app.conf":                      "",
+	} {
+		if got := s.UserArea(path); got != want {
+			t.Errorf("UserArea(%q) = %q, want %q", path, got, want)
+		}
+	}
 }

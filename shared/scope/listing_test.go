@@ -2,7 +2,6 @@ package scope
 
 import (
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +24,7 @@ func listing(tb testing.TB) []file {
 }
 
 func TestTypicalMachineKeepsAllThatBootAndAccessNeed(t *testing.T) {
-	exceptions := files(`security/opasswd grub.d/10_linux.dpkg-old kernel/postinst.d/zz-update-grub.dpkg-dist
+	exceptions := files(`grub.d/10_linux.dpkg-old kernel/postinst.d/zz-update-grub.dpkg-dist
 		systemd/system/snap-core22-1380.mount systemd/system/snap.lxd.daemon.service
 		systemd/system/multi-user.target.wants/snap-core22-1380.mount
 		systemd/system/snapd.mounts.target.wants/ systemd/system/snapd.mounts.target.wants/snap-core22-1380.mount
@@ -49,12 +48,12 @@ func TestTypicalMachineKeepsAllThatBootAndAccessNeed(t *testing.T) {
 }
 
 func TestTypicalMachineLosesOnlyNoiseElsewhere(t *testing.T) {
-	noise := files(`.pwd.lock .updated adjtime group- gshadow- passwd- shadow- subgid- subuid- ld.so.cache mtab printcap
-		ca-certificates.conf.dpkg-old apt/sources.list.save console-setup/cached_setup_font.sh cups/printers.conf
-		cups/subscriptions.conf.O dconf/db/ibus rc2.d/ ssl/certs/ xml/`)
+	noise := files(`.pwd.lock .updated group- gshadow- passwd- shadow- subgid- subuid- ld.so.cache
+		ca-certificates.conf.dpkg-old apt/sources.list.save console-setup/cached_setup_font.sh
+		cups/subscriptions.conf.O dconf/db/ibus ssl/certs/4042bcee.0 ssl/certs/ca-certificates.crt`)
 	s := withOverride(t, "")
 	for _, f := range listing(t) {
-		isNoise := slices.Contains(noise, f) || slices.Contains(noise, file{path.Dir(f.path), true})
+		isNoise := slices.Contains(noise, f)
 		if s.Tier(f.path) > 2 && s.Covers(f.path, f.isDir) == isNoise {
 			t.Errorf("Covers(%q) = %v", f.path, isNoise)
 		}

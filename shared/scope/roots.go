@@ -5,15 +5,23 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"smartconfig/shared/entry"
 )
 
 // loginSuffix turns a login home into its root.
 const loginSuffix = "/.ssh"
 
+// CronSpool is the root that holds the users' crontabs, one file for each user.
+const CronSpool = "/var/spool/cron"
+
+// InCronSpool reports whether path is the CronSpool or lies below it.
+func InCronSpool(path string) bool { return entry.Within(path, CronSpool) }
+
 // A Root is a directory whose tree is recorded.
 type Root struct {
 	Path string
-	User bool // a login ~/.ssh, whose content its owner controls
+	User bool // a login ~/.ssh or the CronSpool, whose content users control
 }
 
 // Roots returns the roots, sorted by path and without duplicates.
@@ -34,6 +42,26 @@ func (s *Scope) RootOf(path string) (Root, bool) {
 	return Root{}, false
 }
 
+// UserArea returns the area that path is in, if a user without privileges controls it: a ~/.ssh,
+// or one crontab. For any other path it returns "". What happens in an area must affect the
+// history of no path outside it.
+func (s *Scope) UserArea(path string) string {
+	root, inRoot := s.RootOf(path)
+	switch {
+	case InCronSpool(path):
+		return path
+	case root.User:
+		return root.Path
+	case inRoot:
+		return ""
+	}
+	// History outlives an account, and with it the account's root.
+	if end := strings.Index(path+"/", loginSuffix+"/"); end >= 0 {
+		return path[:end+len(loginSuffix)]
+	}
+	return ""
+}
+
 func (s *Scope) rootAt(path string) (Root, bool) {
 	i, found := slices.BinarySearchFunc(s.roots, path, func(r Root, path string) int {
 		return strings.Compare(r.Path, path)
@@ -50,7 +78,7 @@ func (s *Scope) belowHome(path string) string {
 		return ""
 	}
 	for dir := range upwards(path) {
-		if root, _ := s.rootAt(dir); root.User {
+		if root, _ := s.rootAt(dir); root.User && !InCronSpool(dir) {
 			return path[len(dir)-len(loginSuffix):]
 		}
 	}
@@ -65,7 +93,7 @@ func mergeRoots(homes, dirs []string) []Root {
 		}
 	}
 	for _, dir := range dirs {
-		roots = append(roots, Root{Path: dir})
+		roots = append(roots, Root{Path: dir, User: InCronSpool(dir)})
 	}
 	// Stable, so that a ~/.ssh that a rule also names stays a user's root, with a user's limits.
 	slices.SortStableFunc(roots, func(a, b Root) int { return strings.Compare(a.Path, b.Path) })

@@ -23,8 +23,9 @@ const MaxOverrideSize = rules.MaxSize
 // A LineError is a mistake in the override.
 type LineError = rules.LineError
 
-// Inputs is all that a scope depends on besides the compiled default, which DefaultID identifies.
+// Inputs is all that a scope depends on.
 type Inputs struct {
+	Default  string   // id of the default that decides what is covered; "" is DefaultID
 	Override []byte   // text of the override file
 	Homes    []string // login accounts' home directories; each gives the root <home>/.ssh
 	KeyFiles []string // key files that crypttab names: fingerprint-only
@@ -34,8 +35,9 @@ type Inputs struct {
 // A Scope is the default rules together with one machine's inputs.
 type Scope struct {
 	override *rules.Set
-	roots    []Root   // sorted by path
-	keyFiles []string // sorted
+	coverage *rules.Set // the default whose roots, includes and excludes apply
+	roots    []Root     // sorted by path
+	keyFiles []string   // sorted
 	storeDir string
 }
 
@@ -46,9 +48,14 @@ func New(in Inputs) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
+	coverage, err := coverageOf(in.Default)
+	if err != nil {
+		return nil, err
+	}
 	s := &Scope{
+		coverage: coverage,
 		override: override,
-		roots:    mergeRoots(in.Homes, slices.Concat(defaults.Roots, override.Roots)),
+		roots:    mergeRoots(in.Homes, slices.Concat(coverage.Roots, override.Roots)),
 		keyFiles: slices.Sorted(slices.Values(in.KeyFiles)),
 	}
 	if in.StoreDir != "" {

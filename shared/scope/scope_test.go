@@ -12,7 +12,7 @@ func TestOverrideComesAheadOfTheDefault(t *testing.T) {
 include /etc/app/keep.log
 exclude /etc/app/*.log
 include /etc/mtab
-include /etc/ssl/certs/mine.pem
+include /etc/lvm/cache/mine.pem
 include ~/.ssh/config
 exclude /etc/app/*/
 tier 4 /etc/fstab
@@ -22,7 +22,7 @@ local /etc/app/id
 pinned /etc/app/state`)
 	expect(t, "Covers", s.Covers,
 		"app/keep.log mtab /home/ann/.ssh/config app/cache",
-		"app/a.log app/a.bak ssl/certs/mine.pem /home/ann/.ssh/known_hosts app/cache/ app/cache/a")
+		"app/a.log app/a.bak lvm/cache/mine.pem /home/ann/.ssh/known_hosts app/cache/ app/cache/a")
 	expect(t, "Local", anyKind(s.Local), "app/id app/state fstab", "app/a")
 	expect(t, "Pinned", anyKind(s.Pinned), "app/state zfs/zpool.cache", "app/id")
 	for path, want := range map[string]Tier{"/etc/fstab": 4, "/etc/app": 1, "/etc/app/a": 1, "/etc/passwd": 2} {
@@ -53,12 +53,12 @@ func TestRootIsNeverExcluded(t *testing.T) {
 
 func TestInnermostRootOwnsAPath(t *testing.T) {
 	s := mustNew(t, Inputs{
-		Override: []byte("root /etc/ssl/certs/mine\nroot /boot\nroot /etc-b\nroot /etc\nroot /root/.ssh"),
+		Override: []byte("root /etc/lvm/cache/mine\nroot /boot\nroot /etc-b\nroot /etc\nroot /root/.ssh"),
 		Homes:    []string{"/etc/ann", "/root", "/root/", "/", "relative", ""},
 	})
 	for path, want := range map[string]Root{
-		"/etc/ssl/certs/a":      {Path: "/etc"},
-		"/etc/ssl/certs/mine/a": {Path: "/etc/ssl/certs/mine"},
+		"/etc/lvm/cache/a":      {Path: "/etc"},
+		"/etc/lvm/cache/mine/a": {Path: "/etc/lvm/cache/mine"},
 		"/etc-b/a":              {Path: "/etc-b"},
 		"/boot/grub":            {Path: "/boot/grub"},
 		"/boot/grubby":          {Path: "/boot"},
@@ -73,8 +73,8 @@ func TestInnermostRootOwnsAPath(t *testing.T) {
 		}
 	}
 	expect(t, "Covers", s.Covers,
-		"ssl/certs/mine/a ann/.ssh/rc /.ssh/rc /boot/config-6.1",
-		"ssl/certs/a ann/.ssh/id_rsa /.ssh/id_rsa /boot/grub/grubenv")
+		"lvm/cache/mine/a ann/.ssh/rc /.ssh/rc /boot/config-6.1",
+		"lvm/cache/a ann/.ssh/id_rsa /.ssh/id_rsa /boot/grub/grubenv")
 	if got, want := len(s.Roots()), len(defaults.Roots)+6; got != want {
 		t.Errorf("%d roots, want %d: %v", got, want, s.Roots())
 	}

@@ -26,8 +26,14 @@ func (r Rules) Equal(other Rules) bool {
 }
 
 // Compile returns the scope that the rules describe.
-func (r Rules) Compile() (*scope.Scope, error) {
-	return scope.New(scope.Inputs{Override: []byte(r.Override), Homes: r.Homes, KeyFiles: r.KeyFiles, StoreDir: string(r.StoreDir)})
+func (r Rules) Compile() (*scope.Scope, error) { return r.CompileUnder(scope.DefaultID) }
+
+// CompileUnder returns the scope that the rules described under one release's default.
+func (r Rules) CompileUnder(defaultID string) (*scope.Scope, error) {
+	return scope.New(scope.Inputs{
+		Default: defaultID, Override: []byte(r.Override),
+		Homes: r.Homes, KeyFiles: r.KeyFiles, StoreDir: string(r.StoreDir),
+	})
 }
 
 // Rules returns the rules in force and their scope: those given to UseRules, or

@@ -79,6 +79,7 @@ type Reason string
 // The reasons for which a path is left on purpose.
 const (
 	Credential Reason = "holds credentials, and keeps its present content unless named"
+	Crontab    Reason = "is a user's crontab, and stays as it is unless named"
 	Pinned     Reason = "mirrors state outside the file, and keeps its content unless named"
 	Excluded   Reason = "is now excluded from the scope"
 	Unproven   Reason = "has no recorded state from that time, and may have existed"

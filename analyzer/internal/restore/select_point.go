@@ -57,7 +57,12 @@ func At(point entry.ID, paths []string) Selector {
 				return wish{keepContent: Unproven}, nil
 			}
 			w := wishFor(then.Entry)
-			if !entry.WithinAny(d.Path(), named) && d.After().Kind.Regular() {
+			switch {
+			case entry.WithinAny(d.Path(), named):
+			case scope.InCronSpool(d.Path()) && (d.After().Kind.Regular() || then.Kind.Regular()):
+				// Even a missing one stays so: its user may have stopped those jobs on purpose.
+				w.keepContent = Crontab
+			case d.After().Kind.Regular():
 				w.keepContent = reasonToKeep(rules, d.Path())
 			}
 			return w, nil
@@ -67,13 +72,21 @@ func At(point entry.ID, paths []string) Selector {
 }
 
 func reasonToKeep(rules *scope.Scope, path string) Reason {
-	switch _, name := entry.Split(path); {
-	case slices.Contains(AccountFiles, path), name == "authorized_keys", name == "authorized_keys2":
+	switch {
+	case slices.Contains(AccountFiles, path), grantsLogin(path):
 		return Credential
 	case rules.Pinned(path):
 		return Pinned
 	}
 	return ""
+}
+
+// grantsLogin reports whether a file lists keys or principals that sshd lets in.
+func grantsLogin(path string) bool {
+	dir, name := entry.Split(path)
+	_, dirName := entry.Split(dir)
+	return dirName == "authorized_keys.d" ||
+		slices.Contains([]string{"authorized_keys", "authorized_keys2", "authorized_principals"}, name)
 }
 
 func changedAfter(v *store.View, tree string, point entry.ID) (bool, error) {

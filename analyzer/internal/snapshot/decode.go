@@ -108,7 +108,7 @@ func (d *decoder) record() error {
 	case word == releaseWord && short && rest == "":
 		d.Release = quoted
 	case word == scopeWord && rest == "":
-		d.override = quoted
+		d.defaultID, d.override = splitScope(quoted)
 	case word == unseenWord && rest == "" && room && checkPath(quoted) == nil:
 		d.Unseen = append(d.Unseen, quoted)
 	default:

@@ -56,7 +56,7 @@ func (s *Snapshot) encode(ctx context.Context, out io.Writer, included []string)
 	e := &encoder{out: out}
 	e.line(hostWord, s.Host, s.Point.String())
 	e.line(releaseWord, s.Release, "")
-	e.line(scopeWord, s.override, "")
+	e.line(scopeWord, joinScope(s.defaultID, s.override), "")
 	for _, tree := range s.Unseen {
 		e.line(unseenWord, tree, "")
 	}

@@ -65,8 +65,9 @@ type Snapshot struct {
 	// Rules are the source's scope, less its users' homes.
 	Rules *scope.Scope
 
-	override string   // the text of Rules
-	spool    *os.File // has the content of one that was admitted
+	override  string   // the text of Rules
+	defaultID string   // of the default scope that the override added to
+	spool     *os.File // has the content of one that was admitted
 }
 
 // Close gives up the items and their content. It may be called more than once.

@@ -128,7 +128,7 @@ func checkState(s entry.State) error {
 
 // complete checks what can be judged only once every item is there.
 func (s *Snapshot) complete() (err error) {
-	if s.Rules, err = scope.New(scope.Inputs{Override: []byte(s.override)}); err != nil {
+	if s.Rules, err = scope.New(scope.Inputs{Default: s.defaultID, Override: []byte(s.override)}); err != nil {
 		return fmt.Errorf("%w: its scope rules: %w", ErrMalformed, err)
 	}
 	slices.Sort(s.Unseen)

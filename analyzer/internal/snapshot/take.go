@@ -51,9 +51,9 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	}
 	t := &taking{view: v, past: history.PastAt(v, point), Snapshot: &Snapshot{
 		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
-		override: string(covered.Rules.Override),
+		override: string(covered.Rules.Override), defaultID: covered.Default,
 	}}
-	if t.rules, err = covered.Rules.Compile(); err != nil {
+	if t.rules, err = covered.Rules.CompileUnder(covered.Default); err != nil {
 		return nil, err
 	}
 	var paths []string

@@ -14,6 +14,7 @@ import (
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
@@ -134,7 +135,7 @@ func (k *Keeper) newRecord(spec Spec) *record {
 			ID: ID("t" + hex.EncodeToString(random[:])), Kind: spec.Kind, Note: store.Text(spec.Note), Named: len(paths),
 			Point: spec.From, By: k.user(), Began: time.Now().UTC(), Reboot: spec.Reboot, State: Open,
 		},
-		Cover: cover{Paths: paths, Exact: spec.Exact}, Machine: k.Engine.Machine.Identity().Machine,
+		Cover: cover{Default: scope.DefaultID, Paths: paths, Exact: spec.Exact}, Machine: k.Engine.Machine.Identity().Machine,
 		Timeout: spec.Timeout, HasReload: spec.Reload != "", HasVerify: spec.Verify != "",
 	}
 	if !spec.Exact {

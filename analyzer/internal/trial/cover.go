@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -21,6 +22,8 @@ type cover struct {
 	Paths store.Paths `json:"paths,omitempty"`
 	Exact bool        `json:"exact,omitempty"`
 	Rules store.Rules `json:"rules"`
+	// Default is the id of the default scope at arming, which an upgrade may widen.
+	Default string `json:"default,omitempty"`
 	// Mounts are the mount points on the way to the covered paths.
 	Mounts store.Paths `json:"mounts,omitempty"`
 	// Unseen are the trees of which the former state is not known.
@@ -32,7 +35,7 @@ type cover struct {
 
 func (c *cover) compile() (err error) {
 	c.named, c.unseen = setOf(c.Paths), setOf(c.Unseen)
-	c.scope, err = c.Rules.Compile()
+	c.scope, err = c.Rules.CompileUnder(cmp.Or(c.Default, scope.FirstDefaultID))
 	return err
 }
 
