@@ -107,6 +107,16 @@ linters:
             - { pkg: smartconfig/recorder, desc: *one-way }
             - { pkg: smartconfig/analyzer, desc: *one-way }
 
+        settings-import-no-feature:
+          list-mode: lax
+          files: ["${config-path}/analyzer/internal/config/**"]
+          allow:
+            - smartconfig/analyzer/internal/address
+            - smartconfig/analyzer/internal/keys
+            - smartconfig/analyzer/internal/when
+          deny:
+            - { pkg: smartconfig/analyzer, desc: "features read the settings, which know none of them" }
+
         pebble-only-in-store:
           files: [$all, "!$test", "!${config-path}/shared/store/**", "!${config-path}/shared/objects/**"]
           deny:

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/shared/printable"
 )
 

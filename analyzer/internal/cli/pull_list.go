@@ -5,8 +5,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/keys"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 )

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"smartconfig/analyzer/internal/config"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -25,7 +25,7 @@ type replicaFlags struct {
 }
 
 // openSource opens the machine too.
-func (f *replicaFlags) openSource(s *session, source string) (depot.Depot, error) {
+func (f *replicaFlags) openSource(s *session, source string) (backend.Backend, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (f *replicaFlags) openSource(s *session, source string) (depot.Depot, error
 	if settings, _ := s.settings(); settings.Replica.Destination.Location == l {
 		region = settings.Replica.Region
 	}
-	return f.openDepot(s, l, region)
+	return f.openBackend(s, l, region)
 }
 
 // pull rebuilds a store in a home without history, up to an entry unless that is
@@ -49,7 +49,7 @@ func (f *replicaFlags) pull(s *session, source string, at entry.ID, home store.H
 	if err != nil {
 		return replica.Pulled{}, err
 	}
-	if from.Depot, err = f.openSource(s, source); err != nil {
+	if from.Backend, err = f.openSource(s, source); err != nil {
 		return replica.Pulled{}, f.withHint(s, source, err)
 	}
 	spareMemoryForHistory()
@@ -110,5 +110,5 @@ func (f *replicaFlags) withHint(s *session, source string, err error) error {
 	case faulty && fault.Before.Number > 0:
 		return hinted{err, "to stop before it, at entry " + fault.Before.Last.String() + ": " + s.again("--head="+fault.Before.ID.Short())}
 	}
-	return s.withDepotHint(err)
+	return s.withBackendHint(err)
 }

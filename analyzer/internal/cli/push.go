@@ -9,10 +9,11 @@ import (
 	"syscall"
 	"time"
 
+	"smartconfig/analyzer/internal/address"
 	"smartconfig/analyzer/internal/config"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 )
@@ -55,7 +56,7 @@ func (c *pushCommand) Run(s *session) error {
 		return err
 	}
 	options := replica.PushOptions{
-		Open: func() (depot.Depot, error) { return c.openDepot(s, destination, settings.Region) },
+		Open: func() (backend.Backend, error) { return c.openBackend(s, destination, settings.Region) },
 		Host: cmp.Or(c.Host, settings.Host).Text, Afresh: c.Afresh, Unattended: c.Unattended, Patience: pushPatience,
 	}
 	if options.Recipients, options.Plaintext, err = c.audience(s, settings); err != nil {
@@ -73,7 +74,7 @@ func (c *pushCommand) Run(s *session) error {
 }
 
 // destination also returns the settings that apply to it.
-func (c *pushCommand) destination(s *session, settings config.Replica) (depot.Location, config.Replica, error) {
+func (c *pushCommand) destination(s *session, settings config.Replica) (address.Location, config.Replica, error) {
 	configured, err := s.configuredLocation(settings)
 	if c.Destination == "" {
 		if !settings.Destination.IsSet() {
@@ -114,7 +115,7 @@ func isKey(text, prefix string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(text)), prefix) && !strings.ContainsAny(text, "./")
 }
 
-func (s *session) withPushHint(err error, destination depot.Location) error {
+func (s *session) withPushHint(err error, destination address.Location) error {
 	file, _ := errors.AsType[*fs.PathError](err)
 	switch {
 	case errors.Is(err, syscall.ENOSPC) && file != nil && destination.Dir != "" && entry.Within(file.Path, destination.Dir):
@@ -128,7 +129,7 @@ func (s *session) withPushHint(err error, destination depot.Location) error {
 	case errors.Is(err, replica.ErrCursor):
 		return hinted{err, s.again("--afresh")}
 	}
-	return s.withDepotHint(err)
+	return s.withBackendHint(err)
 }
 
 // pullCommandFor returns the command that rebuilds a store from what a cursor has pushed.
@@ -166,7 +167,7 @@ func (c *pushCommand) report(s *session, p replica.Pushed, region config.Word) {
 			Encrypted   bool        `json:"encrypted"`
 			Unchecked   bool        `json:"unchecked,omitempty"`
 			Pull        string      `json:"pull"`
-		}{string(p.Destination), p.Head.Host, p.Head.Lineage, p.Head.ID.String(), p.Signer, p.Head.Last, p.Entries, p.Pieces, p.Bytes, p.Audience != "", p.Blind, pull})
+		}{string(p.Destination), p.Head.Host, p.Head.Lineage, p.Head.ID.String(), p.Signer, p.Head.Last, p.Entries, p.Pieces, p.Bytes, p.Audience != "", p.Unchecked, pull})
 		return
 	case c.Unattended && !p.Began:
 		return
@@ -175,7 +176,7 @@ func (c *pushCommand) report(s *session, p replica.Pushed, region config.Word) {
 	default:
 		s.out.line("pushed %s (%s) to %s, up to entry %v", count(p.Entries, "entry"), byteSize(p.Bytes), destination, p.Head.Last)
 	}
-	if p.Blind {
+	if p.Unchecked {
 		s.remark("not checked: these credentials cannot see whether the earlier pieces are still there")
 	}
 	if p.Began || p.Pieces == 0 {

@@ -10,10 +10,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"smartconfig/analyzer/internal/address"
 	"smartconfig/analyzer/internal/config"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 )
 
 // bucketFlags are what a bucket needs besides its URL.
@@ -23,8 +24,8 @@ type bucketFlags struct {
 }
 
 // location reads a replica's place from the command line.
-func (s *session) location(text string) (depot.Location, error) {
-	l, err := depot.ParseLocation(text, cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")))
+func (s *session) location(text string) (address.Location, error) {
+	l, err := address.Parse(text, cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")))
 	if err != nil {
 		return l, s.usage("%w", err)
 	} else if l.Dir != "" {
@@ -34,42 +35,42 @@ func (s *session) location(text string) (depot.Location, error) {
 }
 
 // configuredLocation takes a directory in the settings for one of the machine's.
-func (s *session) configuredLocation(settings config.Replica) (depot.Location, error) {
+func (s *session) configuredLocation(settings config.Replica) (address.Location, error) {
 	l := settings.Destination.Location
 	if l.Dir == "" || s.machine.Root.Live() {
 		return l, nil
 	}
 	dir, err := s.machine.Root.Resolve(l.Dir)
-	return depot.Location{Dir: s.machine.Root.HostPath(dir)}, err
+	return address.Location{Dir: s.machine.Root.HostPath(dir)}, err
 }
 
-// openDepot needs the machine open. region is the one in its settings, if that applies.
-func (f *bucketFlags) openDepot(s *session, l depot.Location, region config.Word) (depot.Depot, error) {
-	access := depot.Access{Region: cmp.Or(f.Region.Text, region.Text, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))}
+// openBackend needs the machine open. region is the one in its settings, if that applies.
+func (f *bucketFlags) openBackend(s *session, l address.Location, region config.Word) (backend.Backend, error) {
+	access := backend.Access{Region: cmp.Or(f.Region.Text, region.Text, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"))}
 	if l.Dir == "" {
 		var err error
 		if access.Credentials, err = f.credentials(s); err != nil {
 			return nil, err
 		}
 	}
-	return depot.Open(l, access)
+	return backend.Open(l, access)
 }
 
 // credentials come from the flag's file, or else the environment, or else the machine's file.
-func (f *bucketFlags) credentials(s *session) (depot.Credentials, error) {
+func (f *bucketFlags) credentials(s *session) (backend.Credentials, error) {
 	if f.Credentials != "" {
-		return readKeys("--credentials", f.Credentials, depot.ParseCredentials)
+		return readKeys("--credentials", f.Credentials, backend.ParseCredentials)
 	}
-	if found, err := depot.LookUpCredentials(os.Getenv); err != nil || found != (depot.Credentials{}) {
+	if found, err := backend.LookUpCredentials(os.Getenv); err != nil || found != (backend.Credentials{}) {
 		return found, err
 	}
 	text, err := s.machine.Root.ReadFile(replica.CredentialsPath, keys.MaxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return depot.Credentials{}, nil
+		return backend.Credentials{}, nil
 	} else if err != nil {
-		return depot.Credentials{}, err
+		return backend.Credentials{}, err
 	}
-	found, err := depot.ParseCredentials(text)
+	found, err := backend.ParseCredentials(text)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", s.machine.Root.HostPath(replica.CredentialsPath), err)
 	}
@@ -97,18 +98,18 @@ func readKeys[Keys any](flag, path string, parse func([]byte) (Keys, error)) (no
 	return parsed, nil
 }
 
-// withDepotHint says what to do about a destination or source that will not serve.
-func (s *session) withDepotHint(err error) error {
+// withBackendHint says what to do about a destination or source that will not serve.
+func (s *session) withBackendHint(err error) error {
 	file := s.machine.Root.HostPath(replica.CredentialsPath)
 	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
 	case untrusted:
 		return hinted{err, "install ca-certificates, or name a private authority's certificate in SSL_CERT_FILE"}
-	case errors.Is(err, depot.ErrNoCredentials):
+	case errors.Is(err, backend.ErrNoCredentials):
 		return hinted{err, "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, in the environment or in " + file}
-	case errors.Is(err, depot.ErrRefused):
+	case errors.Is(err, backend.ErrRefused):
 		return hinted{err, "check the key and its rights; it comes from --credentials, the environment, or " + file}
-	case errors.Is(err, depot.ErrNoPlace):
+	case errors.Is(err, backend.ErrNoPlace):
 		return hinted{err, "check the name; create it, or mount its disk"}
 	}
 	return err

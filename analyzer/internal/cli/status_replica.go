@@ -3,8 +3,8 @@ package cli
 import (
 	"time"
 
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/keys"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
@@ -67,7 +67,7 @@ func (r *report) replicaJSON() (all replicaStatusJSON) {
 	for _, state := range states {
 		j := destinationJSON{
 			Destination: string(state.Destination), Configured: state.configured, Host: state.Head.Host, Signer: state.Signer,
-			Last: state.Head.Last, Behind: state.behind, Unchecked: state.Blind, Failure: state.Failure,
+			Last: state.Head.Last, Behind: state.behind, Unchecked: state.Unchecked, Failure: state.Failure,
 		}
 		if !state.Pushed.IsZero() {
 			j.Pushed = jsonTime(state.Pushed)
@@ -92,7 +92,7 @@ func (r *report) replicaLines() (lines []line) {
 			lag = count(state.behind, "entry") + " behind since " + minute(state.since)
 		case state.Failure != "":
 			lag = "in doubt"
-		case state.Blind:
+		case state.Unchecked:
 			lag = "all sent, none read back"
 		}
 		lines = append(lines, line{label: "replica  ", text: lag + ", at " + printable.Line(string(state.Destination)), overflow: cut})

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
-	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
 )
 
 // Replica says where history is pushed after each change, and who can read it there.
@@ -34,14 +33,14 @@ func (r Replica) check() error {
 }
 
 // Destination is a bucket, or a directory of the machine's.
-type Destination struct{ Location depot.Location }
+type Destination struct{ Location address.Location }
 
 // IsSet reports whether there is a destination.
 func (d Destination) IsSet() bool { return d != Destination{} }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Destination) UnmarshalText(text []byte) (err error) {
-	d.Location, err = depot.ParseLocation(strings.TrimSpace(string(text)), "")
+	d.Location, err = address.Parse(strings.TrimSpace(string(text)), "")
 	if err == nil && d.Location.Dir != "" && !path.IsAbs(d.Location.Dir) {
 		return errors.New("a destination starts with / or https://")
 	}
@@ -53,7 +52,7 @@ type Word struct{ Text string }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (w *Word) UnmarshalText(text []byte) error {
-	if w.Text = strings.ToLower(strings.TrimSpace(string(text))); !piece.ValidWord(w.Text) {
+	if w.Text = strings.ToLower(strings.TrimSpace(string(text))); !address.ValidWord(w.Text) {
 		return fmt.Errorf("%.40q is not a name of letters, digits, dots and dashes", text)
 	}
 	return nil

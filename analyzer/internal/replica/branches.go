@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 )
 
 // Branches returns what a replica holds of a host. It reads each branch's last
 // piece and, if there are several, the pieces at which they part.
-func Branches(d depot.Depot, host string) ([]Branch, error) {
+func Branches(d backend.Backend, host string) ([]Branch, error) {
 	pieces, err := listPieces(d, host)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func Branches(d depot.Depot, host string) ([]Branch, error) {
 	return branchesOf(d, pieces)
 }
 
-func branchesOf(d depot.Depot, pieces []*listed) (branches []Branch, err error) {
+func branchesOf(d backend.Backend, pieces []*listed) (branches []Branch, err error) {
 	for _, l := range pieces {
 		if l.children == 0 {
 			branches = append(branches, Branch{Name: l.Name, head: l})
@@ -73,7 +73,7 @@ func joinBroken(branches []Branch) (joined []Branch) {
 }
 
 // markReplaced believes only a branch's own signer that it was replaced.
-func markReplaced(d depot.Depot, pieces []*listed, branches []Branch) error {
+func markReplaced(d backend.Backend, pieces []*listed, branches []Branch) error {
 	type claim struct {
 		by keys.Signer
 		id piece.ID

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 )
 
@@ -28,13 +29,13 @@ type listed struct {
 }
 
 // Hosts returns the names under which a replica may hold history.
-func Hosts(d depot.Depot) ([]string, error) {
+func Hosts(d backend.Backend) ([]string, error) {
 	dirs, err := d.Dirs()
-	return slices.DeleteFunc(dirs, func(name string) bool { return !piece.ValidWord(name) }), err
+	return slices.DeleteFunc(dirs, func(name string) bool { return !address.ValidWord(name) }), err
 }
 
 // listPieces returns the pieces below a directory, linked, by chain and number.
-func listPieces(d depot.Depot, dir string) (pieces []*listed, err error) {
+func listPieces(d backend.Backend, dir string) (pieces []*listed, err error) {
 	var chain piece.Chain
 	for file, err := range d.Files(dir) {
 		if err != nil {
@@ -74,11 +75,11 @@ func (l *listed) ancestry() (pieces []*listed, missing uint64) {
 	return pieces, missing
 }
 
-func (l *listed) fetch(d depot.Depot) (*piece.Piece, error) {
+func (l *listed) fetch(d backend.Backend) (*piece.Piece, error) {
 	if l.size < 0 || l.size > piece.MaxSize {
 		return nil, l.fault(fmt.Errorf("it is larger than %d MiB", piece.MaxSize>>20))
 	}
-	data, err := d.Get(depot.File{Name: l.String(), Size: l.size})
+	data, err := d.Get(backend.File{Name: l.String(), Size: l.size})
 	if err != nil {
 		return nil, err
 	}

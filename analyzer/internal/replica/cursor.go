@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/durable"
 	"smartconfig/shared/entry"
@@ -32,15 +32,15 @@ type Cursor struct {
 	// Pushed is when the head arrived. Checked is when all the pieces were last seen, or asked for.
 	Pushed  time.Time `json:"pushed,omitzero"`
 	Checked time.Time `json:"checked,omitzero"`
-	// Blind says that the credentials could not see whether earlier pieces are still there.
-	Blind bool `json:"blind,omitempty"`
+	// Unchecked says that the credentials could not see whether earlier pieces are still there.
+	Unchecked bool `json:"blind,omitempty"`
 	// Failure is why the last push failed.
 	Failure string `json:"failure,omitempty"`
 
-	// Unsure are the pieces that the next one replaces.
-	Unsure []piece.ID `json:"unsure,omitempty"`
+	// Unconfirmed are the pieces that the next one replaces.
+	Unconfirmed []piece.ID `json:"unsure,omitempty"`
 	// Sent is by the chain's directory. It has the chains that were left, too.
-	Sent map[string]Reach `json:"sent,omitempty"`
+	Sent map[string]Extent `json:"sent,omitempty"`
 
 	// Facts has a digest of each fact as the chain has it.
 	Facts map[string]uint64 `json:"facts,omitempty"`
@@ -55,9 +55,9 @@ var ErrCursor = errors.New("the note of what was pushed is damaged")
 
 const (
 	cursorSuffix = ".json"
-	// maxUnsure bounds a header during a long outage. A piece that arrived and is
+	// maxUnconfirmed bounds a header during a long outage. A piece that arrived and is
 	// not listed only shows as a fork.
-	maxUnsure = 64
+	maxUnconfirmed = 64
 )
 
 func cursorDir(home store.Home) string { return filepath.Join(home.Dir, store.ReplicasDir) }
@@ -112,17 +112,17 @@ func (c *Cursor) save(home store.Home) error {
 // sending notes a piece that is about to leave. Were it to arrive without our
 // hearing so, its successor would otherwise look like another machine's fork.
 func (c *Cursor) sending(name piece.Name, now entry.ID) {
-	if c.Unsure = append(c.Unsure, name.ID); len(c.Unsure) > maxUnsure {
-		c.Unsure = slices.Delete(c.Unsure, maxUnsure/2, maxUnsure/2+1) // an outage's two ends are the doubtful ones
+	if c.Unconfirmed = append(c.Unconfirmed, name.ID); len(c.Unconfirmed) > maxUnconfirmed {
+		c.Unconfirmed = slices.Delete(c.Unconfirmed, maxUnconfirmed/2, maxUnconfirmed/2+1) // an outage's two ends are the doubtful ones
 	}
 	if c.Sent == nil {
-		c.Sent = map[string]Reach{}
+		c.Sent = map[string]Extent{}
 	}
-	reach, begun := c.Sent[name.Dir()]
+	extent, begun := c.Sent[name.Dir()]
 	if !begun {
-		reach.Began = now
+		extent.Began = now
 	}
-	c.Sent[name.Dir()] = Reach{reach.Began, max(reach.Last, name.Last)}
+	c.Sent[name.Dir()] = Extent{extent.Began, max(extent.Last, name.Last)}
 }
 
 // recognise notes what tells the history up to the head from any other.

@@ -9,9 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
@@ -26,7 +27,7 @@ type fixture struct {
 	*testing.T
 	*machine.Machine
 	root, far string
-	depot     depot.Depot
+	backend   backend.Backend
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -42,7 +43,7 @@ func openFixture(t *testing.T, root, far string) *fixture {
 	m, err := machine.Open(root, "")
 	systest.Must(t, err)
 	t.Cleanup(m.Close)
-	d, err := depot.Open(depot.Location{Dir: far}, depot.Access{})
+	d, err := backend.Open(address.Location{Dir: far}, backend.Access{})
 	systest.Must(t, err)
 	return &fixture{t, m, root, far, d}
 }
@@ -77,8 +78,8 @@ func (f *fixture) prune(ids ...entry.ID) {
 }
 
 func (f *fixture) tryPush(options replica.PushOptions) (replica.Pushed, error) {
-	options.Plaintext, options.Open = len(options.Recipients) == 0, func() (depot.Depot, error) { return f.depot, nil }
-	return replica.Push(f.Machine, depot.Location{Dir: f.far}, options)
+	options.Plaintext, options.Open = len(options.Recipients) == 0, func() (backend.Backend, error) { return f.backend, nil }
+	return replica.Push(f.Machine, address.Location{Dir: f.far}, options)
 }
 
 func (f *fixture) push() replica.Pushed {
@@ -99,7 +100,7 @@ func (f *fixture) key() ed25519.PrivateKey {
 const testLimit = 64 << 20
 
 func (f *fixture) pullInto(home store.Home, source replica.Source) (replica.Pulled, error) {
-	source.Depot, source.Signer = f.depot, keys.SignerOf(f.key())
+	source.Backend, source.Signer = f.backend, keys.SignerOf(f.key())
 	return replica.Pull(source, home, replica.PullOptions{Limit: testLimit})
 }
 

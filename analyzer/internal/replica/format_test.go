@@ -5,9 +5,10 @@ import (
 	"os"
 	"testing"
 
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/shared/store"
 	"smartconfig/shared/store/storetest"
 	"smartconfig/shared/systest"
@@ -23,7 +24,7 @@ func TestReplicaOfFormat1IsPulledWhole(t *testing.T) {
 	systest.Must(t, err)
 	source.Identities, err = keys.ParseIdentities(key)
 	systest.Must(t, err)
-	source.Depot, err = depot.Open(depot.Location{Dir: "testdata/format1"}, depot.Access{})
+	source.Backend, err = backend.Open(address.Location{Dir: "testdata/format1"}, backend.Access{})
 	systest.Must(t, err)
 	want, err := os.ReadFile("testdata/format1.txt")
 	systest.Must(t, err)

@@ -8,19 +8,19 @@ import (
 	"smartconfig/shared/store"
 )
 
-// Reach is what one chain may have been sent.
-type Reach struct {
+// Extent is what one chain may have been sent.
+type Extent struct {
 	// Began is the store's last entry when the chain was begun, or zero if that is not known.
 	Began entry.ID `json:"began"`
 	Last  entry.ID `json:"last"`
 }
 
-// reaches returns what a listing shows of each chain of a lineage, for a store that has no note of them.
-func reaches(pieces []*listed, lineage string) map[string]Reach {
-	found := map[string]Reach{}
+// extents returns what a listing shows of each chain of a lineage, for a store that has no note of them.
+func extents(pieces []*listed, lineage string) map[string]Extent {
+	found := map[string]Extent{}
 	for _, l := range pieces {
 		if l.children == 0 && l.Lineage == lineage {
-			found[l.Dir()] = Reach{Last: max(l.Last, found[l.Dir()].Last)}
+			found[l.Dir()] = Extent{Last: max(l.Last, found[l.Dir()].Last)}
 		}
 	}
 	return found
@@ -49,9 +49,9 @@ func Holdings(v *store.View, path string, entries []entry.ID) (holdings []Holdin
 	}
 	for _, cursor := range cursors {
 		for _, chain := range slices.Sorted(maps.Keys(cursor.Sent)) {
-			h, reach := Holding{Destination: string(cursor.Destination), Chain: chain}, cursor.Sent[chain]
+			h, extent := Holding{Destination: string(cursor.Destination), Chain: chain}, cursor.Sent[chain]
 			for _, version := range versions {
-				if version.id <= reach.Last && reach.Began < version.gone {
+				if version.id <= extent.Last && extent.Began < version.gone {
 					h.Versions++
 				}
 			}

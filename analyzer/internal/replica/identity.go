@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"smartconfig/analyzer/internal/replica/keys"
-	"smartconfig/analyzer/internal/replica/piece"
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/shared/durable"
 	"smartconfig/shared/machine"
 )
@@ -21,7 +21,7 @@ var ErrNoHost = errors.New("this machine has no usable name in /etc/hostname")
 // hostname returns the machine's static name, if it can be a Chain's Host.
 func hostname(m *machine.Machine) string {
 	text, _ := m.Root.ReadFile("/etc/hostname", keys.MaxFileSize)
-	if lines := keys.Lines(text); len(lines) > 0 && piece.ValidWord(lines[0].Text) {
+	if lines := keys.Lines(text); len(lines) > 0 && address.ValidWord(lines[0].Text) {
 		return strings.ToLower(lines[0].Text)
 	}
 	return ""

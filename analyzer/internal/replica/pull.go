@@ -11,8 +11,8 @@ import (
 	"filippo.io/age"
 	"github.com/dustin/go-humanize"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -26,7 +26,7 @@ var (
 
 // Source says which history to take from a replica, and how to open it.
 type Source struct {
-	Depot depot.Depot
+	Backend backend.Backend
 	// Signer is the pinned key. Nothing that another key signed is used.
 	Signer     keys.Signer
 	Identities []age.Identity
@@ -82,7 +82,7 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 	if err := r.build(home, pieces, head.Total, options); err != nil {
 		return Pulled{}, err
 	}
-	cursor := Cursor{Destination: store.Text(source.Depot.String()), Sent: reaches(source.listing, head.Lineage)}
+	cursor := Cursor{Destination: store.Text(source.Backend.String()), Sent: extents(source.listing, head.Lineage)}
 	// Back on its machine, a store that has all of the chain goes on with it.
 	if r.Last == head.Last {
 		cursor.Head, cursor.HeadSize, cursor.Total = head.Name(), pieces[len(pieces)-1].size, head.Total
@@ -165,7 +165,7 @@ func (s *Source) admit(limit int64) ([]*listed, *piece.Piece, error) {
 }
 
 func (s *Source) fetch(l *listed) (*piece.Piece, error) {
-	p, err := l.fetch(s.Depot)
+	p, err := l.fetch(s.Backend)
 	if err == nil && p.Signer != s.Signer {
 		return nil, l.fault(ErrWrongSigner)
 	}

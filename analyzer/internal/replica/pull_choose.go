@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
 )
 
 // ErrChoice says that a Source matches no history, or more than one.
@@ -24,11 +24,11 @@ func (s *Source) choose() (*listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces, err := listPieces(s.Depot, host)
+	pieces, err := listPieces(s.Backend, host)
 	if err != nil {
 		return nil, err
 	} else if len(pieces) == 0 {
-		return nil, badChoice("%v has no history of %s", s.Depot, host)
+		return nil, badChoice("%v has no history of %s", s.Backend, host)
 	}
 	s.listing = slices.Clone(pieces)
 	if pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.Lineage, s.Lineage) }); len(pieces) == 0 {
@@ -40,7 +40,7 @@ func (s *Source) choose() (*listed, error) {
 		}
 		return pieces[0], nil
 	}
-	branches, err := branchesOf(s.Depot, pieces)
+	branches, err := branchesOf(s.Backend, pieces)
 	if err != nil {
 		return nil, err
 	}
@@ -53,14 +53,14 @@ func (s *Source) chooseHost() (string, error) {
 	if s.Host != "" {
 		return s.Host, nil
 	}
-	hosts, err := Hosts(s.Depot)
+	hosts, err := Hosts(s.Backend)
 	switch {
 	case err != nil:
 		return "", err
 	case len(hosts) == 0:
-		return "", fmt.Errorf("%v holds no replica", s.Depot)
+		return "", fmt.Errorf("%v holds no replica", s.Backend)
 	case len(hosts) > 1:
-		return "", badChoice("%v has %d hosts: name one with --host", s.Depot, len(hosts))
+		return "", badChoice("%v has %d hosts: name one with --host", s.Backend, len(hosts))
 	}
 	return hosts[0], nil
 }
@@ -71,7 +71,7 @@ func (s *Source) chooseBranch(branches []Branch) (*listed, error) {
 		// A branch is someone else's only if it also starts so: anyone who can write can add to an end.
 		if b.Signer != s.Signer && b.Signer != (keys.Signer{}) && len(branches) > 1 {
 			pieces, _ := b.head.ancestry()
-			if first, err := pieces[0].fetch(s.Depot); err == nil && first.Signer != s.Signer {
+			if first, err := pieces[0].fetch(s.Backend); err == nil && first.Signer != s.Signer {
 				if b.Time.After(s.namesake) {
 					s.namesake = b.Time
 				}

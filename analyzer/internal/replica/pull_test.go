@@ -115,7 +115,7 @@ func TestSignedPiecesAreStillUntrusted(t *testing.T) {
 		header := piece.Header{Place: piece.Place{Chain: head.Head.Chain, Number: 2, Parent: head.Head.ID, Last: next}, Total: total}
 		name, data, err := piece.Seal(header, piece.Body(body), f.key(), nil)
 		systest.Must(t, err)
-		systest.Must(t, f.depot.Put(name.String(), data))
+		systest.Must(t, f.backend.Put(name.String(), data))
 		defer os.Remove(filepath.Join(f.far, name.String()))
 		if why != "" {
 			f.expectRefusal(why)

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
@@ -22,7 +23,7 @@ var ErrNoRecipients = errors.New("there is nobody to encrypt the replica to")
 // PushOptions says how to push.
 type PushOptions struct {
 	// Open opens the destination. It is called late, so that its failure is noted too.
-	Open func() (depot.Depot, error)
+	Open func() (backend.Backend, error)
 	// Recipients may be empty only with Plaintext.
 	Recipients []keys.Recipient
 	Plaintext  bool
@@ -54,14 +55,14 @@ type pusher struct {
 	Pushed
 	machine *machine.Machine
 	view    *store.View
-	depot   depot.Depot
+	backend backend.Backend
 	key     ed25519.PrivateKey
 	sent    map[entry.Hash]bool // content, during this push
 }
 
 // Push copies to a destination whatever it lacks of a machine's history. It can
 // be stopped at any moment, and the next push goes on from the last whole piece.
-func Push(m *machine.Machine, destination depot.Location, options PushOptions) (Pushed, error) {
+func Push(m *machine.Machine, destination address.Location, options PushOptions) (Pushed, error) {
 	if len(options.Recipients) == 0 && !options.Plaintext {
 		return Pushed{}, ErrNoRecipients
 	} else if err := m.Home.Check(); err != nil {
@@ -87,7 +88,7 @@ func Push(m *machine.Machine, destination depot.Location, options PushOptions) (
 	return p.Pushed, err
 }
 
-func (p *pusher) run(destination depot.Location) (err error) {
+func (p *pusher) run(destination address.Location) (err error) {
 	if p.view, err = p.machine.Home.Read(); err != nil {
 		return err
 	}
@@ -99,7 +100,7 @@ func (p *pusher) run(destination depot.Location) (err error) {
 	if err := p.checkOutside(destination.Dir); err != nil {
 		return err
 	}
-	if p.depot, err = p.Open(); err != nil {
+	if p.backend, err = p.Open(); err != nil {
 		return err
 	}
 	if p.key, err = machineKey(p.machine); err != nil {
@@ -148,14 +149,14 @@ func (p *pusher) pushPiece(due factValues) error {
 	}
 	header := piece.Header{
 		Place: piece.Place{Chain: p.Head.Chain, Number: p.Head.Number + 1, Parent: p.Head.ID, Last: next.last},
-		Time:  time.Now().UTC().Truncate(time.Second), Total: p.Total + int64(len(next.body)), Replaces: p.Unsure,
+		Time:  time.Now().UTC().Truncate(time.Second), Total: p.Total + int64(len(next.body)), Replaces: p.Unconfirmed,
 		Behind: int(p.view.Last() - next.last),
 	}
 	name, data, err := piece.Seal(header, next.body, p.key, p.Recipients)
 	if err != nil {
 		return err
 	}
-	unsure, sent := slices.Clone(p.Unsure), maps.Clone(p.Sent)
+	unconfirmed, sent := slices.Clone(p.Unconfirmed), maps.Clone(p.Sent)
 	p.sending(name, p.view.Last())
 	if err := p.save(p.machine.Home); err != nil {
 		return err
@@ -166,16 +167,16 @@ func (p *pusher) pushPiece(due factValues) error {
 	} else if rewritten {
 		return errors.New("the store was pruned, purged or repaired meanwhile: push again")
 	}
-	if err := p.depot.Put(name.String(), data); err != nil {
-		if errors.Is(err, depot.ErrRefused) || errors.Is(err, depot.ErrNoPlace) {
-			p.Unsure, p.Sent = unsure, sent // it certainly did not arrive
+	if err := p.backend.Put(name.String(), data); err != nil {
+		if errors.Is(err, backend.ErrRefused) || errors.Is(err, backend.ErrNoPlace) {
+			p.Unconfirmed, p.Sent = unconfirmed, sent // it certainly did not arrive
 		}
 		return err
 	}
 	if header.Number == 1 {
 		p.Began, p.Checked = true, header.Time
 	}
-	p.Head, p.HeadSize, p.Total, p.Cursor.Pushed, p.Unsure = name, int64(len(data)), header.Total, header.Time, nil
+	p.Head, p.HeadSize, p.Total, p.Cursor.Pushed, p.Unconfirmed = name, int64(len(data)), header.Total, header.Time, nil
 	p.Entries, p.Pieces, p.Bytes = p.Entries+next.entries, p.Pieces+1, p.Bytes+int64(len(data))
 	next.facts.noteIn(&p.Cursor)
 	if err := p.recognise(p.view); err != nil {

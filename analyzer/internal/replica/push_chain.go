@@ -11,8 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/address"
+	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/store"
@@ -34,7 +35,7 @@ func (p *pusher) chooseChain() error {
 	chain := piece.Chain{Host: cmp.Or(p.Host, hostname(p.machine), p.Head.Host), Lineage: strings.ToLower(epoch.Lineage)}
 	if chain.Host == "" {
 		return ErrNoHost
-	} else if !piece.ValidWord(chain.Lineage) {
+	} else if !address.ValidWord(chain.Lineage) {
 		return errors.New("the store has no lineage yet: take a snapshot first")
 	}
 	// Another history must not hide the one that is there, which may be a living machine's.
@@ -42,7 +43,7 @@ func (p *pusher) chooseChain() error {
 	why, err := p.whyNotTheSame(chain)
 	if err == nil && why == "" {
 		why, err = p.whyStartOver(chain)
-		if replaces = p.Unsure; p.Head.Number > 0 {
+		if replaces = p.Unconfirmed; p.Head.Number > 0 {
 			replaces = append(replaces, p.Head.ID)
 		}
 	}
@@ -54,7 +55,7 @@ func (p *pusher) chooseChain() error {
 	chain.Start = time.Now().UTC().Format("20060102-") + strings.ToLower(rand.Text()[:6])
 	p.Cursor = Cursor{
 		Destination: p.Destination, Head: piece.Name{Place: piece.Place{Chain: chain}},
-		Signer: keys.SignerOf(p.key), Audience: keys.Audience(p.Recipients), Unsure: replaces, Sent: p.Sent,
+		Signer: keys.SignerOf(p.key), Audience: keys.Audience(p.Recipients), Unconfirmed: replaces, Sent: p.Sent,
 	}
 	return nil
 }
@@ -127,11 +128,11 @@ func (p *pusher) checkChain(due bool) (err error) {
 	if whole {
 		err = p.findAll()
 	}
-	if !whole || errors.Is(err, depot.ErrDenied) {
+	if !whole || errors.Is(err, backend.ErrDenied) {
 		err = p.findHead()
 	}
 	// Credentials that only write are enough.
-	if p.Blind = errors.Is(err, depot.ErrDenied); err != nil && !p.Blind {
+	if p.Unchecked = errors.Is(err, backend.ErrDenied); err != nil && !p.Unchecked {
 		return err
 	}
 	if whole {
@@ -146,18 +147,18 @@ func (p *pusher) findEarlier() error {
 	if len(p.Sent) > 0 {
 		return nil
 	}
-	pieces, err := listPieces(p.depot, p.Head.Host+"/"+p.Head.Lineage)
-	if p.Sent = reaches(pieces, p.Head.Lineage); len(p.Sent) > 0 {
+	pieces, err := listPieces(p.backend, p.Head.Host+"/"+p.Head.Lineage)
+	if p.Sent = extents(pieces, p.Head.Lineage); len(p.Sent) > 0 {
 		p.Why = "since the store had no note of what was pushed before"
 	}
-	if errors.Is(err, depot.ErrDenied) {
+	if errors.Is(err, backend.ErrDenied) {
 		return nil
 	}
 	return err
 }
 
 func (p *pusher) findHead() error {
-	size, err := p.depot.Size(p.Head.String())
+	size, err := p.backend.Size(p.Head.String())
 	if errors.Is(err, fs.ErrNotExist) || err == nil && size != p.HeadSize {
 		return p.incomplete(p.Head.Number)
 	}
@@ -165,7 +166,7 @@ func (p *pusher) findHead() error {
 }
 
 func (p *pusher) findAll() error {
-	pieces, err := listPieces(p.depot, p.Head.Dir())
+	pieces, err := listPieces(p.backend, p.Head.Dir())
 	if err != nil {
 		return err
 	}
@@ -175,7 +176,7 @@ func (p *pusher) findAll() error {
 	} else if _, missing := pieces[head].ancestry(); missing != 0 {
 		return p.incomplete(missing)
 	}
-	maps.DeleteFunc(p.Sent, func(chain string, _ Reach) bool { return p.deleted(chain) })
+	maps.DeleteFunc(p.Sent, func(chain string, _ Extent) bool { return p.deleted(chain) })
 	return nil
 }
 
@@ -184,10 +185,10 @@ func (p *pusher) deleted(chain string) bool {
 	if chain == p.Head.Dir() {
 		return false
 	}
-	pieces, err := listPieces(p.depot, chain)
+	pieces, err := listPieces(p.backend, chain)
 	return err == nil && len(pieces) == 0
 }
 
 func (p *pusher) incomplete(number uint64) error {
-	return fmt.Errorf("%v %w: piece %d is missing or changed", p.depot, ErrIncomplete, number)
+	return fmt.Errorf("%v %w: piece %d is missing or changed", p.backend, ErrIncomplete, number)
 }

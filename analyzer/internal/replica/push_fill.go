@@ -10,8 +10,8 @@ import (
 	"smartconfig/shared/store"
 )
 
-// load is what goes into one piece.
-type load struct {
+// payload is what goes into one piece.
+type payload struct {
 	body    piece.Body
 	facts   factValues
 	last    entry.ID
@@ -19,8 +19,8 @@ type load struct {
 }
 
 // fill takes facts first, so that a chain that is read only in part has those of its entries.
-func (p *pusher) fill(due factValues) (load, error) {
-	l := load{facts: factValues{}, last: p.Head.Last}
+func (p *pusher) fill(due factValues) (payload, error) {
+	l := payload{facts: factValues{}, last: p.Head.Last}
 	for _, name := range slices.Sorted(maps.Keys(due)) {
 		if l.body.Full() {
 			return l, nil

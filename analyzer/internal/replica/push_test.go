@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/analyzer/internal/replica/depot"
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -64,7 +64,7 @@ func TestCopyOfASecretStaysOutOfAPulledStore(t *testing.T) {
 
 // spy counts requests, and may fail a Put either before or after it takes effect.
 type spy struct {
-	depot.Depot
+	backend.Backend
 	requests []string
 	failAt   int
 	arrives  bool
@@ -75,21 +75,21 @@ var errCut = errors.New("the line was cut")
 func (s *spy) Put(name string, data []byte) error {
 	s.requests = append(s.requests, "put")
 	if s.failAt--; s.failAt != 0 {
-		return s.Depot.Put(name, data)
+		return s.Backend.Put(name, data)
 	} else if s.arrives {
-		return errors.Join(s.Depot.Put(name, data), errCut)
+		return errors.Join(s.Backend.Put(name, data), errCut)
 	}
 	return errCut
 }
 
 func (s *spy) Size(name string) (int64, error) {
 	s.requests = append(s.requests, "size")
-	return s.Depot.Size(name)
+	return s.Backend.Size(name)
 }
 
-func (s *spy) Files(dir string) iter.Seq2[depot.File, error] {
+func (s *spy) Files(dir string) iter.Seq2[backend.File, error] {
 	s.requests = append(s.requests, "list")
-	return s.Depot.Files(dir)
+	return s.Backend.Files(dir)
 }
 
 func TestUnattendedPushAsksOnlyForWhatItMust(t *testing.T) {
@@ -97,8 +97,8 @@ func TestUnattendedPushAsksOnlyForWhatItMust(t *testing.T) {
 	f.push()
 	for _, step := range []struct{ script, want string }{{"echo 1 >etc/a", "size put"}, {":", ""}} {
 		f.record(step.script)
-		watched := &spy{Depot: f.depot}
-		f.depot = watched
+		watched := &spy{Backend: f.backend}
+		f.backend = watched
 		_, err := f.tryPush(replica.PushOptions{Unattended: true})
 		if got := strings.Join(watched.requests, " "); got != step.want || err != nil {
 			t.Errorf("%s: requests %q, want %q; %v", step.script, got, step.want, err)
@@ -109,13 +109,13 @@ func TestUnattendedPushAsksOnlyForWhatItMust(t *testing.T) {
 func TestLongOutageLeavesOneHistory(t *testing.T) {
 	f := newFixture(t)
 	f.push()
-	sound := f.depot
+	sound := f.backend
 	const failures = 70
 	for i := range failures {
 		if i%30 == 0 || i == failures-1 {
 			f.record(fmt.Sprintf("echo %d >etc/a", i+1))
 		}
-		f.depot = &spy{Depot: sound, failAt: 1, arrives: i == 0 || i == failures-1}
+		f.backend = &spy{Backend: sound, failAt: 1, arrives: i == 0 || i == failures-1}
 		if _, err := f.tryPush(replica.PushOptions{}); !errors.Is(err, errCut) {
 			t.Fatal(err)
 		}
@@ -131,9 +131,9 @@ func TestPushThatWasCutShortIsNeverTakenForAllOfHistory(t *testing.T) {
 	f := newFixture(t)
 	f.record("yes | head -c 4200000 >etc/large")
 	last := f.record("echo 1 >etc/a")
-	sound := f.depot
+	sound := f.backend
 	cutShort := func(options replica.PushOptions) replica.Pulled {
-		f.depot = &spy{Depot: sound, failAt: 2}
+		f.backend = &spy{Backend: sound, failAt: 2}
 		if _, err := f.tryPush(options); !errors.Is(err, errCut) {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-// Package replica copies a store's history to a depot, and rebuilds a store from there.
+// Package replica copies a store's history to a backend, and rebuilds a store from there.
 //
 // A replica holds chains of pieces, under each host and lineage. A piece is never
 // changed or deleted. It names the piece before it by its hash and is signed by

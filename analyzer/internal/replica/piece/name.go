@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"smartconfig/analyzer/internal/address"
 	"smartconfig/shared/entry"
 )
 
@@ -67,7 +68,7 @@ func (n Name) String() string {
 // ParseName is the reverse of Name.String.
 func ParseName(text string) (n Name, ok bool) {
 	parts := strings.Split(text, "/")
-	if len(parts) != 4 || !ValidWord(parts[0]) || !ValidWord(parts[1]) || !ValidWord(parts[2]) {
+	if len(parts) != 4 || !address.ValidWord(parts[0]) || !address.ValidWord(parts[1]) || !address.ValidWord(parts[2]) {
 		return n, false
 	}
 	fields := strings.Split(strings.TrimSuffix(parts[3], suffix), "-")
@@ -79,11 +80,4 @@ func ParseName(text string) (n Name, ok bool) {
 	n.Place = Place{Chain: Chain{parts[0], parts[1], parts[2]}, Number: number, Last: entry.ID(last)}
 	err := errors.Join(numberErr, lastErr, n.Parent.UnmarshalText([]byte(fields[2])), n.ID.UnmarshalText([]byte(fields[3])))
 	return n, err == nil && number > 0 && n.String() == text
-}
-
-// ValidWord reports whether text can be a host or another part of a Chain: it is
-// then safe as a file's name, in a URL and on a terminal.
-func ValidWord(text string) bool {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return text != "" && len(text) <= 253 && strings.Contains(alphanumeric, text[:1]) && strings.Trim(text, alphanumeric+"._-") == ""
 }

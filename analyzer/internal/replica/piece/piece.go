@@ -23,7 +23,7 @@ import (
 	"filippo.io/age"
 	"github.com/klauspost/compress/zstd"
 
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
 )
 
 const (

@@ -1,11 +1,11 @@
-package depot
+package backend
 
 import (
 	"errors"
 	"fmt"
 	"strings"
 
-	"smartconfig/analyzer/internal/replica/keys"
+	"smartconfig/analyzer/internal/keys"
 )
 
 // Credentials open a bucket. The zero value is none.

@@ -1,13 +1,15 @@
-// Package depot keeps named files in a directory or an S3 bucket. A file appears
+// Package backend keeps named files in a directory or an S3 bucket. A file appears
 // whole or not at all, and nothing is ever deleted. No server is contacted but
 // the one that a Location names, and no error holds a credential.
-package depot
+package backend
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+
+	"smartconfig/analyzer/internal/address"
 )
 
 // The errors that callers tell apart.
@@ -16,18 +18,18 @@ var (
 	ErrRefused       = errors.New("refused the credentials")
 	// ErrDenied is the ErrRefused of credentials that may be right, and lack only this one right.
 	ErrDenied = fmt.Errorf("%w", ErrRefused)
-	// ErrNoPlace is for a bucket, or a directory above the depot's own, that is not there.
+	// ErrNoPlace is for a bucket, or a directory above the backend's own, that is not there.
 	ErrNoPlace = errors.New("does not exist")
 )
 
-// File is a file in a depot. Its name has slashes, and starts at the depot's top.
+// File is a file in a backend. Its name has slashes, and starts at the backend's top.
 type File struct {
 	Name string
 	Size int64
 }
 
-// Depot is safe for concurrent use. A missing file is fs.ErrNotExist.
-type Depot interface {
+// Backend is safe for concurrent use. A missing file is fs.ErrNotExist.
+type Backend interface {
 	fmt.Stringer
 	// Put stores a file durably. Its name must stand for these bytes alone.
 	Put(name string, data []byte) error
@@ -49,7 +51,7 @@ type Access struct {
 }
 
 // Open makes no request and creates nothing.
-func Open(l Location, access Access) (Depot, error) {
+func Open(l address.Location, access Access) (Backend, error) {
 	if l.Dir != "" {
 		return directory(l.Dir), nil
 	}

@@ -1,4 +1,4 @@
-package depot
+package backend
 
 import (
 	"bytes"
@@ -21,6 +21,8 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
+
+	"smartconfig/analyzer/internal/address"
 )
 
 const (
@@ -31,38 +33,38 @@ const (
 )
 
 type bucket struct {
-	Location
+	address.Location
 	client *minio.Core
 }
 
-func openBucket(l Location, access Access) (*bucket, error) {
+func openBucket(l address.Location, access Access) (*bucket, error) {
 	c := access.Credentials
 	if c.id == "" {
 		return nil, fmt.Errorf("%w for %v", ErrNoCredentials, l)
 	}
-	client, err := minio.NewCore(l.server, &minio.Options{
+	client, err := minio.NewCore(l.Server, &minio.Options{
 		Creds:  credentials.NewStaticV4(c.id, c.secret, c.token),
-		Secure: l.scheme == "https",
+		Secure: l.Scheme == "https",
 		// Without a region, the client would first ask the server for it.
 		// On Amazon it also chooses the server by the region, so the one in the server's name comes first.
-		Region:     cmp.Or(s3utils.GetRegionFromURL(url.URL{Host: l.server}), access.Region, "us-east-1"),
+		Region:     cmp.Or(s3utils.GetRegionFromURL(url.URL{Host: l.Server}), access.Region, "us-east-1"),
 		MaxRetries: attempts,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("open %v: %w", l, err)
 	}
-	client.SetS3EnableDualstack(strings.Contains(l.server, "dualstack")) // or it would always add that to the name
+	client.SetS3EnableDualstack(strings.Contains(l.Server, "dualstack")) // or it would always add that to the name
 	return &bucket{l, client}, nil
 }
 
-func (b *bucket) key(name string) string { return path.Join(b.prefix, name) }
+func (b *bucket) key(name string) string { return path.Join(b.Prefix, name) }
 
 func (b *bucket) Put(name string, data []byte) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	// A bucket with Object Lock demands the MD5. With the SHA-256 signed, the body needs no signed chunks.
 	weak, strong := md5.Sum(data), sha256.Sum256(data)
-	stored, err := b.client.PutObject(ctx, b.bucket, b.key(name), bytes.NewReader(data), int64(len(data)),
+	stored, err := b.client.PutObject(ctx, b.Bucket, b.key(name), bytes.NewReader(data), int64(len(data)),
 		base64.StdEncoding.EncodeToString(weak[:]), hex.EncodeToString(strong[:]), minio.PutObjectOptions{DisableContentSha256: true})
 	// The client takes any 200 for success, even a web page's.
 	if err == nil && stored.ETag == "" {
@@ -76,7 +78,7 @@ func (b *bucket) Get(f File) (data []byte, err error) {
 	defer cancel()
 	// The client repeats a request that fails, but not one whose body breaks off.
 	for range attempts {
-		body, _, _, refusal := b.client.GetObject(ctx, b.bucket, b.key(f.Name), minio.GetObjectOptions{})
+		body, _, _, refusal := b.client.GetObject(ctx, b.Bucket, b.key(f.Name), minio.GetObjectOptions{})
 		if refusal != nil {
 			return nil, b.explain("read from", refusal)
 		}
@@ -91,7 +93,7 @@ func (b *bucket) Get(f File) (data []byte, err error) {
 func (b *bucket) Size(name string) (int64, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	info, err := b.client.StatObject(ctx, b.bucket, b.key(name), minio.StatObjectOptions{})
+	info, err := b.client.StatObject(ctx, b.Bucket, b.key(name), minio.StatObjectOptions{})
 	return info.Size, b.explain("read from", err)
 }
 
@@ -109,11 +111,11 @@ func (b *bucket) Dirs() (names []string, err error) {
 func (b *bucket) Files(dir string) iter.Seq2[File, error] { return b.list(dir+"/", true) }
 
 func (b *bucket) list(dir string, recursive bool) iter.Seq2[File, error] {
-	top := strings.TrimPrefix(b.prefix+"/", "/")
+	top := strings.TrimPrefix(b.Prefix+"/", "/")
 	return func(yield func(File, error) bool) {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
-		for object := range b.client.ListObjectsIter(ctx, b.bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
+		for object := range b.client.ListObjectsIter(ctx, b.Bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
 			if !yield(File{strings.TrimPrefix(object.Key, top), object.Size}, b.explain("list", object.Err)) || object.Err != nil {
 				return
 			}

@@ -1,4 +1,4 @@
-package depot
+package backend
 
 import (
 	"errors"
@@ -26,7 +26,7 @@ func (d directory) Put(name string, data []byte) error {
 	return durable.WriteFile(d.path(name), d.path(name)+".part", data)
 }
 
-// mkdir makes nothing above the depot itself: that would hide a disk that is not mounted.
+// mkdir makes nothing above the backend itself: that would hide a disk that is not mounted.
 func (d directory) mkdir(name string) error {
 	err := os.Mkdir(d.path(name), 0o700)
 	if errors.Is(err, fs.ErrNotExist) && name != "." {
