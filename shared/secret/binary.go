@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -27,6 +28,43 @@ func isBinary(content []byte) bool {
 	}
 	// Text in a legacy encoding can be mostly high bytes too, but it ends its last line.
 	return high*5 >= len(content) && content[len(content)-1] != '\n'
+}
+
+// Blank reports whether content is nothing but zeros, as a power cut can leave a file.
+// That is nobody's secret, whatever file it is found in.
+func Blank(content []byte) bool {
+	return len(content) > 0 && len(bytes.TrimLeft(content, "\x00")) == 0
+}
+
+// Zeroed reports whether content is text of which a crash has turned some part into zeros.
+func Zeroed(content []byte) bool {
+	if !contains(content, "\x00\x00\x00\x00") {
+		return false
+	}
+	for part := range bytes.FieldsFuncSeq(content, func(c rune) bool { return c == 0 }) {
+		if isBinary(part) {
+			return false
+		}
+	}
+	return true
+}
+
+// Whole reports whether content that Holds a secret is a key or a database in itself,
+// as against config that has had a key pasted into it or has been damaged.
+func Whole(path string, content []byte) bool {
+	if Zeroed(content) {
+		return false
+	}
+	opensWithArmor := hasPrefix(bytes.TrimSpace(content), "-----BEGIN ") || hasPrefix(content, "Bag Attributes")
+	return opensWithArmor || strings.HasSuffix(path, ".key") || isSecretFormat(content) || isBinary(content) ||
+		holdsAgeKey(content) || holdsKubeconfigKey(content) || holdsPrivateJWK(content)
+}
+
+// isHarmlessBinary recognises the binary files that are often closed to other users
+// and yet hold no secret.
+func isHarmlessBinary(content []byte) bool {
+	const selinuxPolicy = "\x8c\xff\x7c\xf9\x08\x00\x00\x00SE Linux"
+	return Blank(content) || hasPrefix(content, selinuxPolicy)
 }
 
 // secretMagic holds the first bytes of formats that are secret as a whole.

@@ -15,7 +15,7 @@ import "strings"
 func Holds(path string, mode uint32, content []byte) bool {
 	const othersRead = 0o004
 
-	if len(content) == 0 {
+	if len(content) == 0 || isHarmlessBinary(content) {
 		return false
 	}
 	if mode&othersRead == 0 && (strings.HasSuffix(path, ".key") || isBinary(content)) {

@@ -177,29 +177,6 @@ func (d *Dir) SetFlags(name string, flags entry.Flags) error {
 	return d.fail("set flags of", name, err)
 }
 
-// Place moves staged to name in one step. Whatever had that name is then called
-// staged, unless the filesystem cannot exchange names and has dropped it.
-func (d *Dir) Place(staged, name string) error {
-	err := unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
-	if errors.Is(err, unix.ENOENT) {
-		if err = unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_NOREPLACE); errors.Is(err, unix.EEXIST) {
-			err = unix.Renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
-		}
-	}
-	if errors.Is(err, unix.EINVAL) { // NFS, and FAT before Linux 6.0
-		err = unix.Renameat(d.fd, staged, d.fd, name)
-	}
-	return d.fail("replace", name, err)
-}
-
-// Displace renames name to aside. A name that is gone already is no error.
-func (d *Dir) Displace(name, aside string) error {
-	if err := unix.Renameat(d.fd, name, d.fd, aside); !errors.Is(err, unix.ENOENT) {
-		return d.fail("remove", name, err)
-	}
-	return nil
-}
-
 // Remove deletes name, which must be empty if it is a directory. A name that is
 // gone already is no error.
 func (d *Dir) Remove(name string) error {

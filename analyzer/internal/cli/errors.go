@@ -150,6 +150,9 @@ func (s *session) leftoverHint(left restore.Leftover) string {
 			return s.again("--force")
 		}
 	case restore.TooLarge, restore.Protected:
+		if s.name == "edit" {
+			return s.command("log", left.Path) + "  # a stored version can be put back"
+		}
 		host := s.machine.Root.HostPath(left.Path)
 		return printable.Command("mv", "-i", host, host+".bak") + "  # if it is to go; then try again"
 	case restore.Damaged:

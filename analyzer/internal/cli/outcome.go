@@ -30,18 +30,26 @@ func (s *session) printOutcome(outcome *restore.Outcome, planShown bool) {
 	default:
 		s.out.line("restored %s, previous states saved in %v", count(len(steps), "path"), outcome.Set)
 	}
-	for _, moved := range outcome.Displaced {
-		s.out.say("the previous %s is now %s", tied(printable.Line(moved.Path)), tied(printable.Line(s.machine.Root.HostPath(moved.To))))
+	for _, line := range s.displacedLines(outcome.Displaced) {
+		s.out.say("%s", line)
 	}
 	s.printLeftovers(outcome.Plan)
 	s.printEffects(effects)
-	if outcome.Set != 0 {
+	if outcome.Set != 0 && outcome.Reversible() {
 		undo := []string{"undo", outcome.Set.String()}
 		if slices.ContainsFunc(outcome.Steps, func(step restore.Step) bool { return step.Want.Flags != 0 }) || outcome.Unlocks() {
 			undo = append(undo, "--force")
 		}
 		s.out.line("to take it back: %s", s.command(undo...))
 	}
+}
+
+func (s *session) displacedLines(displaced []restore.Displaced) (lines []string) {
+	for _, moved := range displaced {
+		to := s.machine.Root.HostPath(moved.To)
+		lines = append(lines, fmt.Sprintf("the previous %s is now %s", tied(printable.Line(moved.Path)), tied(printable.Line(to))))
+	}
+	return lines
 }
 
 // effects returns the commands that make a plan's changes take effect.
@@ -79,7 +87,7 @@ func (s *session) printDone(step *restore.Step, source entry.Entry) {
 	default:
 		line = fmt.Sprintf("restored %s from %v (mode %v %s)", path, step.From, step.Want.Mode, s.owner(step.Want.Metadata))
 	}
-	if step.Saved != 0 {
+	if step.Saved != 0 && !step.SetsAside() {
 		line += ", previous state saved as " + step.Saved.String()
 	} else if step.Action() == restore.Adjust {
 		line += fmt.Sprintf(", was mode %v %s", step.Have.Mode, s.owner(step.Have.Metadata))

@@ -25,6 +25,8 @@ type stepJSON struct {
 	What   entry.What `json:"what,omitempty"`
 	From   entry.ID   `json:"from,omitempty"`
 	Saved  entry.ID   `json:"saved,omitempty"`
+	// SetsAside says that what the step replaces cannot be stored, and is moved to a private place.
+	SetsAside bool `json:"sets_aside,omitempty"`
 	// MovedTo is where the path's last state is, if that is not in the store.
 	MovedTo string         `json:"moved_to,omitempty"`
 	Reason  restore.Reason `json:"reason,omitempty"`
@@ -49,7 +51,7 @@ func verb(step *restore.Step) string {
 func newStepJSON(step *restore.Step) stepJSON {
 	return stepJSON{
 		pathJSON: newPathJSON(step.Path), Action: verb(step), What: entry.Describe(step.Have, step.Want),
-		From: step.From, Saved: step.Saved, Package: step.Package,
+		From: step.From, Saved: step.Saved, Package: step.Package, SetsAside: step.SetsAside(),
 	}
 }
 
@@ -120,6 +122,9 @@ func (s *session) stepRows(step *restore.Step) (rows []string, height int) {
 		if !step.Drafted() {
 			details = []chunk{{"  from " + step.From.String(), cyan}}
 		}
+	}
+	if step.SetsAside() {
+		details = append(details, chunk{"  (what is there is set aside)", cyan})
 	}
 	if step.Package != "" {
 		details = append(details, chunk{"  (changed by " + printable.Line(step.Package.Manager()) + ")", cyan})

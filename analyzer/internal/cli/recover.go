@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
@@ -52,6 +53,9 @@ func (c *recoverCommand) Run(s *session) error {
 			return
 		}
 		s.printLeftoversJSON("left", recovery.Leftovers)
+		for _, moved := range recovery.Displaced {
+			printJSON(s.out, stepJSON{pathJSON: newPathJSON(moved.Path), Action: "replace", MovedTo: moved.To})
+		}
 		printJSON(s.out, recoveryJSON{recovery.Set.String(), recovery.Side, recovery.Paths})
 	}
 	holdOn()
@@ -101,5 +105,5 @@ func (s *session) recoveryLines(recovery restore.Recovery) []string {
 	default:
 		line = "left the interrupted restore " + set + " alone: it was begun on another machine; to forget it: " + s.inline("recover", "--abandon")
 	}
-	return append([]string{line}, s.leftoverLines("left", recovery.Leftovers)...)
+	return slices.Concat([]string{line}, s.displacedLines(recovery.Displaced), s.leftoverLines("left", recovery.Leftovers))
 }

@@ -18,7 +18,7 @@ type restoreFlags struct {
 	MetadataOnly bool `help:"Repair modes, owners and attributes, but no content."`
 	Force        bool `help:"Go on despite later changes, chattr flags, another OS release or a blocker."`
 	Remount      bool `help:"Make read-only mounts writable meanwhile."`
-	NoRecord     bool `help:"Do not write to the store; leave what is replaced on the disk."`
+	NoRecord     bool `help:"Do not write to the store; move what is replaced to a private place."`
 	messageFlag
 }
 

@@ -59,6 +59,16 @@ func atStep(n int, stop func()) func(restore.Phase) {
 	}
 }
 
+// collectPhases returns a checkpoint that notes each phase that is passed.
+func collectPhases(phases *[]restore.Phase) func(restore.Phase) {
+	var mu sync.Mutex
+	return func(phase restore.Phase) {
+		mu.Lock()
+		defer mu.Unlock()
+		*phases = append(*phases, phase)
+	}
+}
+
 // kill restores to a point in another process, which dies at a step.
 func (f *fixture) kill(point entry.ID, step int) {
 	f.Helper()
@@ -89,12 +99,7 @@ func newCrashes(t *testing.T, root string, dirs int) *crashes {
 	c.good, c.restored = c.point(), c.picture()
 	c.sh(change)
 	c.bad, c.changed = c.point(), c.picture()
-	var mu sync.Mutex
-	c.checkpoint = func(phase restore.Phase) {
-		mu.Lock()
-		defer mu.Unlock()
-		c.phases = append(c.phases, phase)
-	}
+	c.checkpoint = collectPhases(&c.phases)
 	if outcome := c.restore(restore.At(c.good, nil), plainly); len(outcome.Steps) != 10*dirs {
 		t.Fatalf("the plan has %d steps", len(outcome.Steps))
 	}

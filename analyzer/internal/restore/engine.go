@@ -63,7 +63,7 @@ type Options struct {
 	// Remount makes read-only mounts writable for as long as they are needed.
 	Remount bool
 	// NoRecord leaves the store untouched. There is then no journal, and what is
-	// displaced stays on the disk.
+	// displaced is shelved.
 	NoRecord bool
 	Message  string
 	// Confirm, if set, is asked about a plan of more than one step. No lease is
@@ -79,12 +79,7 @@ type Outcome struct {
 	*Plan
 	// Set holds its entries. It is zero if there are none.
 	Set entry.SetID
-	// Displaced lists, under NoRecord, where each replaced path now is.
-	Displaced []Displaced
 }
-
-// Displaced is a path that was moved to another name in its directory.
-type Displaced struct{ Path, To string }
 
 // errMoved says that the disk is no longer as the plan has it.
 var errMoved = errors.New("the files keep changing while they are being restored")

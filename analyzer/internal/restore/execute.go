@@ -39,6 +39,7 @@ func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
 			return nil, fmt.Errorf("%w; every path was left as it was", err)
 		}
 		plan.Leftovers = append(plan.Leftovers, recovery.Leftovers...)
+		plan.Displaced = recovery.Displaced
 	} else if err := x.finish(plan); err != nil {
 		return nil, fmt.Errorf("%w: the files are restored, but that is not recorded: %w", ErrUnfinished, err)
 	}
@@ -132,7 +133,7 @@ func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
 	readings := make([]entry.Reading, len(steps))
 	for i := range steps {
 		readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
-		if steps[i].Drafted() {
+		if steps[i].Drafted() && steps[i].Want.Kind == entry.File {
 			if readings[i].Content, err = steps[i].Content(); err != nil {
 				return nil, err
 			}
@@ -193,26 +194,20 @@ func (c *inquiry) executeUnrecorded(plan *Plan) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Plan: plan}
-	staged := true
-	err = w.apply(func() error {
-		staged = false
-		return nil
-	})
-	for i := range plan.Steps {
-		step := &plan.Steps[i]
-		switch {
-		case step.Action() == Adjust || plan.carrier(step.Path) != nil:
-		case staged && !w.placed[step.Path]:
-			err = errors.Join(err, w.removeTree(w.aside(step.Path)))
-		case step.Have.Kind != entry.Absent:
-			outcome.Displaced = append(outcome.Displaced, Displaced{step.Path, w.aside(step.Path)})
-		}
+	swept := false
+	sweep := func() error {
+		swept = true
+		return w.shelveAll()
+	}
+	err = w.apply(sweep)
+	if !swept {
+		err = errors.Join(err, sweep())
 	}
 	if err != nil && len(w.placed) > 0 {
-		return nil, fmt.Errorf("%w; some paths are restored, and what they replaced is beside them as .*%s", err, w.suffix)
-	} else if err != nil {
+		return nil, fmt.Errorf("%w; some paths are restored%s", err, whereabouts(plan.Displaced))
+	}
+	if err != nil {
 		return nil, err
 	}
-	return outcome, nil
+	return &Outcome{Plan: plan}, nil
 }

@@ -31,21 +31,38 @@ func (p *planner) checkInodes() error {
 		if parent := p.carrier(step.Path); parent != nil && parent.Have.Kind != entry.Dir {
 			return "", "", nil
 		}
-		_, info, err := p.cursor.Stat(step.Path)
+		dir, info, err := p.cursor.Stat(step.Path)
+		if err != nil {
+			return "", "", err
+		}
 		step.inode = info.Stamp.Inode
 		root, _ := p.rules.RootOf(step.Path)
-		switch adjust := step.Action() == Adjust; {
+		adjust := step.Action() == Adjust
+		switch {
 		case info.Special && !p.options.Force:
-			return Special, "", err
+			return Special, "", nil
 		case step.unlisted && info.Kind != entry.Absent:
-			return InTheWay, "", err
+			return InTheWay, "", nil
+		case info.MountPoint && info.Kind == entry.File && step.Want.Kind.Regular():
+			reason, err := MountedFileObstacle(dir, step.Path)
+			return reason, "", err
 		case info.MountPoint && !adjust:
-			return MountPoint, "", err
+			return MountPoint, "", nil
 		case adjust && root.User && info.Kind == entry.File && info.Links > 1:
-			return HardLinked, "", err // it could be someone else's file
+			return HardLinked, "", nil // it could be someone else's file
 		}
-		return "", "", err
+		return "", "", nil
 	})
+}
+
+// MountedFileObstacle says why a file in dir that is itself a mount cannot be written over, if it cannot.
+func MountedFileObstacle(dir *sysroot.Dir, path string) (Reason, error) {
+	_, name := entry.Split(path)
+	readOnly, err := dir.ReadOnlyAt(name)
+	if err != nil || !readOnly {
+		return "", err
+	}
+	return MountedReadOnly, nil
 }
 
 // checkDirectoriesExist makes sure that each new path has a directory to go in,
@@ -124,7 +141,13 @@ func (p *planner) reviveDirectory(dir string) (step *Step, blocked string, err e
 }
 
 // checkDirectoriesEmpty keeps any directory that holds something which is not to go.
+// A directory that stands where a stored version belongs does not stay just because
+// history cannot keep what it holds: it is shelved whole.
 func (p *planner) checkDirectoriesEmpty() error {
+	staying := map[string]bool{}
+	for _, left := range slices.Concat(p.Kept, p.Leftovers) {
+		staying[left.Path] = staying[left.Path] || !isUnstorable(left)
+	}
 	holds := map[string]string{}
 	for i := range slices.Backward(p.Steps) {
 		step := &p.Steps[i]
@@ -139,21 +162,61 @@ func (p *planner) checkDirectoriesEmpty() error {
 		if err != nil {
 			return err
 		}
+		top := p.outermostCarrier(step)
 		for _, name := range slices.Sorted(slices.Values(names)) {
 			path := entry.Join(step.Path, name)
-			if child := p.step(path); child == nil || child.Action() != Remove {
-				holds[step.Path] = path
-				break
-			} else if holds[path] != "" {
+			child := p.step(path)
+			switch {
+			case child != nil && child.Action() == Remove:
 				holds[step.Path] = holds[path]
+				top.shelves = top.shelves || child.SetsAside()
+			case child == nil && !staying[path] && top.Action() == Write && !top.Drafted():
+				top.shelves = true
+			default:
+				holds[step.Path] = path
+			}
+			if holds[step.Path] != "" {
 				break
 			}
 		}
 	}
-	return p.drop(func(step *Step) (Reason, string, error) {
+	err := p.drop(func(step *Step) (Reason, string, error) {
 		if stays := holds[step.Path]; stays != "" {
 			return Occupied, stays, nil
 		}
 		return "", "", nil
 	})
+	p.carryAlong()
+	return err
+}
+
+// carryAlong makes steps of the fingerprint-only files that go with a shelved directory.
+func (p *planner) carryAlong() {
+	var carried []Step
+	p.Leftovers = slices.DeleteFunc(p.Leftovers, func(left Leftover) bool {
+		parent := p.carrier(left.Path)
+		if !isUnstorable(left) || parent == nil || !parent.clearsDirectory() {
+			return false
+		}
+		if have, known := p.unremoved[left.Path]; known {
+			carried = append(carried, Step{Path: left.Path, Tier: p.rules.Tier(left.Path), Have: have})
+		}
+		return true
+	})
+	if len(carried) > 0 {
+		p.Steps = append(p.Steps, carried...)
+		p.sortSteps()
+	}
+}
+
+func isUnstorable(left Leftover) bool {
+	return left.Reason == Protected || left.Reason == TooLarge || left.Reason == Special
+}
+
+// outermostCarrier returns the step whose rename carries a step along, which may be the step itself.
+func (p *Plan) outermostCarrier(step *Step) *Step {
+	for parent := p.carrier(step.Path); parent != nil; parent = p.carrier(step.Path) {
+		step = parent
+	}
+	return step
 }

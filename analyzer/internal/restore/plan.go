@@ -7,8 +7,8 @@
 //  4. Apply: stage each new file or tree beside its place, sync, and exchange.
 //  5. Record the result and clear the journal.
 //
-// Nothing is overwritten or removed unless history holds it, and only what is
-// proven to have been absent is removed. No reader sees partial content, or an
+// Nothing is deleted unless history holds it: the rest is moved to a private place.
+// Only what is proven to have been absent is removed. No reader sees partial content, or an
 // owner or mode wider than both the old and the new. After a crash at any step,
 // Recover brings all the paths to one side.
 package restore
@@ -50,6 +50,7 @@ type Step struct {
 	Package entry.PackageRun
 
 	amended  bool                   // Want is not just From's state
+	shelves  bool                   // it replaces a directory that holds something which history cannot keep
 	unlisted bool                   // no scan lists the path, as it is not on the disk
 	inode    uint64                 // of what is to be given metadata
 	seen     *store.Delta           // the reading that Have comes from, if the plan had room to keep it
@@ -67,6 +68,12 @@ func (s *Step) Action() Action {
 	default:
 		return Write
 	}
+}
+
+// SetsAside reports whether what the step replaces cannot go into history, and so will be shelved.
+func (s *Step) SetsAside() bool {
+	unstored := s.Have.Kind == entry.Fingerprint && s.Action() != Adjust
+	return unstored || s.shelves
 }
 
 // clearsDirectory reports whether the step does away with a directory, and so
@@ -88,27 +95,28 @@ const (
 
 // The reasons for which a path cannot be restored.
 const (
-	NeverStored  Reason = "is fingerprint-only, so its content was never stored"
-	Protected    Reason = "is fingerprint-only, so nothing overwrites or deletes it"
-	PublicHalf   Reason = "is the public half of a key that stays"
-	TooLarge     Reason = "is too large or unreadable, so history could not keep it"
-	OnlyNarrowed Reason = "is fingerprint-only and has other content now, so access was only narrowed"
-	NotKept      Reason = "is no longer kept in that version"
-	Damaged      Reason = "has damaged content in the store"
-	ChangedSince Reason = "has changed again since"
-	NotMounted   Reason = "is not mounted"
-	Unreachable  Reason = "cannot be read"
-	MountPoint   Reason = "is a mount point"
-	Special      Reason = "is now a FIFO, socket or device, which history cannot keep"
-	InTheWay     Reason = "is there already, as something that the scope leaves out"
-	HardLinked   Reason = "has other hard links, which would change with it"
-	OtherKind    Reason = "is missing or of another kind, so its metadata does not apply"
-	NoDirectory  Reason = "has no directory to go in"
-	Occupied     Reason = "holds a file that history cannot keep or that must stay"
-	Generated    Reason = "is generated, and was never recorded"
-	Exposed      Reason = "is not recorded, and still has the owner or mode being undone"
-	FixedByHand  Reason = "was changed by someone else meanwhile"
-	SetAside     Reason = "was replaced by something that history cannot keep, now set aside"
+	NeverStored     Reason = "is fingerprint-only, so its content was never stored"
+	Protected       Reason = "is fingerprint-only, so nothing overwrites or deletes it"
+	PublicHalf      Reason = "is the public half of a key that stays"
+	TooLarge        Reason = "is too large or unreadable, so history could not keep it"
+	OnlyNarrowed    Reason = "is fingerprint-only and has other content now, so access was only narrowed"
+	NotKept         Reason = "is no longer kept in that version"
+	Damaged         Reason = "has damaged content in the store"
+	ChangedSince    Reason = "has changed again since"
+	NotMounted      Reason = "is not mounted"
+	Unreachable     Reason = "cannot be read"
+	MountPoint      Reason = "is a mount point"
+	MountedReadOnly Reason = "is a file that is mounted read-only, so only its source can be changed"
+	Special         Reason = "is now a FIFO, socket or device, which history cannot keep"
+	InTheWay        Reason = "is there already, as something that the scope leaves out"
+	HardLinked      Reason = "has other hard links, which would change with it"
+	OtherKind       Reason = "is missing or of another kind, so its metadata does not apply"
+	NoDirectory     Reason = "has no directory to go in"
+	Occupied        Reason = "holds a file that history cannot keep or that must stay"
+	Generated       Reason = "is generated, and was never recorded"
+	Exposed         Reason = "is not recorded, and still has the owner or mode being undone"
+	FixedByHand     Reason = "was changed by someone else meanwhile"
+	SetAside        Reason = "was replaced by something that history cannot keep, now set aside"
 )
 
 // Leftover is a path that a restore leaves otherwise than it was asked to.
@@ -137,6 +145,9 @@ type Plan struct {
 	Steps []Step
 	// Kept are left as they are on purpose, and Leftovers for want of a way.
 	Kept, Leftovers []Leftover
+	// Displaced says, once the plan has been carried out, where it has shelved
+	// what history does not have.
+	Displaced []Displaced
 	// Source is the entry asked for, if the plan is about one path.
 	Source entry.Entry
 	// Stranded are the account files that the plan leaves out of step with one that it restores.
@@ -148,6 +159,11 @@ type Plan struct {
 
 // Unlocks reports whether the plan lifts a directory's flags while it works there.
 func (p *Plan) Unlocks() bool { return len(p.locked) > 0 }
+
+// Reversible reports whether an undo could take back any of the plan's steps.
+func (p *Plan) Reversible() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return !s.SetsAside() })
+}
 
 // step returns the step for a path, or nil.
 func (p *Plan) step(path string) *Step {

@@ -22,6 +22,8 @@ type planner struct {
 	rules     *scope.Scope
 	cursor    *sysroot.Cursor
 	decided   map[string]bool
+	// unremoved are the states of the fingerprint-only files that were wished away, but stay.
+	unremoved map[string]entry.State
 	contents  verifier
 	held      atomic.Int64 // bytes of content in the steps
 	source    entry.ID     // of the only path
@@ -37,6 +39,7 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 		return nil, err
 	}
 	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo, Kept: sel.kept}, selection: sel, rules: rules, decided: map[string]bool{}}
+	p.unremoved = map[string]entry.State{}
 	p.cursor = scan.Cursor(c.Machine.Root, rules)
 	defer p.cursor.Close()
 	p.contents.verdicts = map[entry.Hash]*verdict{}
@@ -167,9 +170,12 @@ func (p *planner) grant(d *store.Delta, w wish) {
 	if !w.wanted {
 		return
 	}
-	want, obstacle := reachable(have, want, p.options.MetadataOnly || w.keepContent != "", p.rules.Digest(path))
+	want, obstacle := reachable(have, want, w, p.options.MetadataOnly || w.keepContent != "")
 	if obstacle != "" && (obstacle != OtherKind || path == p.selection.only) {
 		p.leave(path, obstacle, "")
+	}
+	if obstacle != "" && w.state.Kind == entry.Absent {
+		p.unremoved[path] = have
 	}
 	if want.Kind != entry.Absent {
 		want.Metadata = keepingLabel(want.Metadata, have.Metadata)

@@ -24,7 +24,7 @@ func (e *Engine) Preview(v *store.View, selector Selector, options Options) (pla
 // from history may be out of reach once the plan's view is closed.
 func (s *Step) Content() ([]byte, error) {
 	switch {
-	case s.Want.Kind != entry.File || s.Action() != Write:
+	case !s.Want.Kind.Regular() || s.Action() != Write:
 		return nil, nil
 	case s.Drafted():
 		return s.supply()

@@ -35,6 +35,8 @@ type Recovery struct {
 	Paths int
 	// Leftovers are the paths that are on neither side.
 	Leftovers []Leftover
+	// Displaced says where the restore has shelved what history does not have.
+	Displaced []Displaced
 }
 
 // Recover brings any interrupted restore to an end. It writes nothing if there is none.
@@ -115,8 +117,16 @@ func (x *execution) recover(preferred Side) (Recovery, error) {
 	recovery := Recovery{Set: x.journal.Set, Paths: len(whole.Steps), Leftovers: whole.Leftovers}
 	var failures error
 	for attempt, side := range order {
-		if attempt > 0 {
-			if whole, _, err = x.takeStock(); err != nil {
+		if side == Old {
+			err = x.unshelve(whole, sides)
+			if err != nil {
+				failures = cmp.Or(failures, err)
+				continue
+			}
+		}
+		if attempt > 0 || len(whole.Displaced) > 0 {
+			whole, sides, err = x.takeStock()
+			if err != nil {
 				return Recovery{}, err
 			}
 		}
@@ -125,7 +135,7 @@ func (x *execution) recover(preferred Side) (Recovery, error) {
 			return Recovery{}, err
 		}
 		// Content that was given, not taken from history, is gone with the process.
-		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, func(l Leftover) bool { return l.Reason == Damaged || l.Reason == NotKept }) {
+		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, lacksContent) {
 			continue
 		}
 		if _, err = x.preflight(plan); err == nil {
@@ -134,11 +144,35 @@ func (x *execution) recover(preferred Side) (Recovery, error) {
 		}
 		if err == nil {
 			recovery.Side, recovery.Leftovers = side, append(recovery.Leftovers, plan.Leftovers...)
+			recovery.Displaced = slices.Concat(whole.Displaced, plan.Displaced)
 			return recovery, x.recordRecovery(whole, side)
 		}
 		failures = cmp.Or(failures, err)
 	}
 	return Recovery{}, failures
+}
+
+func lacksContent(left Leftover) bool {
+	return slices.Contains([]Reason{Damaged, NotKept, NeverStored, Protected}, left.Reason)
+}
+
+// unshelve puts back what the restore has shelved, unless its path was changed by hand since.
+func (x *execution) unshelve(whole *Plan, sides []Side) error {
+	w, err := x.newWork(whole, x.journal.Token)
+	if err != nil {
+		return err
+	}
+	for i := range whole.Steps {
+		at := slices.IndexFunc(whole.Displaced, func(moved Displaced) bool { return moved.Path == whole.Steps[i].Path })
+		if at < 0 || sides[i] != New {
+			continue
+		}
+		err := w.unshelve(whole.Displaced[at])
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // takeStock returns the journal's plan and the side that each step is on, having
@@ -147,6 +181,20 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	whole, err := x.journal.plan(x.view)
 	if err != nil {
 		return nil, nil, err
+	}
+	w, err := x.newWork(whole, x.journal.Token)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = w.checkWritable()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, step := range w.outermost() {
+		err := w.mend(step.Path)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 	sides := make([]Side, len(whole.Steps))
 	byPath := map[string]Side{}
@@ -164,29 +212,28 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	for i := range whole.Steps {
 		sides[i] = byPath[whole.Steps[i].Path]
 	}
-	w, err := x.newWork(whole, x.journal.Token)
-	if err == nil {
-		err = w.checkWritable()
-	}
-	if err == nil {
-		err = x.sweep(w, whole, whole, func(step *Step, aside entry.State) bool {
-			// Beside a path that is still old lies only what was being staged.
-			ours := byPath[step.Path] == Old || aside.SameContent(step.Want) || aside.Kind == entry.File && aside.Size == 0
-			return !ours && !sameButFlags(aside, step.Have)
-		})
-	}
-	if err == nil {
-		// What was renamed before a kill may not be on the disk yet.
-		err = w.syncExisting()
-	}
+	err = x.sweep(w, whole, whole, func(step *Step, aside entry.State) bool {
+		// Beside a path that is still old lies only what was being staged.
+		empty := aside.Kind == entry.File && aside.Size == 0
+		ours := byPath[step.Path] == Old || aside.SameContent(step.Want) || empty
+		return !ours && !sameButFlags(aside, step.Have)
+	})
 	if err != nil {
 		return nil, nil, err
 	}
-	leftovers := whole.Leftovers
-	if whole, err = x.journal.plan(x.view); err == nil { // the sweep may have saved a later state
-		whole.Leftovers = leftovers
+	// What was renamed before a kill may not be on the disk yet.
+	err = w.syncExisting()
+	if err != nil {
+		return nil, nil, err
 	}
-	return whole, sides, err
+	// The sweep may have saved a later state.
+	latest, err := x.journal.plan(x.view)
+	if err != nil {
+		return nil, nil, err
+	}
+	latest.Leftovers = whole.Leftovers
+	latest.Displaced, err = w.findShelved()
+	return latest, sides, err
 }
 
 // sideOf says where a path in the given state stands.
@@ -220,9 +267,9 @@ func toSide(whole *Plan, side Side) Selector {
 			case step.sideOf(d.After()) == neither:
 				return byHand(d)
 			case side == Old:
-				return wish{wanted: true, state: step.Have, from: step.Saved}, nil
+				return wish{wanted: true, state: step.Have, from: step.Saved, removesUnstored: true}, nil
 			}
-			return wish{wanted: true, state: step.Want, from: step.From}, nil
+			return wish{wanted: true, state: step.Want, from: step.From, removesUnstored: true}, nil
 		}}, nil
 	}
 }

@@ -102,22 +102,6 @@ func TestOnlyWhatIsProvenAbsentIsRemoved(t *testing.T) {
 	f.expectOutput("ls etc", "old\nsmartconfig")
 }
 
-func TestWhatHistoryCannotKeepIsNeverDestroyed(t *testing.T) {
-	for name, c := range map[string]struct{ script, message string }{
-		"key":       {privateKey + " >etc/x", "fingerprint-only"},
-		"oversized": {"truncate -s 9M etc/x", "too large"},
-		"excluded":  {"rm etc/x; mkdir -p etc/x/.git", "holds a file that history cannot keep"},
-		"key below": {"rm etc/x; mkdir -p etc/x/y; : >etc/x/z; " + privateKey + " >etc/x/y/k", "/etc/x/y/k"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t, "echo plain >etc/x")
-			plain := f.newest("/etc/x")
-			f.change(c.script)
-			f.refused(restore.Entry(plain), forced, c.message)
-		})
-	}
-}
-
 func TestFIFOInTheWayIsNamedAndNeverOpened(t *testing.T) {
 	f := newFixture(t, "echo plain >etc/x")
 	plain := f.newest("/etc/x")

@@ -44,6 +44,8 @@ func (e *Engine) OpenDraft(path string, options Options) (Draft, error) {
 		return Draft{}, err
 	case reading.Withheld == entry.Unreadable:
 		return Draft{}, &fs.PathError{Op: "read", Path: path, Err: fs.ErrPermission}
+	case reading.Withheld == entry.Oversized:
+		return Draft{}, Leftover{Path: path, Reason: TooLarge}
 	case info.Exists() && info.Kind != entry.File:
 		return Draft{}, fmt.Errorf("%s is not a regular file", path)
 	}

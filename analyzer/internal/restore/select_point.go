@@ -10,6 +10,7 @@ import (
 	"smartconfig/shared/machine"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
+	"smartconfig/shared/secret"
 	"smartconfig/shared/store"
 )
 
@@ -63,7 +64,7 @@ func At(point entry.ID, paths []string) Selector {
 				// Even a missing one stays so: its user may have stopped those jobs on purpose.
 				w.keepContent = Crontab
 			case d.After().Kind.Regular():
-				w.keepContent = reasonToKeep(rules, d.Path())
+				w.keepContent = c.reasonToKeep(rules, d, w.state)
 			}
 			return w, nil
 		}
@@ -71,12 +72,29 @@ func At(point entry.ID, paths []string) Selector {
 	}
 }
 
-func reasonToKeep(rules *scope.Scope, path string) Reason {
+// reasonToKeep says why a file that was not named keeps its present content, if it does.
+// A file that a crash has filled with zeros has none worth keeping.
+func (c *inquiry) reasonToKeep(rules *scope.Scope, d *store.Delta, want entry.State) Reason {
+	path, have := d.Path(), d.After()
+	credential := slices.Contains(AccountFiles, path) || grantsLogin(path)
+	replacesSecret := have.Withheld == entry.Secret && want.Kind != entry.Absent && want.Kind != entry.Fingerprint && !have.SameContent(want)
+	spared := credential || replacesSecret || rules.Pinned(path)
+	if !spared {
+		return ""
+	}
+	content := d.Content()
+	if have.Kind == entry.Fingerprint {
+		content, _ = c.Machine.Root.ReadFile(path, scan.DefaultLimits.Content) // What cannot be read is judged by its path.
+	}
 	switch {
-	case slices.Contains(AccountFiles, path), grantsLogin(path):
+	case secret.Blank(content), credential && secret.Zeroed(content):
+		return ""
+	case credential:
 		return Credential
 	case rules.Pinned(path):
 		return Pinned
+	case rules.Digest(path), secret.Whole(path, content):
+		return Credential // A real key has taken a placeholder's place, and something may depend on it.
 	}
 	return ""
 }

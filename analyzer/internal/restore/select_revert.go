@@ -10,8 +10,11 @@ import (
 type Former struct {
 	// Entry is one of the engine's store. For a path that was absent it needs only a Path.
 	entry.Entry
-	// Content, unless nil, stands in for the store's, which may be damaged.
+	// Content, unless nil, stands in for the store's, which may be damaged. With
+	// it even a fingerprint-only entry can be put back, and it never enters the store.
 	Content []byte
+	// RemoveUnstored lets a fingerprint-only file be moved away, if the path was absent.
+	RemoveUnstored bool
 	// Keep, if set, is why a file that exists keeps its content.
 	Keep Reason
 }
@@ -23,7 +26,7 @@ func Revert(request scan.Request, concerns func(tree string) bool, former func(*
 	return func(c *inquiry) (*selection, error) {
 		ask := func(d *store.Delta) (wish, error) {
 			was := former(c.view, d)
-			w := wish{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep}
+			w := wish{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep, removesUnstored: was.RemoveUnstored}
 			if content := was.Content; content != nil {
 				w.supply = func() ([]byte, error) { return content, nil }
 			}

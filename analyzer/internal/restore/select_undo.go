@@ -22,13 +22,15 @@ func UndoEntries(entries []entry.Entry) Selector {
 func UndoPath(path string) Selector {
 	return func(c *inquiry) (*selection, error) {
 		request := scan.Request{Targets: scan.Named([]string{path})}
-		// Secret content cannot go back, and must not stand in the way for ever.
 		unrecorded := func(d *store.Delta) bool {
 			return !d.Before.Same(d.After()) && (d.Before.ID != 0 || d.Absence != nil)
 		}
 		var found []string
 		_, err := c.eachDelta(request, func(d *store.Delta) error {
-			if unrecorded(d) && (d.Path() == path || d.After().Kind != entry.Fingerprint || !d.Before.Metadata.Equal(d.After().Metadata)) {
+			// A key that was rotated cannot go back, and must not stand in the way for ever.
+			rotated := d.Before.Kind == entry.Fingerprint && d.After().Kind == entry.Fingerprint && d.Before.Metadata.Equal(d.After().Metadata)
+			counts := d.Path() == path || !rotated
+			if unrecorded(d) && counts {
 				found = append(found, d.Path())
 			}
 			return nil
@@ -131,7 +133,8 @@ func (c *inquiry) reversal(change *history.Change, d *store.Delta) (wish, error)
 	w := wishFor(change.Before.Entry)
 	w.keepFlags = have.Flags &^ after.Flags
 	// Under these two, later content is safe anyway.
-	metadataOnly := c.options.MetadataOnly || have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint
+	unstored := have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint && w.state.Kind == entry.Fingerprint
+	metadataOnly := c.options.MetadataOnly || unstored
 	if c.options.Force || have.Same(after) || have.Same(w.state) || metadataOnly && have.Metadata.Equal(after.Metadata) {
 		return w, nil
 	}

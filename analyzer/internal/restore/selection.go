@@ -56,6 +56,8 @@ type wish struct {
 	from   entry.ID
 	// supply, unless nil, reads the state's content, which need not be in the store.
 	supply func() ([]byte, error)
+	// removesUnstored lets a wish for absence shelve a fingerprint-only file.
+	removesUnstored bool
 	// keepContent, if set, is why only the metadata is wanted of a file that exists.
 	keepContent Reason
 	// keepFlags are put back even though the wanted state lacks them.
@@ -127,14 +129,20 @@ func Entry(e entry.Entry) Selector {
 				return wish{}, nil
 			}
 			have := d.After()
-			secret, err := c.view.Secret(e.Path, e.State)
-			secret = secret && have.Kind != entry.Dir && have.Kind != entry.Link || e.Kind == entry.Fingerprint
-			if secret && !c.options.MetadataOnly && !c.public(e.Path, e.State) {
-				return deny(NeverStored, ""), err
+			unstored := e.Kind == entry.Fingerprint && !c.public(e.Path, e.State)
+			if e.Kind == entry.Absent && have.Kind != entry.Dir && have.Kind != entry.Link {
+				secret, err := c.view.Secret(e.Path, e.State)
+				if err != nil {
+					return wish{}, err
+				}
+				unstored = secret
+			}
+			if unstored && !c.options.MetadataOnly {
+				return deny(NeverStored, ""), nil
 			}
 			w := wishFor(e)
 			w.keepFlags = have.Flags
-			return w, err
+			return w, nil
 		}}, nil
 	}
 }

@@ -7,11 +7,15 @@ import (
 )
 
 // reachable returns the state nearest to want that a path in the state have can
-// safely be given, and what stands in the way of the rest. digest says that any
-// file at the path is fingerprint-only.
-func reachable(have, want entry.State, metadataOnly, digest bool) (entry.State, Reason) {
-	alike := have.Kind == want.Kind || have.Kind.Regular() && want.Kind.Regular()
-	unstored := want.Kind == entry.Fingerprint || want.Kind == entry.File && digest
+// safely be given, and what stands in the way of the rest. Any stored or supplied
+// version can take the place of a fingerprint-only file, which is then shelved.
+func reachable(have, want entry.State, w wish, metadataOnly bool) (entry.State, Reason) {
+	bothFiles := have.Kind.Regular() && want.Kind.Regular()
+	alike := bothFiles || have.Kind == want.Kind
+	leftInPlace := metadataOnly
+	if want.Kind == entry.Absent && !w.removesUnstored {
+		leftInPlace = true
+	}
 	var obstacle Reason
 	switch {
 	case have.SameContent(want) && want.Hash.Unknown() && !want.Metadata.Equal(have.Metadata):
@@ -20,11 +24,13 @@ func reachable(have, want entry.State, metadataOnly, digest bool) (entry.State, 
 		return withMetadata(have, want.Metadata), ""
 	case metadataOnly && !alike:
 		return have, OtherKind
-	case have.Withheld == entry.Secret:
+	case want.Kind == entry.Fingerprint && w.supply == nil && have.Withheld == entry.Secret:
 		obstacle = Protected
-	case unstored:
+	case want.Kind == entry.Fingerprint && w.supply == nil:
 		obstacle = NeverStored
-	case have.Kind == entry.Fingerprint:
+	case leftInPlace && have.Withheld == entry.Secret:
+		obstacle = Protected
+	case leftInPlace && have.Kind == entry.Fingerprint:
 		obstacle = TooLarge
 	case metadataOnly:
 		return withMetadata(have, want.Metadata), ""

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"errors"
 	"slices"
 
 	"smartconfig/shared/entry"
@@ -45,42 +46,135 @@ func (w *work) removeTree(top string) error {
 	})
 }
 
-// sweep deletes what lies aside of each of a plan's paths. First it looks for an
-// edit that landed after the journal was written, which isNew tells from the
-// path's step in whole and the state found. Such an edit is recorded or, if
-// history cannot keep it, left where it lies and reported in the plan.
+// sweep clears away what lies aside of each of a plan's paths. What history has is
+// deleted, and the rest is shelved. First it looks for an edit that landed after the
+// journal was written, which isNew tells from the path's step in whole and the
+// state found. Such an edit is recorded or, if history cannot keep it, shelved and
+// reported among the plan's leftovers.
 func (x *execution) sweep(w *work, whole, plan *Plan, isNew func(*Step, entry.State) bool) error {
-	cursor := w.cursor()
-	defer cursor.Close()
-	for _, top := range w.where(func(s *Step) bool { return s.Action() != Adjust && (x.recovering || w.carrier(s.Path) == nil) }) {
-		aside, found, keep := w.aside(top.Path), false, false
-		var late []entry.Reading
-		err := visitTree(cursor, aside, func(path string) error {
-			reading, info, err := cursor.Read(path, scan.DefaultLimits.Content)
-			reading.Path, reading.Stamp, found = top.Path+path[len(aside):], entry.Stamp{}, true
-			if step := whole.step(reading.Path); step == nil {
-				keep = true
-			} else if !info.Special && isNew(step, reading.State) {
-				late = append(late, reading)
-			}
-			return err
-		})
-		if cursor.Close(); err == nil && !keep && len(late) > 0 {
-			keep, err = x.saveLate(whole, late)
+	for _, top := range w.where(func(s *Step) bool { return s.Action() != Adjust }) {
+		if !x.recovering && w.carrier(top.Path) != nil {
+			continue
 		}
-		switch {
-		case err != nil:
+		found, err := w.inspectAside(top.Path, whole, isNew)
+		if err != nil {
 			return err
-		case keep:
-			plan.Leftovers = append(plan.Leftovers, Leftover{Path: top.Path, Reason: SetAside, Detail: aside})
-		case found:
-			if err := w.removeTree(aside); err != nil {
+		}
+		if !found.anything {
+			continue
+		}
+		if !found.unstored && len(found.late) > 0 {
+			found.unstored, err = x.saveLate(whole, found.late)
+			if err != nil {
 				return err
 			}
-			x.checkpoint(Swept)
 		}
+		if found.unstored {
+			err = w.shelveAndReport(top, plan, x.recovering || top.SetsAside())
+		} else {
+			err = w.removeTree(w.aside(top.Path))
+		}
+		if err != nil {
+			return err
+		}
+		x.checkpoint(Swept)
 	}
 	return nil
+}
+
+// remains is what lies aside of one path.
+type remains struct {
+	anything bool
+	// unstored is set if history does not have all of it.
+	unstored bool
+	// late are the files that were edited after the journal was written.
+	late []entry.Reading
+}
+
+func (w *work) inspectAside(top string, whole *Plan, isNew func(*Step, entry.State) bool) (remains, error) {
+	cursor := w.cursor()
+	defer cursor.Close()
+	var found remains
+	aside := w.aside(top)
+	err := visitTree(cursor, aside, func(path string) error {
+		reading, info, err := cursor.Read(path, scan.DefaultLimits.Content)
+		if err != nil {
+			return err
+		}
+		found.anything = true
+		reading.Path, reading.Stamp = top+path[len(aside):], entry.Stamp{}
+		step := whole.step(reading.Path)
+		switch {
+		case step == nil:
+			found.unstored = true
+		case step.Have.Kind == entry.Fingerprint && step.Have.SameContent(reading.State):
+			found.unstored = true
+		case !info.Special && isNew(step, reading.State):
+			found.late = append(found.late, reading)
+		}
+		return nil
+	})
+	return found, err
+}
+
+// shelveAndReport counts as a leftover what the person was not told would be shelved.
+func (w *work) shelveAndReport(top *Step, plan *Plan, foreseen bool) error {
+	to, err := w.shelve(top.Path)
+	if err != nil {
+		return err
+	}
+	if foreseen {
+		plan.Displaced = append(plan.Displaced, Displaced{top.Path, to})
+	} else {
+		plan.Leftovers = append(plan.Leftovers, Leftover{Path: top.Path, Reason: SetAside, Detail: to})
+	}
+	return nil
+}
+
+// shelveAll is the sweep of a restore without a store. It goes on past a failure,
+// so that as little as possible is left beside the paths.
+func (w *work) shelveAll() error {
+	var failures error
+	for _, step := range w.outermost() {
+		failures = errors.Join(failures, w.shelveOrDiscard(step))
+	}
+	return failures
+}
+
+func (w *work) shelveOrDiscard(step *Step) error {
+	aside := w.aside(step.Path)
+	err := w.mend(step.Path)
+	if err != nil {
+		return err
+	}
+	cursor := w.cursor()
+	defer cursor.Close()
+	reading, info, err := cursor.Read(aside, scan.DefaultLimits.Content)
+	if err != nil || !info.Exists() {
+		return err
+	}
+	// A directory that was to go may have been moved in part, by a step that then failed.
+	partlyMoved := step.clearsDirectory() && reading.Kind == entry.Dir
+	if !w.placed[step.Path] && !partlyMoved {
+		return w.removeTree(aside)
+	}
+	return w.shelveAndReport(step, w.Plan, true)
+}
+
+// mend ends an exchange that the filesystem could not make in one step, if one was cut short.
+func (w *work) mend(path string) error {
+	cursor := w.cursor()
+	defer cursor.Close()
+	parent, name := entry.Split(path)
+	dir, err := cursor.Dir(parent)
+	if sysroot.Missing(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_, staged := entry.Split(w.aside(path))
+	return dir.Mend(staged, name)
 }
 
 // saveLate records readings as the last state before the restore, unless one
