@@ -117,6 +117,11 @@ linters:
           deny:
             - { pkg: smartconfig/analyzer, desc: "features read the settings, which know none of them" }
 
+        content-goes-through-the-gate:
+          files: ["${config-path}/analyzer/**", "!$test", "!**/internal/changes/**", "!**/internal/check/**"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/redact, desc: "package changes decides what is masked" }
+
         pebble-only-in-store:
           files: [$all, "!$test", "!${config-path}/shared/store/**", "!${config-path}/shared/objects/**"]
           deny:

@@ -31,7 +31,7 @@ const (
 echo web1 >hostname; echo 10.0.0.1 web1 >>hosts; printf 'ID=debian\nVERSION_ID="12"\n' >os-release
 echo web1 public >ssh/ssh_host_ed25519_key.pub
 mkdir -p app/conf.d was-link; echo workers=8 >app/app.conf; : >app/conf.d/empty; ln -s app.conf app/current
-echo inside >was-link/file; ln -s app was-dir; echo hello >motd; chmod 640 motd; echo 'password = hunter2xyzzy' >db.conf
+echo inside >was-link/file; ln -s app was-dir; echo hello >motd; chmod 664 motd; echo 'password = hunter2xyzzy' >db.conf
 echo MaxAuthTries 3 >>ssh/sshd_config
 `
 	canary = `

@@ -1,11 +1,10 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/history"
-	"smartconfig/analyzer/internal/redact"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
@@ -14,11 +13,11 @@ import (
 type catCommand struct {
 	What   string `arg:"" name:"id|path" help:"An entry, or a path."`
 	At     string `placeholder:"POINT" help:"The path as it was at POINT, not as last recorded."`
-	Reveal bool   `help:"Print passwords and tokens."`
+	Reveal bool   `help:"Print passwords, tokens and private files."`
 }
 
 func (*catCommand) Help() string {
-	return `Prints the exact stored bytes, or a link's target. Passwords and tokens are masked on a terminal; into a pipe or a file, content that has any needs --reveal.
+	return `Prints the exact stored bytes, or a link's target. On a terminal, passwords and tokens are masked, and so is every value in a file that other users may not read. Into a pipe or a file, such content needs --reveal.
 
 ` + pointHelp + `
 
@@ -35,26 +34,24 @@ func (c *catCommand) Run(s *session) error {
 	}
 	defer view.Close()
 	e, err := c.entry(s, view)
-	if err == nil {
-		err = refuseFingerprint(view, e)
-	}
 	if err != nil {
 		return err
 	}
-	var content []byte
+	gate := s.gate(view, c.Reveal)
+	if err := gate.RefuseFingerprint(e); err != nil {
+		return err
+	}
 	switch e.Kind {
 	case entry.Absent:
 		return hinted{fmt.Errorf("%s did not exist then", e.Path), s.command("log", e.Path)}
 	case entry.Dir:
 		return hinted{fmt.Errorf("%s was a directory", e.Path), s.command("log", e.Path)}
-	case entry.Link:
-		content = []byte(e.Target + "\n")
-	default:
-		if content, err = view.Content(e); err != nil {
-			return err
-		}
 	}
-	return c.print(s, e, content)
+	content, err := gate.Read(e)
+	if err != nil {
+		return err
+	}
+	return c.print(s, gate, e, content)
 }
 
 func (c *catCommand) entry(s *session, v *store.View) (entry.Entry, error) {
@@ -82,42 +79,25 @@ func (c *catCommand) entry(s *session, v *store.View) (entry.Entry, error) {
 	return then.Entry, err
 }
 
-// refuseFingerprint fails for an entry whose content must not be asked for, whatever its kind.
-func refuseFingerprint(v *store.View, e entry.Entry) error {
-	secret, err := v.Secret(e.Path, e.State)
+func (c *catCommand) print(s *session, gate *changes.Gate, e entry.Entry, content changes.Content) error {
+	hidden, forProgram := content.Hidden != "", s.JSON || !s.out.terminal
 	switch {
-	case err != nil:
-		return err
-	case secret:
-		return fmt.Errorf("%s is fingerprint-only, so its content is never shown", e.Path)
-	case e.Kind == entry.Fingerprint:
-		return fmt.Errorf("%s is fingerprint-only in %v, as it was %s", e.Path, e.ID, e.Withheld)
-	}
-	return nil
-}
-
-func (c *catCommand) print(s *session, e entry.Entry, content []byte) error {
-	hidden := false
-	if !c.Reveal {
-		content, hidden = redact.Mask(e.Path, content)
-	}
-	switch {
-	case hidden && (!s.out.terminal || s.JSON):
+	case hidden && forProgram:
 		// Masked bytes must never end up in place of a real file.
-		return hinted{errors.New(e.Path + " holds passwords or tokens, which are written out only with --reveal"), s.again("--reveal")}
+		return hinted{fmt.Errorf("%s %s, so it is written out only with --reveal", e.Path, content.Hidden), s.again("--reveal")}
 	case s.JSON:
 		printJSON(s.out, struct {
 			entryJSON
 			Content []byte `json:"content_base64"`
-		}{newEntryJSON(e), content})
+		}{gatedEntryJSON(gate, e), content.Bytes})
 	case s.out.terminal:
 		s.page()
-		s.out.WriteString(printable.Text(string(content)))
+		s.out.WriteString(printable.Text(string(content.Bytes)))
 	default:
-		s.out.Write(content)
+		s.out.Write(content.Bytes)
 	}
 	if hidden {
-		s.remark("passwords and tokens are masked; add --reveal to see them")
+		s.remark("masked, as it %s; add --reveal to see all of it", content.Hidden)
 	}
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/analyzer/internal/textdiff"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/scan"
@@ -21,9 +21,11 @@ type diffCommand struct {
 	At       string   `aliases:"since" placeholder:"POINT" help:"Compare with history at POINT, not its newest state."`
 	Stat     bool     `help:"Print a line for each path, not its diff."`
 	ExitCode bool     `help:"Exit with 3 if anything differs."`
-	Reveal   bool     `help:"Show passwords and tokens."`
+	Reveal   bool     `help:"Show passwords, tokens and private files."`
 
-	differ                `kong:"-"`
+	*session              `kong:"-"`
+	view                  *store.View
+	gate                  *changes.Gate
 	found, added, removed int
 	bySize                int // paths that only look the same
 }
@@ -55,7 +57,7 @@ func (c *diffCommand) Run(s *session) error {
 		return err
 	}
 	defer view.Close()
-	c.differ = differ{s, view, c.Reveal}
+	c.session, c.view, c.gate = s, view, s.gate(view, c.Reveal)
 	if set, _ := restore.Interrupted(view); set != 0 {
 		s.remark("restore %v has not ended; if it was interrupted: %s", set, s.inline("recover"))
 	}
@@ -76,11 +78,11 @@ func (c *diffCommand) Run(s *session) error {
 }
 
 func (c *diffCommand) entries(ids []entry.ID) error {
-	sides := make([]version, len(ids))
+	sides := make([]changes.Version, len(ids))
 	for i, id := range ids {
 		e, err := c.view.Entry(id)
 		if err == nil {
-			err = refuseFingerprint(c.view, e)
+			err = c.gate.RefuseFingerprint(e)
 		}
 		if sides[i].Entry = e; err != nil {
 			return err
@@ -94,16 +96,12 @@ func (c *diffCommand) entries(ids []entry.ID) error {
 		if d.Path() != path {
 			return nil
 		}
-		return c.report(path, sides[0], onDisk(d))
+		return c.report(path, sides[0], changes.OnDisk(d))
 	})
 	if err == nil && c.found == 0 && !c.problems && !c.JSON {
 		c.remark("%s is as in %v; for what that entry changed: %s", path, ids[0], c.inline("show", ids[0].String()))
 	}
 	return err
-}
-
-func onDisk(d *store.Delta) version {
-	return version{entry.Entry{Path: d.Path(), State: d.After()}, d.Content()}
 }
 
 func (c *diffCommand) pointAgainstDisk() error {
@@ -119,18 +117,18 @@ func (c *diffCommand) pointAgainstDisk() error {
 	request := scan.Request{Targets: scan.Named(paths), TrustStamps: true, ChangedAfter: point}
 	err = c.scan(request, past.Expect, func(d *store.Delta) error {
 		if c.At == "" {
-			return c.report(d.Path(), version{Entry: d.Before}, onDisk(d))
+			return c.report(d.Path(), changes.Version{Entry: d.Before}, changes.OnDisk(d))
 		}
 		then, err := past.Of(d)
 		switch {
 		case errors.Is(err, store.ErrNotKept):
-			return c.print(&difference{path: d.Path(), notes: []string{"that version is " + store.ErrNotKept.Error()}}, "unknown")
+			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"that version is " + store.ErrNotKept.Error()}}, "unknown")
 		case err != nil || !then.Known && d.After().Kind == entry.Absent:
 			return err
 		case !then.Known:
-			return c.print(&difference{path: d.Path(), notes: []string{"has no recorded state from that time"}}, "unknown")
+			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"has no recorded state from that time"}}, "unknown")
 		}
-		return c.report(d.Path(), version{Entry: then.Entry}, onDisk(d))
+		return c.report(d.Path(), changes.Version{Entry: then.Entry}, changes.OnDisk(d))
 	})
 	if err == nil && c.found == 0 && c.At == "" && !c.JSON && !c.problems {
 		err = c.pointToLastChange(paths)
@@ -164,22 +162,22 @@ func (c *diffCommand) scan(request scan.Request, expect func([]store.Delta) erro
 	return nil
 }
 
-func (c *diffCommand) report(path string, before, after version) error {
+func (c *diffCommand) report(path string, before, after changes.Version) error {
 	if before.Same(after.State) {
 		if before.ComparesBySize(after.State) {
 			c.bySize++
 		}
 		return nil
 	}
-	diff, err := c.compare(path, before, after)
+	diff, err := c.gate.Compare(path, before, after)
 	if err != nil {
 		return err
 	}
 	return c.print(diff, entry.Describe(before.State, after.State))
 }
 
-func (c *diffCommand) print(diff *difference, what entry.What) (err error) {
-	added, removed := textdiff.Count(diff.hunks)
+func (c *diffCommand) print(diff *changes.Diff, what entry.What) (err error) {
+	added, removed := diff.Count()
 	c.found, c.added, c.removed = c.found+1, c.added+added, c.removed+removed
 	switch {
 	case c.JSON:
@@ -191,19 +189,19 @@ func (c *diffCommand) print(diff *difference, what entry.What) (err error) {
 			Added   int        `json:"added"`
 			Removed int        `json:"removed"`
 			diffJSON
-		}{pathJSON: newPathJSON(diff.path), What: what, From: diff.before.ID, To: diff.after.ID, Added: added, Removed: removed}
+		}{pathJSON: newPathJSON(diff.Path), What: what, From: diff.Before.ID, To: diff.After.ID, Added: added, Removed: removed}
 		if !c.Stat {
-			report.diffJSON, err = diff.json()
+			report.diffJSON, err = newDiffJSON(diff)
 		}
 		printJSON(c.out, report)
 	case c.Stat:
-		line := fmt.Sprintf("%-*s  %s", widestWhat, what, printable.Line(diff.path))
+		line := fmt.Sprintf("%-*s  %s", widestWhat, what, printable.Line(diff.Path))
 		if added+removed > 0 {
 			line += "  " + c.out.paint(green, fmt.Sprint("+", added)) + " " + c.out.paint(red, fmt.Sprint("-", removed))
 		}
 		c.out.line("%s", line)
 	default:
-		err = diff.print(c.out)
+		err = printDiff(c.out, diff)
 	}
 	return err
 }

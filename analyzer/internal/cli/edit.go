@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/restore"
@@ -145,10 +146,10 @@ func (c *editCommand) printTheirChange(s *session, theirs restore.Draft) {
 		return
 	}
 	defer view.Close()
-	before, after := version{content: c.draft.Original}, version{content: theirs.Original}
+	before, after := changes.Version{Content: c.draft.Original}, changes.Version{Content: theirs.Original}
 	before.State, after.State = c.draft.Base, theirs.Base
-	if diff, err := (differ{session: s, view: view}).compare(c.draft.Path, before, after); err == nil {
-		_ = diff.print(s.out) // a write error sticks in s.out
+	if diff, err := s.gate(view, false).Compare(c.draft.Path, before, after); err == nil {
+		_ = printDiff(s.out, diff) // a write error sticks in s.out
 	}
 }
 

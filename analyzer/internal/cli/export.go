@@ -18,12 +18,12 @@ import (
 type exportCommand struct {
 	Output  string   `short:"o" required:"" placeholder:"FILE" help:"Where to write it."`
 	At      string   `placeholder:"POINT" help:"Export the machine as it was at POINT, not at its newest entry."`
-	Include []string `sep:"none" placeholder:"PATH" help:"Put in PATH although it holds a password or token."`
+	Include []string `sep:"none" placeholder:"PATH" help:"Put in PATH although it is private or holds a password or token."`
 	Exclude []string `sep:"none" placeholder:"PATH" help:"Leave out PATH."`
 }
 
 func (*exportCommand) Help() string {
-	return `Writes the recorded configuration at one point as one file, for "sc import" on another machine, and prints its SHA-256 and length. The file is not encrypted, so paths that hold a password or token are left out unless named. Fingerprint-only files are never in it.
+	return `Writes the recorded configuration at one point as one file, for "sc import" on another machine, and prints its SHA-256 and length. The file is not encrypted, so files that other users may not read, and those that hold a password or token, are left out unless named. Fingerprint-only files are never in it.
 
 ` + pointHelp + `
 
@@ -92,7 +92,7 @@ func (c *exportCommand) take(s *session, v *store.View) (_ *snapshot.Snapshot, e
 	if err != nil {
 		return nil, err
 	}
-	return snapshot.Take(v, point, c.Exclude)
+	return snapshot.Take(v, s.machine, point, c.Exclude)
 }
 
 // checkNewest looks for reasons why the newest entry is not the machine as it is.

@@ -4,6 +4,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/shared/entry"
 )
 
@@ -64,9 +65,10 @@ type diffJSON struct {
 func jsonTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 func newEntryJSON(e entry.Entry) entryJSON {
+	target := changes.MaskedTarget(e.State)
 	j := entryJSON{
 		ID: e.ID, Time: jsonTime(e.Time), pathJSON: newPathJSON(e.Path), Kind: e.Kind.String(),
-		Target: e.Target, TargetBase64: unlessUTF8(e.Target), What: e.What, Note: e.Note, Origin: e.Origin,
+		Target: target, TargetBase64: unlessUTF8(target), What: e.What, Note: e.Note, Origin: e.Origin,
 		Withheld: e.Withheld, Dropped: e.Dropped, Tier: e.Tier, Set: e.Set.String(), By: authorJSON(e.By), Message: e.Message, From: e.From,
 	}
 	if e.Kind != entry.Absent {
@@ -79,4 +81,12 @@ func newEntryJSON(e entry.Entry) entryJSON {
 		j.Flags = e.Flags.String()
 	}
 	return j
+}
+
+// gatedEntryJSON is newEntryJSON for a command that has --reveal.
+func gatedEntryJSON(gate *changes.Gate, e entry.Entry) entryJSON {
+	report := newEntryJSON(e)
+	report.Target = gate.Target(e.State)
+	report.TargetBase64 = unlessUTF8(report.Target)
+	return report
 }

@@ -31,7 +31,7 @@ type logCommand struct {
 	Search string   `short:"S" placeholder:"TEXT" help:"Only changes that add or remove TEXT."`
 	Patch  bool     `short:"p" help:"Show each change's diff."`
 	Follow bool     `short:"f" help:"Print oldest first, and keep printing new entries."`
-	Reveal bool     `help:"Show and search passwords and tokens."`
+	Reveal bool     `help:"Show and search passwords, tokens and private files."`
 
 	table *table // one for all that -f prints
 }
@@ -64,7 +64,7 @@ func (c *logCommand) Run(s *session) error {
 	}
 	s.page()
 	listed := query.Span
-	printed, more, err := c.print(s, view, reaching(history.Log(view, query), &listed.First), c.limit())
+	printed, more, err := c.print(s, view, reaching(c.entries(s, view, query), &listed.First), c.limit())
 	if !more {
 		listed = query.Span
 	}
@@ -85,6 +85,14 @@ func (c *logCommand) Run(s *session) error {
 	return nil
 }
 
+// entries yields what the query and -S pick, newest first.
+func (c *logCommand) entries(s *session, v *store.View, query history.Query) iter.Seq2[entry.Entry, error] {
+	if c.Search == "" {
+		return history.Log(v, query)
+	}
+	return s.gate(v, c.Reveal).Search(history.Log(v, query), c.Search)
+}
+
 func (c *logCommand) limit() int {
 	switch {
 	case c.Number != nil:
@@ -96,7 +104,7 @@ func (c *logCommand) limit() int {
 }
 
 func (c *logCommand) query(s *session, v *store.View) (query history.Query, err error) {
-	query = history.Query{Span: store.Always, Tier: c.Tier, By: c.By, Search: c.Search, Reveal: c.Reveal}
+	query = history.Query{Span: store.Always, Tier: c.Tier, By: c.By}
 	if uid, err := strconv.ParseUint(c.By, 10, 32); err == nil {
 		query.ByAlias = s.accounts().User(uint32(uid))
 	} else if path.IsAbs(c.By) {
@@ -130,7 +138,7 @@ func (c *logCommand) print(s *session, v *store.View, entries iter.Seq2[entry.En
 	if !s.JSON && !c.Patch {
 		return c.printTable(s, v, entries, limit)
 	}
-	d := differ{s, v, c.Reveal}
+	d := differ{s, v, s.gate(v, c.Reveal)}
 	for e, err := range entries {
 		switch {
 		case err != nil:
@@ -145,7 +153,7 @@ func (c *logCommand) print(s *session, v *store.View, entries iter.Seq2[entry.En
 			}
 			err = d.showEntry(e)
 		default:
-			printJSON(s.out, newEntryJSON(e))
+			printJSON(s.out, gatedEntryJSON(d.gate, e))
 		}
 		if printed++; err != nil || s.out.failed() != nil {
 			return printed, false, err
@@ -184,7 +192,7 @@ func (c *logCommand) printTable(s *session, v *store.View, entries iter.Seq2[ent
 func (c *logCommand) follow(s *session, view *store.View, query history.Query) error {
 	for limit := c.limit(); ; limit = 0 {
 		var found []entry.Entry
-		for e, err := range history.Log(view, query) {
+		for e, err := range c.entries(s, view, query) {
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -83,7 +84,7 @@ func (s *session) printDone(step *restore.Step, source entry.Entry) {
 	case step.Drafted():
 		line = fmt.Sprintf("saved %s (mode %v %s)", path, step.Want.Mode, s.owner(step.Want.Metadata))
 	case step.Want.Kind == entry.Link:
-		line = fmt.Sprintf("restored %s from %v (link to %s)", path, step.From, printable.Line(differ{session: s}.target(step.Want)))
+		line = fmt.Sprintf("restored %s from %v (link to %s)", path, step.From, printable.Line(changes.MaskedTarget(step.Want)))
 	default:
 		line = fmt.Sprintf("restored %s from %v (mode %v %s)", path, step.From, step.Want.Mode, s.owner(step.Want.Metadata))
 	}

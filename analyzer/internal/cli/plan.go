@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -243,19 +244,19 @@ func (s *session) printStepDiff(step *restore.Step) {
 		return
 	}
 	defer view.Close()
-	before := version{Entry: entry.Entry{ID: step.Saved, Path: step.Path, State: step.Have}}
+	before := changes.Version{Entry: entry.Entry{ID: step.Saved, Path: step.Path, State: step.Have}}
 	if step.Saved == 0 && step.Have.Kind == entry.File {
-		if before.content, _ = s.machine.Root.ReadFile(step.Path, step.Have.Size); entry.Sum(before.content) != step.Have.Hash {
+		if before.Content, _ = s.machine.Root.ReadFile(step.Path, step.Have.Size); entry.Sum(before.Content) != step.Have.Hash {
 			return
 		}
 	}
-	after := version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}}
+	after := changes.Version{Entry: entry.Entry{ID: step.From, Path: step.Path, State: step.Want}}
 	if step.Drafted() {
-		if after.content, err = step.Content(); err != nil {
+		if after.Content, err = step.Content(); err != nil {
 			return
 		}
 	}
-	if diff, err := (differ{session: s, view: view}).compare(step.Path, before, after); err == nil {
-		_ = diff.print(s.out) // a write error sticks in s.out
+	if diff, err := s.gate(view, false).Compare(step.Path, before, after); err == nil {
+		_ = printDiff(s.out, diff) // a write error sticks in s.out
 	}
 }

@@ -21,6 +21,8 @@ type seedCommand struct {
 	At   string `placeholder:"ID" help:"Take the source as it was just after this entry, not at its newest."`
 	seedFlags
 	replicaFlags
+
+	root *machine.Machine // the source, if --from names its root and not only its history
 }
 
 func (*seedCommand) Help() string {
@@ -47,7 +49,13 @@ func (c *seedCommand) Run(s *session) error {
 		return err
 	}
 	defer view.Close()
-	source, err := seed.Take(view, at, c.Exclude, s.machine)
+	if c.root != nil {
+		defer c.root.Close()
+	}
+	if c.root != nil && at == 0 {
+		c.warnOfUnrecorded(s, view)
+	}
+	source, err := seed.Take(view, c.root, at, c.Exclude, s.machine)
 	if unsettled, ok := errors.AsType[*seed.UnsettledError](err); ok {
 		return hinted{err, s.again("--at", unsettled.Before.String()) + "  # from just before that"}
 	} else if err != nil {
@@ -70,8 +78,8 @@ func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error
 	case isStore && c.Signer != "":
 		return nil, s.usage("%s is a store, which is not signed: --signer is for a replica", c.From)
 	case isStore:
-		if view, err = home.Read(); err == nil && at == 0 && home.Dir != c.From {
-			c.warnOfUnrecorded(s, view)
+		if view, err = home.Read(); err == nil && home.Dir != c.From {
+			c.root, _ = machine.Open(c.From, "") // Its history serves even if its files cannot be read.
 		}
 		return view, err
 	}
@@ -94,15 +102,9 @@ func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error
 	return view, nil
 }
 
-// warnOfUnrecorded is for a source that is a root. Its history serves even if its files cannot be read.
 func (c *seedCommand) warnOfUnrecorded(s *session, v *store.View) {
-	source, err := machine.Open(c.From, "")
-	if err != nil {
-		return
-	}
-	defer source.Close()
-	source.Frugal = true
-	if unrecorded, _ := seed.Unrecorded(source, v); unrecorded > 0 {
+	c.root.Frugal = true
+	if unrecorded, _ := seed.Unrecorded(c.root, v); unrecorded > 0 {
 		s.remark("sc: warning: the seed lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), tied(printable.Command("sc", "--root", c.From, "snapshot")))
 	}
 }

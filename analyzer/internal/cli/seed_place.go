@@ -19,7 +19,7 @@ const liveTimeout = 5 * time.Minute
 // seedFlags are shared by the commands that place a snapshot.
 type seedFlags struct {
 	Live      bool           `help:"Seed the running machine, not one under --root."`
-	Include   []string       `sep:"none" placeholder:"PATH" help:"Copy PATH although it is local, or holds a password or token."`
+	Include   []string       `sep:"none" placeholder:"PATH" help:"Copy PATH although it is local or private, or holds a password or token."`
 	Exclude   []string       `sep:"none" placeholder:"PATH" help:"Leave PATH as this machine has it."`
 	KeepExtra bool           `help:"Do not remove the paths that only this machine has."`
 	Verify    string         `placeholder:"CMD" help:"Commit if CMD succeeds, and abort if it fails."`
@@ -30,7 +30,7 @@ type seedFlags struct {
 	Force     bool           `help:"Go on despite another OS release, renumbered accounts or chattr flags."`
 }
 
-const seedHelp = `The machine keeps its identity: local paths (such as hostname, fstab, network settings and accounts), private keys and files with passwords stay as they are, and the plan lists them. Other paths that the source lacks are removed. Owners map by name.
+const seedHelp = `The machine keeps its identity: local paths (such as hostname, fstab, network settings and accounts), private keys, private files and files with passwords stay as they are, and the plan lists them. Other paths that the source lacks are removed. Owners map by name.
 
 The result is a trial, and is refused if it would stop a boot or a login. "sc commit" keeps it; "sc abort" or the machine's next boot puts everything back.`
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
@@ -12,7 +13,7 @@ import (
 
 type showCommand struct {
 	What   string `arg:"" name:"id|set" help:"An entry such as 1432, or a set such as s1400."`
-	Reveal bool   `help:"Show passwords and tokens."`
+	Reveal bool   `help:"Show passwords, tokens and private files."`
 }
 
 func (*showCommand) Help() string {
@@ -34,7 +35,7 @@ func (c *showCommand) Run(s *session) error {
 	}
 	defer view.Close()
 	s.page()
-	d := differ{s, view, c.Reveal}
+	d := differ{s, view, s.gate(view, c.Reveal)}
 	if isSet {
 		return d.showSet(set)
 	}
@@ -45,14 +46,21 @@ func (c *showCommand) Run(s *session) error {
 	return d.showEntry(e)
 }
 
+// differ prints entries with their diffs.
+type differ struct {
+	*session
+	view *store.View
+	gate *changes.Gate
+}
+
 func (d differ) showEntry(e entry.Entry) error {
-	diff, err := d.ofEntry(e)
+	diff, err := d.gate.OfEntry(e)
 	if err != nil {
 		return err
 	}
 	if d.JSON {
-		report := newEntryJSON(e)
-		report.diffJSON, err = diff.json()
+		report := gatedEntryJSON(d.gate, e)
+		report.diffJSON, err = newDiffJSON(diff)
 		printJSON(d.out, report)
 		return err
 	}
@@ -62,10 +70,10 @@ func (d differ) showEntry(e entry.Entry) error {
 	if e.AbsentSince != 0 {
 		d.field("absent", "since entry "+e.AbsentSince.String())
 	}
-	if len(diff.notes)+len(diff.hunks) > 0 {
+	if len(diff.Notes) > 0 || diff.HasLines() {
 		d.out.line("")
 	}
-	return diff.print(d.out)
+	return printDiff(d.out, diff)
 }
 
 func (d differ) printCircumstances(e entry.Entry) {
@@ -104,7 +112,7 @@ func (d differ) showSet(set entry.SetID) error {
 		}
 		return nil
 	}
-	changes, err := history.Changes(d.view, members)
+	summed, err := history.Changes(d.view, members)
 	if err != nil {
 		return err
 	}
@@ -113,7 +121,7 @@ func (d differ) showSet(set entry.SetID) error {
 	for _, e := range members {
 		last.By = last.By.Common(e.By)
 	}
-	d.out.line("%s  %s", d.out.paint(yellow, "set "+set.String()), count(len(changes), "path"))
+	d.out.line("%s  %s", d.out.paint(yellow, "set "+set.String()), count(len(summed), "path"))
 	d.printCircumstances(last)
 	d.out.line("")
 	list := table{out: d.out}
@@ -128,22 +136,22 @@ func (d differ) showSet(set entry.SetID) error {
 		list.add(r)
 	}
 	list.flush()
-	return d.printChanges(changes)
+	return d.printChanges(summed)
 }
 
 // printChanges leaves out what was first seen: that is no change, and there may be thousands.
-func (d differ) printChanges(changes []history.Change) error {
-	for _, change := range changes {
-		diff := &difference{path: change.After.Path, notes: []string{"the version before is " + store.ErrNotKept.Error()}}
+func (d differ) printChanges(summed []history.Change) error {
+	for _, change := range summed {
+		diff := changes.BeforeNotKept(change.After.Path)
 		var err error
 		if change.Before.Known {
-			diff, err = d.compare(change.After.Path, version{Entry: change.Before.Entry}, version{Entry: change.After})
+			diff, err = d.gate.Compare(change.After.Path, changes.Version{Entry: change.Before.Entry}, changes.Version{Entry: change.After})
 		} else if !change.Lost {
 			continue
 		}
 		if err == nil {
 			d.out.line("")
-			err = diff.print(d.out)
+			err = printDiff(d.out, diff)
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/textdiff"
@@ -149,24 +150,23 @@ func (r *report) excerpt(f *diagnose.Fault) []line {
 		return lines
 	}
 	cause := f.Cause
-	diff, err := differ{session: r.session, view: r.View}.compare(cause.After.Path, version{Entry: cause.Before.Entry}, version{cause.After, cause.Content})
+	before, after := changes.Version{Entry: cause.Before.Entry}, changes.Version{Entry: cause.After, Content: cause.Content}
+	diff, err := r.gate(r.View, false).Compare(cause.After.Path, before, after)
 	if err != nil {
 		return nil // the cause and the fix stand without it
 	}
 	var lines []line
 	nearest, runStart := 0, 0
-	for _, hunk := range diff.hunks {
-		for l := range hunk.Lines() {
-			if l.Op == textdiff.Context {
-				runStart = len(lines)
-				continue
-			}
-			if finding := f.Findings[0]; finding.Path == cause.After.Path && l.New >= 0 && l.New < finding.Line {
-				nearest = max(runStart, len(lines)-1)
-			}
-			text := strings.Join(strings.FieldsFunc(string(diff.shown(l)), func(c rune) bool { return c == ' ' || c == '\t' }), " ")
-			lines = append(lines, line{label: noLabel, text: string(l.Op) + " " + printable.Line(text), shade: opColor(l.Op), overflow: cut})
+	for l := range diff.Lines() {
+		if l.Op == textdiff.Context {
+			runStart = len(lines)
+			continue
 		}
+		if finding := f.Findings[0]; finding.Path == cause.After.Path && l.New >= 0 && l.New < finding.Line {
+			nearest = max(runStart, len(lines)-1)
+		}
+		text := strings.Join(strings.FieldsFunc(string(l.Text()), func(c rune) bool { return c == ' ' || c == '\t' }), " ")
+		lines = append(lines, line{label: noLabel, text: string(l.Op) + " " + printable.Line(text), shade: opColor(l.Op), overflow: cut})
 	}
 	r.excerpts[f] = slices.Concat(lines[nearest:], lines[:nearest])
 	return r.excerpts[f]

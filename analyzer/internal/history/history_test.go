@@ -155,21 +155,6 @@ func TestManyPathsAtOnceAreAsEachAlone(t *testing.T) {
 	}
 }
 
-func TestSearchFindsWhereTextCameAndWentButNotInsideASecret(t *testing.T) {
-	w := newWriter(t)
-	for _, content := range []string{"a\n", "a\nneedle\n", "b\nneedle\n", "b\n", "password=needle\n"} {
-		add(t, w, time.Time{}, file("/etc/f", content))
-	}
-	query := history.Query{Span: store.Always, Search: "needle"}
-	if got := ids(t, &w.View, query); !slices.Equal(got, []entry.ID{4, 2}) {
-		t.Errorf("got %v", got)
-	}
-	query.Reveal = true
-	if got := ids(t, &w.View, query); !slices.Equal(got, []entry.ID{5, 4, 2}) {
-		t.Errorf("revealed: got %v", got)
-	}
-}
-
 func TestFileIsAbsentOnceItsDirectoryIsKnownToBe(t *testing.T) {
 	w := newWriter(t)
 	add(t, w, time.Time{}, entry.Reading{Path: "/etc/d", State: entry.State{Kind: entry.Dir}}, file("/etc/d/f", "x"))

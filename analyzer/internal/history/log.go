@@ -25,10 +25,6 @@ type Query struct {
 	Tier uint8
 	// By is a user, a program or a package manager, and ByAlias another name for the same.
 	By, ByAlias string
-	// Search picks the entries that change how often it occurs in their path's content.
-	Search string
-	// Reveal lets Search see masked values.
-	Reveal bool
 }
 
 // Log yields the entries that a query picks, newest first. With paths, its cost
@@ -38,17 +34,13 @@ func Log(v *store.View, q Query) iter.Seq2[entry.Entry, error] {
 	if len(q.Paths) > 0 && !slices.Contains(q.Paths, "/") {
 		candidates = entriesBelow(v, q.Paths, q.Span)
 	}
-	picked := func(yield func(entry.Entry, error) bool) {
+	return func(yield func(entry.Entry, error) bool) {
 		for e, err := range candidates {
 			if (err != nil || q.picks(&e)) && !yield(e, err) || err != nil {
 				return
 			}
 		}
 	}
-	if q.Search != "" {
-		return q.search(v, picked)
-	}
-	return picked
 }
 
 // CheckRecorded fails with ErrNoHistory for the first of paths that has none.

@@ -8,6 +8,8 @@ type block struct {
 	indent  int    // of the name, which the lines of an indented block exceed
 	comment bool   // the block is commented out
 	closer  string // ends a delimited block
+	// keysOnly is set if the name, such as "keys", does not make every value a secret.
+	keysOnly bool
 }
 
 type blockKind int
@@ -15,7 +17,10 @@ type blockKind int
 const (
 	noBlock     blockKind = iota
 	yamlScalar            // after "name: |"
-	loneScalar            // after "name:", unless a mapping follows
+	loneScalar            // after "name:" or "name =": a value or a list, unless a mapping follows
+	continued             // after a backslash where the value should be
+	bracketed             // after "name = ["
+	section               // after a heading under which every value is secret
 	elementText           // after "<name>"
 	delimited             // after `name = """`, or a quote left open
 	accounts              // after cloud-init's "chpasswd:", where a line may be user:password
@@ -25,10 +30,13 @@ const (
 // openBlock reports whether the value at from starts a block, and if so masks
 // the part of it on this line.
 func (s *scanner) openBlock(set setting, sep separator, from int) bool {
+	rest := s.line[from:]
+	if s.openLaterValue(set, sep, from) {
+		return true
+	}
 	if set.kind != secretName || sep == space {
 		return false
 	}
-	rest := s.line[from:]
 	if hasAnyPrefix(rest, `"""`, "'''") {
 		s.block = block{kind: delimited, closer: rest[:3]}
 		s.maskDelimited(from + 3)
@@ -38,15 +46,74 @@ func (s *scanner) openBlock(set setting, sep separator, from int) bool {
 		return false
 	}
 	indicator := rest[:until(rest, 0, blank)]
+	if !hasAnyPrefix(indicator, "|", ">") || strings.Trim(indicator[1:], "+-123456789") != "" {
+		return false
+	}
+	s.block = block{kind: yamlScalar, indent: s.first, comment: s.comment}
+	return true
+}
+
+// openLaterValue reports whether a setting's value starts on the next line, or is
+// a list that runs on to it.
+func (s *scanner) openLaterValue(set setting, sep separator, from int) bool {
+	if s.comment || s.syntax == command {
+		return false
+	}
+	rest, leads := s.line[from:], set.start <= s.first+1
+	next := block{indent: s.first, keysOnly: !namesSecrets(s.line[set.start:set.end])}
 	switch {
-	case rest == "" && !s.comment && s.syntax == config:
-		s.block = block{kind: loneScalar, indent: s.first}
-	case hasAnyPrefix(indicator, "|", ">") && strings.Trim(indicator[1:], "+-123456789") == "":
-		s.block = block{kind: yamlScalar, indent: s.first, comment: s.comment}
+	case rest == `\` && !next.keysOnly:
+		next.kind = continued
+	case rest == "" && leads && s.syntax == config:
+		next.kind = loneScalar
+	case sep != space && at(rest, 0) == '[' && !strings.Contains(rest[:min(len(rest), maxJudged)], "]") && len(rest) < maxJudged:
+		next.kind = bracketed
+		s.block = next
+		s.maskItem(from + 1)
 	default:
 		return false
 	}
+	s.block = next
 	return true
+}
+
+// namesSecrets reports whether all that is listed under a name is secret.
+func namesSecrets(word string) bool {
+	return classify(word) == secretName || name(word).endsIn("passwords", "secrets", "tokens")
+}
+
+// maskItem masks the rest of the line as a value of the open block, if it is a secret.
+func (s *scanner) maskItem(start int) {
+	start = span(s.line, start, blank)
+	end := max(start, len(strings.TrimRight(s.line, ",]; \t")))
+	value := strings.Trim(s.line[start:end], `"'`)
+	switch {
+	case isPath(value), config.isReference(value), isPublicKey(value):
+	case s.block.keysOnly && !looksRandom(value) && !isEncodedKey(value):
+	default:
+		s.mask(start, end)
+	}
+}
+
+// continueLoneScalar handles a line after a name that had no value on its own.
+func (s *scanner) continueLoneScalar(start int) bool {
+	text := s.line[s.first:]
+	isItem := strings.HasPrefix(s.line[start:], "- ") && s.first > s.block.indent
+	isSetting := strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || strings.Contains(strings.TrimRight(text, `="',`), "=")
+	isLoneWord := !contains(text, blank) && (is(at(text, 0), quote) || !isWord(text))
+	switch {
+	case s.comment:
+		return false
+	case text == "[":
+		s.block.kind = bracketed
+		return true
+	case isSetting, hasAnyPrefix(text, "{", "[", "<", "}"):
+	case isItem, start > s.block.indent, isLoneWord:
+		s.maskItem(s.first)
+		return s.done > s.offset
+	}
+	s.block = block{}
+	return false
 }
 
 // openQuotedBlock continues a value whose quote is open at the end of the line,
@@ -85,8 +152,26 @@ func (s *scanner) continueBlock() bool {
 	case yamlScalar:
 		inside = start > s.block.indent && (s.comment || !s.block.comment)
 	case loneScalar:
-		isMapping := strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || hasAnyPrefix(text, "- ", "{", "[")
-		inside = start > s.block.indent && !s.comment && !isMapping && !isPath(text) && !config.isReference(strings.Trim(text, `"'`))
+		return s.continueLoneScalar(start)
+	case continued:
+		s.maskItem(start)
+		if !strings.HasSuffix(text, `\`) {
+			s.block = block{}
+		}
+		return true
+	case bracketed:
+		if hasAnyPrefix(text, "]", "{", "[") || containsAny(text, " = ", `": `) {
+			break
+		}
+		if !s.comment {
+			s.maskItem(start)
+		}
+		if strings.HasSuffix(strings.TrimRight(text, ",;"), "]") {
+			s.block = block{}
+		}
+		return s.done > s.offset
+	case section:
+		start, inside = strings.IndexByte(s.line, '=')+1, text[0] != '['
 	case elementText:
 		inside = text[0] != '<' && !config.isReference(text)
 	case privateKey:

@@ -46,7 +46,11 @@ func formatOf(file, content string) format {
 		return format{record: afterColons(4)}
 	case holdsRules(dir):
 		return format{}
-	case stem == "shadow", stem == "gshadow", stem == "passwd", stem == "group":
+	case stem == "shadow":
+		return format{record: shadowRecord(9)}
+	case stem == "gshadow":
+		return format{record: shadowRecord(4)}
+	case stem == "passwd", stem == "group":
 		if strings.HasSuffix(dir, "/etc/") || dir == "etc/" || stem != "passwd" {
 			return format{record: accountRecord}
 		}
@@ -100,11 +104,41 @@ func accountRecord(line string) (start, end int, ok bool) {
 	if !ok || strings.ContainsAny(strings.TrimLeft(name, "# \t")+hash, " \t") {
 		return 0, 0, false
 	}
+	if strings.Count(name, "$") > 1 { // A lost colon has joined the hash to the name.
+		return strings.IndexByte(name, '$'), len(name), true
+	}
 	if slices.Contains([]string{"x", "*LK*", "*NP*"}, strings.TrimLeft(hash, "!")) {
 		return 0, 0, true
 	}
 	end = len(name) + 1 + len(hash)
 	return end - len(strings.TrimLeft(hash, "!*")), end, true // a lock is no secret
+}
+
+// shadowRecord describes shadow or gshadow, whose lines have so many fields. In a
+// line with more or fewer, the hash could be anywhere. Only the account's name and
+// the numbers at the end are then kept.
+func shadowRecord(fields int) record {
+	const shortestHash = 13 // DES
+	return func(line string) (start, end int, ok bool) {
+		first, comment := skipLeader(line)
+		if comment || strings.Count(line, ":") == fields-1 {
+			start, end, ok = accountRecord(line)
+			if ok || comment {
+				return start, end, ok
+			}
+		}
+		start = span(line, first, lower|digit|joiner)
+		nameEnds := start < len(line) && strings.IndexByte(":$!* \t", line[start]) >= 0
+		if !nameEnds || start-first >= shortestHash {
+			start = first
+		}
+		start = len(line) - len(strings.TrimLeft(line[start:], ":!* \t"))
+		end = len(strings.TrimRight(line, "0123456789:"))
+		if end <= start {
+			return 0, 0, true
+		}
+		return start, span(line, end, digit), true
+	}
 }
 
 // passwordFileRecord is a line of some service's own passwd: an account record,

@@ -43,7 +43,7 @@ func classify(word string) nameKind {
 		}
 		return keyIf(n.endsIn("auth"))
 	case 'k':
-		return secretIf(n.endsIn("psk", "authtok"))
+		return secretIf(n.endsIn("psk", "authtok", "mkacak"))
 	case 'l':
 		return keyIf(n.endsIn("credential"))
 	case 'n':
@@ -55,14 +55,17 @@ func classify(word string) nameKind {
 		if n.endsIn("pass") {
 			return secretIf(!n.endsIn("bypass", "compass", "askpass", "firstpass", "proxypass", "gipass", "grpcpass", "memcachedpass", "sshpass"))
 		}
-		return keyIf(n.endsIn("credentials", "secrets", "tokens", "keys"))
+		if n.endsIn("radiussecrets", "apikeys") {
+			return secretName
+		}
+		return keyIf(n.endsIn("passwords", "credentials", "secrets", "tokens", "keys"))
 	case 't':
 		if n.endsIn("secret") {
 			return secretName
 		}
 		return keyIf(n.endsIn("salt") || n.equals("encrypt"))
 	case 'w':
-		return secretIf(n.endsInPart("pw") || n.endsIn("bindpw", "rootpw", "adminpw", "userpw"))
+		return secretIf(n.endsInPart("pw") || n.endsIn("bindpw", "rootpw", "adminpw", "userpw", "passwordraw"))
 	case 'y':
 		if !n.endsIn("key") {
 			return secretIf(n.endsIn("community"))

@@ -7,9 +7,12 @@
 // ends included, so line n of the result is always line n of the input. Time is
 // linear in the input.
 //
-// This is recognition, not proof: a secret under an innocent name stays visible.
+// Recognition cannot find a secret under an innocent name, so it is only the
+// second line of defence. The first is [Private], which hides every value of a
+// file that other users may not read. Package changes decides which applies.
+//
 // Settings and prose that only mention a password are left alone, because a
-// masked file can be neither piped nor patched. A stock file's example is not:
+// masked file can be neither piped nor patched. A stock file's example is masked:
 // nothing tells it from a weak password that someone really chose.
 package redact
 
@@ -17,7 +20,6 @@ import (
 	"bytes"
 	"math"
 	"strings"
-	"unsafe"
 )
 
 // Placeholder stands for every secret.
@@ -46,7 +48,7 @@ func Head(path string, content []byte, n int) [][]byte {
 }
 
 func scanFile(path string, content []byte, lines int) *scanner {
-	text := unsafe.String(unsafe.SliceData(content), len(content)) // no part of it outlives the caller's call
+	text := string(content)
 	s := &scanner{format: formatOf(path, text), output: output{text: text}}
 	s.scan(lines)
 	return s

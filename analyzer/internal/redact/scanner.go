@@ -23,6 +23,8 @@ type lineState struct {
 	quoteFrom int  // where that quoted text starts
 	afterUser int  // where the word after an account starts: "login alice password x"
 	nextTag   int  // the next '<' or the end of the line, if beyond the scan
+	urlPath   int  // where the path of the last URL starts
+	urlEnd    int  // where that URL ends
 	program   program
 }
 
@@ -108,6 +110,12 @@ func (s *scanner) scanPunctuation(i int) int {
 		s.program = program{}
 	case ':':
 		return s.scanURL(i)
+	case '@':
+		return s.scanDataSource(i)
+	case '[':
+		if s.line == "[vpn-secrets]" {
+			s.block = block{kind: section}
+		}
 	case '$', '{':
 		return s.scanHash(i)
 	}
@@ -120,6 +128,9 @@ func (s *scanner) scanWord(start, end int) int {
 		return 0
 	}
 	if next := s.scanToken(start, end); next > 0 {
+		return next
+	}
+	if next := s.scanURLWord(start, end); next > 0 {
 		return next
 	}
 	if next := s.scanKeyword(start, end); next > 0 {

@@ -40,6 +40,9 @@ func (s *scanner) scanSetting(set setting) int {
 	sep, from := s.separatorAfter(set)
 	inPath := before == '/' && set.start != s.first
 	inExpansion := before == '$' || before == '{' && at(s.line, set.start-2) == '$'
+	if set.kind == secretName && set.start == s.first && set.end == len(s.line) {
+		s.openLaterValue(set, space, set.end)
+	}
 	if sep == noSeparator || sep < equals && (inPath || inExpansion) {
 		return 0
 	}
@@ -54,11 +57,29 @@ func (s *scanner) scanSetting(set setting) int {
 	if s.openBlock(set, sep, from) {
 		return len(s.line)
 	}
+	if next := s.scanList(set, sep, from); next > 0 {
+		return next
+	}
 	v := s.valueAt(from)
 	if !s.couldBeSecret(set, v) || !s.readsAsSetting(set, sep, v) {
 		return next
 	}
 	return s.maskValue(set, sep, v)
+}
+
+// scanList masks a list in brackets that is the value of a secret's name.
+func (s *scanner) scanList(set setting, sep separator, from int) int {
+	isList := sep != space && at(s.line, from) == '[' && !s.comment
+	if !isList || !namesSecrets(s.line[set.start:set.end]) {
+		return 0
+	}
+	end := strings.LastIndexByte(s.line, ']')
+	if end < from {
+		end = len(s.line)
+	} else if !strings.ContainsAny(s.line[end+1:min(end+2, len(s.line))], ",;} \t") && end+1 < len(s.line) {
+		return 0 // The bracket is part of a password.
+	}
+	return s.mask(from+1, end)
 }
 
 func (s *scanner) equalsAt(i int) bool { return at(s.line, i) == '=' }

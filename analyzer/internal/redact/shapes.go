@@ -71,6 +71,10 @@ func (s *scanner) scanURL(i int) int {
 	}
 
 	authority, _, _ := strings.Cut(url, "/")
+	s.urlPath, s.urlEnd = start+len(authority), end
+	if query := strings.IndexByte(authority, '?'); query >= 0 {
+		s.urlPath = start + query
+	}
 	userEnd := strings.LastIndexByte(authority, '@')
 	if _, port, ok := strings.Cut(authority, ":"); userEnd < 0 && ok && url[0] != '[' && !all(port, digit) {
 		userEnd = strings.IndexByte(url, '@') // a password with an unescaped slash
@@ -86,4 +90,69 @@ func (s *scanner) scanURL(i int) int {
 		return 0
 	}
 	return s.mask(start+userEnd-len(password), start+userEnd)
+}
+
+// scanURLWord masks a token in the path or the query of a URL.
+func (s *scanner) scanURLWord(start, end int) int {
+	if start < s.urlPath || start >= s.urlEnd {
+		return 0
+	}
+	word := s.line[start:end]
+	isParameter := s.equalsAt(end) && strings.IndexByte("?&;", s.line[start-1]) >= 0
+	if isParameter && equalsAnyFold(word, "key", "auth", "sig", "signature", "X-Amz-Signature") {
+		value := s.line[end+1 : max(end+1, s.urlEnd)]
+		if n := strings.IndexAny(value, "&'<"); n >= 0 {
+			value = value[:n]
+		}
+		if !isWord(value) && !s.syntax.isReference(value) {
+			return s.mask(end+1, end+1+len(value))
+		}
+	}
+	if namesRevision(s.line[max(start-16, s.urlPath):start]) {
+		return 0
+	}
+	for part := range strings.SplitSeq(word, ".") {
+		if isURLToken(part) {
+			return s.mask(start, end)
+		}
+	}
+	return 0
+}
+
+// namesRevision reports whether the part of a URL before a word makes that word a
+// commit or a digest. Those look random, and are public.
+func namesRevision(before string) bool {
+	return containsAny(before, "/commit/", "/commits/", "/blob/", "/tree/", "sha256:")
+}
+
+// isURLToken tells a generated token from the name of a page or a package, which
+// has shorter runs between its joiners.
+func isURLToken(word string) bool {
+	const shortestRun, uuidLength = 12, 36
+	if len(word) == uuidLength && strings.Count(word, "-") == 4 && strings.Trim(word, "0123456789abcdefABCDEF-") == "" {
+		return true
+	}
+	for i := 0; i < len(word); i++ {
+		end := span(word, i, alphanumeric)
+		if end-i >= shortestRun {
+			return looksRandom(word)
+		}
+		i = end
+	}
+	return false
+}
+
+// scanDataSource masks the password in a database address without a scheme, such
+// as user:password@tcp(host)/name. Its "@" is at i.
+func (s *scanner) scanDataSource(i int) int {
+	if !hasAnyPrefix(s.line[i:], "@tcp(", "@tcp4(", "@tcp6(", "@unix(", "@(", "@/") {
+		return 0
+	}
+	account := s.line[max(i-maxJudged, 0):i]
+	account = account[strings.LastIndexAny(account, " \t\"'")+1:]
+	_, password, _ := strings.Cut(account, ":")
+	if password == "" || strings.HasPrefix(password, "//") || s.syntax.isReference(password) {
+		return 0
+	}
+	return s.mask(i-len(password), i)
 }

@@ -19,13 +19,14 @@ import (
 // The reasons for which a path stays as the target has it, or absent.
 const (
 	Local       restore.Reason = "belongs to one machine"
-	Secret      restore.Reason = "holds a password or token"
+	Secret      restore.Reason = "is private or holds a password or token"
 	Fingerprint restore.Reason = "is fingerprint-only, and is never copied"
 	PublicHalf  restore.Reason = "goes with a private key"
 	OutOfScope  restore.Reason = "is outside this machine's scope"
 	Excluded    restore.Reason = "was excluded"
 	Unseen      restore.Reason = "was excluded or not recorded on the source"
 	OwnSecret   restore.Reason = "holds a secret of this machine's own"
+	OwnPrivate  restore.Reason = "is private on this machine"
 )
 
 // chooser decides what is copied, by the target's rules. What the source says
@@ -120,7 +121,7 @@ func (c *chooser) byContent(it *snapshot.Item) (restore.Reason, error) {
 		return "", err
 	case it.Kind == entry.File && secret.Holds(it.Path, uint32(it.Mode), content):
 		return Fingerprint, nil
-	case !c.named(it.Path) && snapshot.Masked(it.Path, it.State, content):
+	case !c.named(it.Path) && it.Confidential(content):
 		return Secret, nil
 	}
 	return "", nil

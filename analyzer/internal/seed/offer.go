@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
@@ -21,30 +22,39 @@ func (p *Proposal) selector() restore.Selector {
 			paths = append(paths, p.source.Items[i].Path)
 		}
 	}
+	var gate *changes.Gate // The engine plans in one view, and may apply in another.
+	var gated *store.View
 	return restore.Foreign(paths, func(v *store.View, d *store.Delta) (restore.Offer, error) {
+		if v != gated {
+			gate, gated = changes.NewGate(v, p.engine.Machine), v
+		}
 		i, listed := p.source.Index(d.Path())
 		switch {
 		case p.reasons == nil: // the engine plans anew, as a file changed under it
 			return restore.Offer{}, ErrMoved
 		case !listed:
-			return p.offerRemoval(d), nil
+			return p.offerRemoval(gate, d)
 		case p.reasons[i] != "":
 			return restore.Offer{}, nil
 		}
-		return p.offer(v, d, &p.source.Items[i])
+		return p.offer(v, gate, d, &p.source.Items[i])
 	})
 }
 
-func (p *Proposal) offer(v *store.View, d *store.Delta, it *snapshot.Item) (restore.Offer, error) {
+func (p *Proposal) offer(v *store.View, gate *changes.Gate, d *store.Delta, it *snapshot.Item) (restore.Offer, error) {
 	// An abort could not remove a copy of what history takes for a secret.
 	if secret, err := v.Secret(it.Path, it.State); secret || err != nil {
 		return restore.Offer{Keep: Fingerprint}, err
 	}
 	have, want := d.After(), it.State
-	if reason := p.own(d); reason != "" && (have.Kind == entry.Fingerprint || !have.SameContent(want)) {
+	reason, err := p.own(gate, d)
+	if err != nil {
+		return restore.Offer{}, err
+	}
+	replaces := have.Kind == entry.Fingerprint || !have.SameContent(want)
+	if reason != "" && replaces {
 		return restore.Offer{Keep: reason}, nil
 	}
-	var err error
 	if want.Metadata, err = p.renumber(it.Path, want.Metadata); err != nil {
 		return restore.Offer{}, err
 	}
@@ -55,29 +65,33 @@ func (p *Proposal) offer(v *store.View, d *store.Delta, it *snapshot.Item) (rest
 	return restore.Offer{Wanted: true, State: want, Content: it.Content}, nil
 }
 
-func (p *Proposal) offerRemoval(d *store.Delta) restore.Offer {
+func (p *Proposal) offerRemoval(gate *changes.Gate, d *store.Delta) (restore.Offer, error) {
 	path, have := d.Path(), d.After()
 	if p.KeepExtra || have.Kind == entry.Absent || entry.WithinAny(path, p.Exclude) || !p.source.Lacks(path, have.Kind == entry.Dir) ||
 		!p.named(path) && p.local(path) || p.unnamedHalf(path) {
-		return restore.Offer{}
+		return restore.Offer{}, nil
 	}
-	reason := p.own(d)
-	return restore.Offer{Wanted: reason == "", Keep: reason}
+	reason, err := p.own(gate, d)
+	return restore.Offer{Wanted: reason == "", Keep: reason}, err
 }
 
 // own returns why what the target has at a path must stay, if it must.
-func (p *Proposal) own(d *store.Delta) restore.Reason {
+func (p *Proposal) own(gate *changes.Gate, d *store.Delta) (restore.Reason, error) {
 	switch have := d.After(); {
 	case have.Withheld == entry.Secret:
-		return OwnSecret
+		return OwnSecret, nil
 	case have.Kind == entry.Fingerprint:
-		return restore.TooLarge
-	case p.named(d.Path()):
-	case p.unchanged(d):
-	case snapshot.Masked(d.Path(), have, d.Content()):
-		return OwnSecret
+		return restore.TooLarge, nil
+	case p.named(d.Path()), p.unchanged(d):
+		return "", nil
+	case changes.HoldsSecret(d.Path(), have, d.Content()):
+		return OwnSecret, nil
 	}
-	return ""
+	private, err := gate.Private(changes.OnDisk(d).Entry)
+	if private {
+		return OwnPrivate, err
+	}
+	return "", err
 }
 
 // unchanged spares a file that both machines have a second search for secrets.

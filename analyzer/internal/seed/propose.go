@@ -30,12 +30,12 @@ import (
 var (
 	ErrOtherRelease = errors.New("the source runs another system")
 	ErrRenumbers    = errors.New("the source's accounts would give this machine's files other owners")
-	ErrNotExported  = errors.New("holds a password or token, and the export was made without it")
+	ErrNotExported  = errors.New("is private or holds a password or token, and the export was made without it")
 )
 
 // Options are a person's choices. Paths are as on the machine, and stand for all below them.
 type Options struct {
-	// Include asks for paths that are local or hold masked secrets, with all their metadata.
+	// Include asks for paths that are local, private or hold masked secrets, with all their metadata.
 	Include []string
 	// Exclude are left as the target has them.
 	Exclude []string

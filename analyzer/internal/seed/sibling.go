@@ -68,7 +68,8 @@ func Unrecorded(source *machine.Machine, v *store.View) (paths int, err error) {
 }
 
 // Take returns a source's snapshot at an entry, or for zero at its newest, if the target has room for it.
-func Take(source *store.View, at entry.ID, excluded []string, target *machine.Machine) (s *snapshot.Snapshot, err error) {
+// The source's root is nil if only its store is at hand.
+func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []string, target *machine.Machine) (s *snapshot.Snapshot, err error) {
 	if at > source.Last() {
 		return nil, fmt.Errorf("the source's history ends at entry %v, before %v", source.Last(), at)
 	} else if at == 0 {
@@ -76,7 +77,7 @@ func Take(source *store.View, at entry.ID, excluded []string, target *machine.Ma
 			return nil, err
 		}
 	}
-	if s, err = snapshot.Take(source, at, excluded); err == nil {
+	if s, err = snapshot.Take(source, root, at, excluded); err == nil {
 		err = snapshot.CheckSize(s.Size(), target.Root.HostPath("/"))
 	}
 	if err != nil {

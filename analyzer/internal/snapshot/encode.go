@@ -50,7 +50,7 @@ func (e *encoder) line(word, quoted, rest string) {
 	e.write(append(e.buffer, '\n'))
 }
 
-// encode writes the snapshot. Items that hold masked secrets and are not within
+// encode writes the snapshot. Items that are confidential and are not within
 // included are marked Secret, and lose their state.
 func (s *Snapshot) encode(ctx context.Context, out io.Writer, included []string) (unpacked int64, err error) {
 	e := &encoder{out: out}
@@ -76,7 +76,7 @@ func (s *Snapshot) encode(ctx context.Context, out io.Writer, included []string)
 			batch, size = append(batch, loaded{Item: &items[0]}), size+items[0].Size
 		}
 		e.err = cmp.Or(ctx.Err(), parallel.Each(batch, func(l *loaded) (err error) {
-			if l.content, err = l.Content(); err == nil && !entry.WithinAny(l.Path, included) && Masked(l.Path, l.State, l.content) {
+			if l.content, err = l.Content(); err == nil && !entry.WithinAny(l.Path, included) && l.Confidential(l.content) {
 				*l.Item = stateless(l.Path, Secret)
 			}
 			return err

@@ -24,8 +24,8 @@ type Written struct {
 }
 
 // Export writes the snapshot to a host path, whole or not at all, and readable
-// only by its owner. It replaces nothing but an earlier export. Paths that hold
-// masked secrets are left out unless within included, and are marked Secret in s.
+// only by its owner. It replaces nothing but an earlier export. Confidential
+// paths are left out unless within included, and are marked Secret in s.
 func (s *Snapshot) Export(ctx context.Context, path string, included []string) (Written, error) {
 	if err := checkReplaceable(path); err != nil {
 		return Written{}, err

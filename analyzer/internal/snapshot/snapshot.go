@@ -13,7 +13,7 @@ import (
 	"sort"
 	"strings"
 
-	"smartconfig/analyzer/internal/redact"
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scope"
@@ -26,7 +26,7 @@ type Mark string
 const (
 	Shared      Mark = "path"
 	Local       Mark = "local"       // by the source's own rules
-	Secret      Mark = "secret"      // it holds masked secrets, and was not asked for
+	Secret      Mark = "secret"      // it is private or holds a secret, and was not asked for
 	Fingerprint Mark = "fingerprint" // its content was never stored
 )
 
@@ -34,6 +34,9 @@ const (
 type Item struct {
 	Path string
 	Mark Mark
+	// Private is the verdict of the source's history. It is never set in an export
+	// file, which has a private file only if that was named.
+	Private bool
 	entry.State
 	// Content returns a file's bytes, and nil for any other kind. It is safe for
 	// concurrent use, and does not keep the snapshot's items in memory.
@@ -45,10 +48,9 @@ func stateless(path string, mark Mark) Item { return Item{Path: path, Mark: mark
 
 func noContent() ([]byte, error) { return nil, nil }
 
-// Masked reports whether a diff would hide any part of a path with that content.
-func Masked(path string, state entry.State, content []byte) bool {
-	_, found := redact.Mask(path, content)
-	return found || redact.Text(state.Target) != state.Target
+// Confidential reports whether an item with that content may leave its machine only when it is named.
+func (it *Item) Confidential(content []byte) bool {
+	return it.Private || changes.HoldsSecret(it.Path, it.State, content)
 }
 
 // Snapshot is a machine at a point.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/entry"
@@ -32,13 +33,15 @@ func (e *NotKeptError) Error() string {
 type taking struct {
 	*Snapshot
 	view  *store.View
+	gate  *changes.Gate
 	past  *history.Past
 	rules *scope.Scope // those of the last complete scan, with the users' homes
 }
 
 // Take returns a machine as its history has it at a point, less the excluded
-// trees. The view must stay open for as long as the snapshot is used.
-func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
+// trees. The view must stay open for as long as the snapshot is used. The machine
+// is nil if only its store is at hand.
+func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) (*Snapshot, error) {
 	covered, ok, err := scan.CoveredAt(v, point)
 	if err != nil {
 		return nil, err
@@ -49,7 +52,7 @@ func Take(v *store.View, point entry.ID, excluded []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &taking{view: v, past: history.PastAt(v, point), Snapshot: &Snapshot{
+	t := &taking{view: v, gate: changes.NewGate(v, m), past: history.PastAt(v, point), Snapshot: &Snapshot{
 		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
 		override: string(covered.Rules.Override), defaultID: covered.Default,
 	}}
@@ -137,10 +140,13 @@ func (t *taking) item(path string) (Item, error) {
 		return Item{}, err
 	case secret || then.Kind == entry.Fingerprint:
 		return Item{Path: path, Mark: Fingerprint}, nil
-	case t.rules.Local(path):
-		return Item{Path: path, Mark: Local, State: then.State}, nil
 	}
-	return Item{Path: path, Mark: Shared, State: then.State}, nil
+	it := Item{Path: path, Mark: Shared, State: then.State}
+	if t.rules.Local(path) {
+		it.Mark = Local
+	}
+	it.Private, err = t.gate.Private(then.Entry)
+	return it, err
 }
 
 // notKept refuses the snapshot, unless the path is the source's own: another
