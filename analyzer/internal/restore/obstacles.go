@@ -3,27 +3,11 @@ package restore
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
-
-// checkKeyPairs keeps a public key with a private one that cannot go back.
-func (p *planner) checkKeyPairs() error {
-	stays := map[string]bool{}
-	for _, left := range p.Leftovers {
-		stays[left.Path] = stays[left.Path] || left.Reason == Protected
-	}
-	return p.drop(func(step *Step) (Reason, string, error) {
-		private, isPublic := strings.CutSuffix(step.Path, ".pub")
-		if isPublic && stays[strings.TrimSuffix(private, "-cert")] && step.Have.Kind == entry.File && step.Action() != Adjust {
-			return PublicHalf, "", nil
-		}
-		return "", "", nil
-	})
-}
 
 // checkInodes finds what a state does not tell: special files, mounts and hard links.
 func (p *planner) checkInodes() error {

@@ -98,6 +98,7 @@ const (
 	NeverStored     Reason = "is fingerprint-only, so its content was never stored"
 	Protected       Reason = "is fingerprint-only, so nothing overwrites or deletes it"
 	PublicHalf      Reason = "is the public half of a key that stays"
+	Chain           Reason = "vouches for a certificate that stays"
 	TooLarge        Reason = "is too large or unreadable, so history could not keep it"
 	OnlyNarrowed    Reason = "is fingerprint-only and has other content now, so access was only narrowed"
 	NotKept         Reason = "is no longer kept in that version"

@@ -90,7 +90,7 @@ func Content(draft Draft) Selector {
 		if int64(len(draft.Content)) > scan.DefaultLimits.Content {
 			return nil, Leftover{Path: draft.Path, Reason: TooLarge}
 		}
-		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, mayBeNew: []string{draft.Path}, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, named: []string{draft.Path}, mayBeNew: []string{draft.Path}, wish: func(d *store.Delta) (wish, error) {
 			if d.Path() != draft.Path {
 				return wish{}, nil
 			} else if !d.After().SameContent(draft.Base) {

@@ -40,6 +40,7 @@ func At(point entry.ID, paths []string) Selector {
 		past := history.PastAt(c.view, point)
 		sel := &selection{
 			request:  scan.Request{Targets: scan.Named(paths), ChangedAfter: point},
+			named:    paths,
 			expect:   past.Expect,
 			concerns: func(tree string) (bool, error) { return changedAfter(c.view, tree, point) },
 		}

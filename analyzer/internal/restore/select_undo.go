@@ -13,7 +13,11 @@ import (
 // path that has changed again since refuses the whole undo, unless the options
 // force it or skip such paths.
 func UndoEntries(entries []entry.Entry) Selector {
-	return func(c *inquiry) (*selection, error) { return c.reverse(entries) }
+	var named []string
+	if len(entries) == 1 {
+		named = []string{entries[0].Path}
+	}
+	return func(c *inquiry) (*selection, error) { return c.reverse(entries, named) }
 }
 
 // UndoPath selects the reversal of the latest change at or below a path: what
@@ -42,7 +46,7 @@ func UndoPath(path string) Selector {
 		if len(found) == 0 || c.options.NoRecord && c.alreadyUndone(path) {
 			return undoRecorded(path)(c)
 		}
-		sel := &selection{request: request, undo: true, wish: func(d *store.Delta) (wish, error) {
+		sel := &selection{request: request, undo: true, named: []string{path}, wish: func(d *store.Delta) (wish, error) {
 			if !unrecorded(d) {
 				return wish{}, nil
 			}
@@ -61,7 +65,7 @@ func undoRecorded(path string) Selector {
 		if err != nil {
 			return nil, err
 		}
-		return c.reverse(entries)
+		return c.reverse(entries, []string{path})
 	}
 }
 
@@ -70,7 +74,7 @@ func (c *inquiry) alreadyUndone(path string) bool {
 	return err == nil && len(plan.Steps) == 0
 }
 
-func (c *inquiry) reverse(entries []entry.Entry) (*selection, error) {
+func (c *inquiry) reverse(entries []entry.Entry, named []string) (*selection, error) {
 	changes, err := history.Changes(c.view, entries)
 	if err != nil {
 		return nil, err
@@ -102,7 +106,7 @@ func (c *inquiry) reverse(entries []entry.Entry) (*selection, error) {
 		}
 		return nil, fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
 	}
-	sel := &selection{request: scan.Exactly(paths...), undo: true, kept: excluded}
+	sel := &selection{request: scan.Exactly(paths...), undo: true, named: named, kept: excluded}
 	if len(paths) == 1 {
 		sel.only = paths[0]
 	}

@@ -32,6 +32,8 @@ type selection struct {
 	concerns func(tree string) (bool, error)
 	// only is the one path asked for, if so. The restore is refused if it fails.
 	only string
+	// named are the paths that the person gave, as against those that are merely below one.
+	named []string
 	// mayBeNew are sorted paths to ask about even if they have neither a file nor any history.
 	mayBeNew []string
 	holds    holding
@@ -124,7 +126,7 @@ func (c *inquiry) asStored(path string, s entry.State) entry.State {
 // Entry selects one path, to be as an entry has it.
 func Entry(e entry.Entry) Selector {
 	return func(c *inquiry) (*selection, error) {
-		return &selection{request: scan.Exactly(e.Path), only: e.Path, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(e.Path), only: e.Path, named: []string{e.Path}, wish: func(d *store.Delta) (wish, error) {
 			if d.Path() != e.Path {
 				return wish{}, nil
 			}
