@@ -15,6 +15,9 @@ import (
 // DefaultHome is where a machine keeps its store.
 const DefaultHome = "/var/lib/smartconfig"
 
+// Annex is where a machine keeps a reserve for restores on its root filesystem, if its store is on another.
+const Annex = "/.smartconfig-reserve"
+
 // Machine is a recorded machine. The running one is just the one at "/".
 type Machine struct {
 	Root *sysroot.Root
@@ -45,6 +48,10 @@ func Open(rootDir, homeDir string) (*Machine, error) {
 		return nil, fmt.Errorf("find store: %w", err)
 	}
 	m.storeDir, _ = root.MachinePath(m.Home.Dir)
+	if m.storeDir != "" { // recording into a store elsewhere writes nothing to the machine
+		m.Home.Annex = root.HostPath(Annex)
+	}
+	root.Reserves().Add(m.Home.Dir, root.HostPath(Annex))
 	return m, nil
 }
 

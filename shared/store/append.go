@@ -8,6 +8,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
+	"smartconfig/shared/reserve"
 )
 
 // Batch is what one commit adds.
@@ -35,8 +36,8 @@ func With(updates ...FactUpdate) func([]entry.Entry) []FactUpdate {
 // a change it refreshes the cached stamp, and stores the content again if the
 // store's copy is damaged. If there is nothing to do, nothing is written.
 //
-// After an error other than ErrNoSpace the writer can only be closed. The batch
-// is then in history whole or not at all.
+// After a write has failed the writer can only be closed. The batch is then in
+// history whole or not at all.
 func (w *Writer) Append(batch Batch) ([]entry.Entry, error) {
 	if err := w.usable(); err != nil {
 		return nil, err
@@ -66,10 +67,11 @@ func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) err
 	}
 	// An entry's keys go to Pebble's log, and from there to a table.
 	size := records.Len() + 768*len(c.entries) + 128*len(c.objects) + 256*len(restamped)
-	if err := w.home.ensureRoom(int64(size), w.options.UseReserve); err != nil {
-		return err
+	short := w.home.checkRoom(int64(size))
+	if short != nil && !w.options.UseReserve {
+		return short
 	}
-	if err := w.write(c, records, restamped); err != nil {
+	if err := w.write(c, frames, records, restamped, short != nil); err != nil {
 		return w.breakOn(err)
 	}
 	w.home.announce(c.last)
@@ -91,32 +93,45 @@ func (w *Writer) breakOn(err error) error {
 	return w.broken
 }
 
-// write makes the commit durable, first in a pack and then in the index.
-// Without records there are only stamps to update.
-func (w *Writer) write(c *commit, records *objects.Batch, restamped []Head) error {
-	if err := w.openForWriting(); err != nil {
+// write makes the commit durable in a pack, and then indexes it if there is room.
+func (w *Writer) write(c *commit, frames []objects.Frame, records *objects.Batch, restamped []Head, short bool) error {
+	if err := w.prepareIndex(c, short); err != nil {
 		return err
 	}
-	size := 128 * len(restamped)
-	if records != nil {
-		size += c.indexSize()
-		if err := w.packs.Append(records); err != nil {
+	err := w.packs.Append(records)
+	if w.outlasts(err) {
+		err = w.appendToSpare(c, frames, records)
+	}
+	if err != nil {
+		return err
+	}
+	w.tip = c.tip()
+	if w.lagging {
+		return w.layOver(c)
+	}
+	err = w.updateIndex(c.indexSize()+128*len(restamped), func(batch *pebble.Batch) error {
+		if err := setHeads(batch, restamped); err != nil {
 			return err
-		}
-		w.tip = c.tip()
-	}
-	if records == nil && len(restamped) == 0 {
-		return nil
-	}
-	return w.updateIndex(size, func(batch *pebble.Batch) error {
-		for _, head := range restamped {
-			if err := batch.Set(nameKey(headTable, head.Path), head.encode(), nil); err != nil {
-				return err
-			}
-		}
-		if records == nil {
-			return nil
 		}
 		return c.index(batch)
 	})
+	if w.outlasts(err) {
+		return w.leaveIndexBehind()
+	}
+	return err
+}
+
+// prepareIndex opens the index for writing or, on a full disk, does without.
+func (w *Writer) prepareIndex(c *commit, short bool) error {
+	mayLag := w.mayLag(c)
+	if skip := mayLag && (short || w.lagging); !skip {
+		err := w.openForWriting()
+		if !mayLag || !reserve.Full(err) {
+			return err
+		}
+	}
+	if err := w.leaveIndexBehind(); err != nil {
+		return err
+	}
+	return w.secureTail()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"smartconfig/shared/objects"
+	"smartconfig/shared/reserve"
 )
 
 // The errors that callers tell apart.
@@ -57,7 +58,15 @@ func (h Home) failed(verb string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && !unreadable(err) {
 		err = pathErr.Err
 	}
+	if reserve.Full(err) {
+		err = fullError{reserve.Blame(h.Dir, err)}
+	}
 	return fmt.Errorf("%s store %s: %w", verb, h.Dir, err)
 }
+
+// fullError is the kernel's refusal of a write, which is an ErrNoSpace too.
+type fullError struct{ error }
+
+func (e fullError) Unwrap() []error { return []error{ErrNoSpace, e.error} }
 
 func (h Home) missing() error { return fmt.Errorf("%w in %s", ErrNoStore, h.Dir) }

@@ -23,6 +23,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"smartconfig/shared/durable"
+	"smartconfig/shared/reserve"
 )
 
 // Format is the version of the layout that this build reads and writes.
@@ -35,7 +36,6 @@ const (
 	objectsDir     = "objects"
 	leaseFile      = "lease"
 	queueFile      = "queue"
-	ballastFile    = "ballast"
 	announcedFile  = "announced"
 	damagedDir     = "damaged" // the originals that a repair replaced
 	salvageDir     = "salvage" // a repair's scratch index
@@ -48,19 +48,28 @@ const (
 type Home struct {
 	// Dir is a host path.
 	Dir string
+	// Annex, if set, is a host directory at the top of the recorded files. If that
+	// is on another filesystem than Dir, writers keep a reserve there too.
+	Annex string
 	// FS, if set, carries the format file, the packs and the index in place of
 	// the real filesystem, so that tests can fail and crash them.
 	FS vfs.FS
 	// Warn, if set, lets a reader go on when the index is damaged, from a replay
 	// of the packs in memory. It is told of the damage once for each view.
 	Warn func(damage error)
+
+	retry func(write func() error) error // see spending
 }
 
 func (h Home) fs() vfs.FS {
-	if h.FS != nil {
-		return h.FS
+	filesystem := h.FS
+	if filesystem == nil {
+		filesystem = privateFS{vfs.Default}
 	}
-	return privateFS{vfs.Default}
+	if h.retry != nil {
+		return spendingFS{filesystem, h.retry}
+	}
+	return filesystem
 }
 
 func (h Home) path(name string) string { return filepath.Join(h.Dir, name) }
@@ -136,7 +145,7 @@ func (h Home) Prepare() error {
 // ours reports whether a name can be in a home whose store is still being made.
 func ours(name string) bool {
 	switch strings.TrimSuffix(name, ".new") {
-	case formatFile, indexDir, objectsDir, leaseFile, queueFile, ballastFile, recorderFile, announcedFile, "lost+found":
+	case formatFile, indexDir, objectsDir, leaseFile, queueFile, reserve.Ballast, reserve.Spares, recorderFile, announcedFile, "lost+found":
 		return true
 	}
 	return false

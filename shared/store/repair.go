@@ -45,7 +45,7 @@ func Repair(h Home, patience time.Duration, progress Progress) (*Repaired, error
 		if err != nil {
 			return nil, err
 		}
-		err = result.rebuild(h, progress)
+		err = result.rebuild(h.spending(), progress)
 		if held.release(); err != nil {
 			return nil, h.failed("repair", err)
 		}
@@ -67,7 +67,6 @@ func (r *Repaired) rebuild(h Home, progress Progress) error {
 		return err
 	}
 	defer v.Close()
-	_ = h.ensureRoom(2*v.Size(), true) // only to release the ballast: less may well do
 	next := v.layout.generation + 1
 	scratch := h.path(next.of(salvageDir))
 	s, err := v.salvageInto(h.fs(), scratch, progress)

@@ -7,6 +7,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
+	"smartconfig/shared/reserve"
 )
 
 // upkeepPatience outlasts a writer that is clearing away an interrupted upkeep.
@@ -42,6 +43,7 @@ type Revision struct {
 func Rewrite(v *View, revision Revision) error {
 	defer v.Close()
 	h := v.home
+	v.home = h.spending()
 	release, err := h.claimUpkeep(upkeepPatience)
 	if err != nil {
 		return err
@@ -49,6 +51,12 @@ func Rewrite(v *View, revision Revision) error {
 	defer release()
 	if err := rewrite(v, revision); err != nil {
 		return err
+	}
+	if revision.Cause == entry.Purged {
+		reserve.ForgetLinks(h.Dir)
+		if h.Annex != "" {
+			reserve.ForgetLinks(h.Annex)
+		}
 	}
 	v.Close() // or its hold on the old packs would keep their space in use
 	return reclaim(h, revision.Patience, revision.Progress)
@@ -108,14 +116,14 @@ func leaseGeneration(v *View, patience time.Duration) (*Writer, error) {
 func (h Home) mustBorrow(entryBytes, contentBytes int64) (bool, error) {
 	// The index is written twice: as it comes, and then sorted.
 	bare := 2 * entryBytes
-	room, err := h.room(true)
+	volume, err := h.volume()
 	// A copy should leave the machine at least as much room as it takes.
-	if err != nil || room >= 2*(bare+contentBytes)+Headroom {
+	if err != nil || volume.Available >= 2*(bare+contentBytes)+Headroom {
 		return false, err
 	}
-	need := bare + min(contentBytes, objects.FullPack+commitBytes)
-	if err := h.ensureRoom(need, true); err != nil {
-		return false, fmt.Errorf("%w: this needs %d MiB to work in", err, (need+Headroom)>>20+1)
+	need := bare + min(contentBytes, objects.FullPack+commitBytes) + Headroom
+	if h.mostRoom(volume) < need {
+		return false, fmt.Errorf("%w: this needs %d MiB to work in", h.noSpace(), need>>20+1)
 	}
 	return true, nil
 }

@@ -2,87 +2,153 @@ package store
 
 import (
 	"fmt"
+	"math/bits"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/shared/entry"
+	"smartconfig/shared/reserve"
 	"smartconfig/shared/sysroot"
 )
 
+// Pebble writes several small files each time it is opened, so any commit that
+// is indexed needs room besides its own bytes.
 const (
-	// Headroom is the free space that any commit needs besides its own bytes:
-	// Pebble writes several small files each time it is opened.
+	// Headroom is that room in bytes.
 	Headroom = 128 << 10
-	// maxBallast is enough to restore a whole /etc and record that.
-	maxBallast = 16 << 20
+	// inodeHeadroom is that room in inodes.
+	inodeHeadroom = 8
 )
 
-// room returns the bytes that a writer may still use.
-func (h Home) room(useReserve bool) (int64, error) {
+// volume describes the store's filesystem. One without a size, such as ramfs, has endless room.
+func (h Home) volume() (sysroot.Volume, error) {
+	withRoom := func(bytes int64) sysroot.Volume {
+		return sysroot.Volume{Free: bytes, Available: bytes, FreeInodes: -1}
+	}
 	if h.FS != nil {
 		if usage, err := h.FS.GetDiskUsage(h.Dir); err == nil {
-			return int64(usage.AvailBytes), nil
+			return withRoom(int64(usage.AvailBytes)), nil
 		}
 	}
 	volume, err := sysroot.VolumeAt(h.Dir)
+	if err != nil || volume.Total > 0 {
+		return volume, err
+	}
+	return withRoom(1 << 62), nil
+}
+
+// checkRoom fails before a write that would fill the disk is begun. It leaves
+// the blocks that the filesystem keeps for root out of account.
+func (h Home) checkRoom(size int64) error {
+	volume, err := h.volume()
 	switch {
 	case err != nil:
-		return 0, err
-	case volume.Total == 0: // ramfs, or a tmpfs without a size
-		return 1 << 62, nil
-	case useReserve && os.Geteuid() == 0:
-		return volume.Free, nil
+		return err
+	case volume.Available < size+Headroom:
+		return h.noSpace()
+	case volume.FreeInodes >= 0 && volume.FreeInodes < inodeHeadroom:
+		return fmt.Errorf("%w: %w", h.noSpace(), reserve.ErrNoInodes)
 	}
-	return volume.Available, nil
+	return nil
 }
 
-// ensureRoom fails before a write that would fill the disk is begun.
-func (h Home) ensureRoom(size int64, useReserve bool) error {
-	room, err := h.room(useReserve)
-	if ballast, _ := h.Ballast(); err == nil && useReserve && room < size+Headroom && room+ballast >= size+Headroom && h.ReleaseBallast() {
-		room, err = h.room(useReserve)
-	}
-	if err == nil && room < size+Headroom {
-		err = fmt.Errorf("%w for the store in %s", ErrNoSpace, h.Dir)
-	}
-	return err
+func (h Home) noSpace() error { return fmt.Errorf("%w for the store in %s", ErrNoSpace, h.Dir) }
+
+// mostRoom returns the bytes that a repair could have at the very best.
+func (h Home) mostRoom(volume sysroot.Volume) int64 {
+	held, _ := h.pool().Holds(deviceOf(h.path(objectsDir)))
+	return volume.Free + held
 }
 
-// Ballast returns the space that ReleaseBallast would free, and on which device.
-func (h Home) Ballast() (size int64, device uint64) {
+func deviceOf(path string) uint64 {
 	var st unix.Stat_t
-	if unix.Stat(h.path(ballastFile), &st) != nil {
-		return 0, 0
-	}
-	return st.Size, st.Dev
+	_ = unix.Lstat(path, &st) // what is missing is on no device
+	return st.Dev
 }
 
-// ReleaseBallast frees the space that the store keeps for a repair on a full
-// disk, and reports whether there was any.
-func (h Home) ReleaseBallast() bool {
-	file, err := os.OpenFile(h.path(ballastFile), os.O_WRONLY, 0)
-	if err != nil {
+func (h Home) pool() *reserve.Pool {
+	pool := &reserve.Pool{}
+	pool.Add(h.Dir)
+	return pool
+}
+
+// KeepReserve makes up the reserves for the paths that the view has, if there is
+// room. Every writer that is not a repair does so as it closes.
+func (v *View) KeepReserve() {
+	h := v.home
+	if h.FS != nil || v.tip.sequence == 0 {
+		return
+	}
+	// The paths are counted again each time history doubles, and later every 256 entries.
+	edition := uint64(bits.Len64(uint64(min(v.Last(), 256)))) + uint64(v.Last()/256)
+	if !h.makeAnnex() {
+		reserve.Keep(h.Dir, edition, v.census)
+		return
+	}
+	reserve.Keep(h.Annex, edition, v.census)
+	reserve.Keep(h.Dir, edition, func() ([]reserve.Spare, error) { return commitSpares(int(v.Last())), nil })
+}
+
+// makeAnnex reports whether the annex is needed and is there.
+func (h Home) makeAnnex() bool {
+	if h.Annex == "" || deviceOf(filepath.Dir(h.Annex)) == deviceOf(h.Dir) {
 		return false
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	// Journalling filesystems hand out freed blocks only after a sync.
-	return err == nil && info.Size() > 0 && file.Truncate(0) == nil && file.Sync() == nil
+	_ = os.Mkdir(h.Annex, 0o700) // it may be there already
+	info, err := os.Lstat(h.Annex)
+	return err == nil && info.IsDir()
 }
 
-// keepBallast sets space aside once there is plenty. It is a precaution, so a
-// filesystem that cannot do it goes without.
-func (h Home) keepBallast() {
-	volume, err := sysroot.VolumeAt(h.Dir)
-	size := min(maxBallast, volume.Total/16)
-	if err != nil || size == 0 || volume.Available < 4*size {
-		return
+// commitSpares are for the packs that record a restore of so many paths: one for
+// what it found, one for what it made, and one for content that was not yet stored.
+func commitSpares(paths int) []reserve.Spare {
+	const bytesPerEntry = 128 // compressed
+	commit := reserve.File(int64(paths) * bytesPerEntry)
+	return []reserve.Spare{commit, commit, reserve.File(64 << 10)}
+}
+
+// census lists what it would take to write every path again. A deleted path
+// counts as it last was, since that is the likeliest to be restored.
+func (v *View) census() ([]reserve.Spare, error) {
+	const most = reserve.MaxSpares / 2
+	var present, deleted []reserve.Spare
+	count := func(spares []reserve.Spare, state entry.State) []reserve.Spare {
+		switch state.Kind {
+		case entry.File:
+			return append(spares, reserve.File(state.Size))
+		case entry.Link:
+			return append(spares, reserve.Link(state.Target))
+		case entry.Dir:
+			return append(spares, reserve.Directory)
+		}
+		return spares
 	}
-	if info, err := os.Stat(h.path(ballastFile)); err == nil && info.Size() >= size {
-		return
+	var ids []entry.ID
+	for head, err := range v.Heads("/") {
+		if err != nil {
+			return nil, err
+		}
+		if head.Kind != entry.Absent {
+			ids = append(ids, head.ID)
+		} else if len(deleted) < most {
+			last, _ := v.At(head.Path, head.ID-1) // what was pruned cannot be restored
+			deleted = count(deleted, last.State)
+		}
+		if len(ids) == most {
+			break
+		}
 	}
-	if file, err := h.openPrivate(ballastFile, os.O_WRONLY); err == nil {
-		_ = unix.Fallocate(int(file.Fd()), 0, 0, size)
-		file.Close()
+	for batch := range slices.Chunk(ids, 256) {
+		entries, err := v.Lookup(batch)
+		if err != nil {
+			return nil, err
+		}
+		for i := range entries {
+			present = count(present, entries[i].State)
+		}
 	}
+	return slices.Concat(commitSpares(len(present)+len(deleted)), present, deleted), nil
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"smartconfig/shared/entry"
 )
 
@@ -32,10 +34,31 @@ func (w *Writer) restamp(heads []Head) error {
 	if len(heads)+len(w.tail) == 0 {
 		return nil
 	}
-	if err := w.home.ensureRoom(int64(256*len(heads)), w.options.UseReserve); errors.Is(err, ErrNoSpace) {
+	err := w.home.checkRoom(int64(256 * len(heads)))
+	if w.lagging || errors.Is(err, ErrNoSpace) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return w.breakOn(w.write(nil, nil, heads))
+	err = w.writeStamps(heads)
+	if w.outlasts(err) {
+		err = w.leaveIndexBehind()
+	}
+	return w.breakOn(err)
+}
+
+func (w *Writer) writeStamps(heads []Head) error {
+	if err := w.openForWriting(); err != nil || len(heads) == 0 {
+		return err
+	}
+	return w.updateIndex(128*len(heads), func(batch *pebble.Batch) error { return setHeads(batch, heads) })
+}
+
+func setHeads(batch *pebble.Batch, heads []Head) error {
+	for _, head := range heads {
+		if err := batch.Set(nameKey(headTable, head.Path), head.encode(), nil); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"smartconfig/shared/reserve"
 )
 
 // longLog is the size of Pebble's log past which a writer turns it into a
@@ -15,7 +17,7 @@ const longLog = 32 << 10
 type LeaseOptions struct {
 	// Patience is how long to wait for another writer.
 	Patience time.Duration
-	// UseReserve lets a repair release the ballast and use root's reserved blocks.
+	// UseReserve is for a repair. It writes for as long as the disk takes it, and then spends the reserve.
 	UseReserve bool
 }
 
@@ -28,12 +30,16 @@ type Writer struct {
 	disk    *failStopFS // nil until the index is open for writing
 	logged  int         // bytes in Pebble's log
 	broken  error       // why no further commit can be trusted
+
+	pool       *reserve.Pool
+	lagging    bool // the index is left behind, for want of room
+	tailSecure bool // the tail is known to be durable
 }
 
 // Lease waits for the right to write, and creates the store if there is none.
 // A store that is damaged or of a newer format is left as it is.
 func (h Home) Lease(options LeaseOptions) (*Writer, error) {
-	w := &Writer{View: View{home: h}, options: options}
+	w := &Writer{View: View{home: h}, options: options, pool: h.pool()}
 	if err := h.Prepare(); err != nil {
 		return nil, err
 	}
@@ -50,7 +56,7 @@ func (w *Writer) acquire() (err error) {
 	if err = w.home.Check(); errors.Is(err, ErrNoStore) {
 		err = w.home.failed("create", w.home.create())
 	} else if err == nil {
-		err = w.home.failed("write", w.home.settle())
+		err = w.home.failed("write", w.home.spending().settle())
 	}
 	if err == nil {
 		err = w.open()
@@ -66,11 +72,15 @@ func (w *Writer) Close() {
 	if w.disk != nil && w.db != nil && w.broken == nil && w.logged > longLog {
 		_ = w.db.Flush() // only an economy: the log holds the same
 	}
+	if !w.options.UseReserve && w.broken == nil && w.index != nil {
+		w.KeepReserve()
+	}
 	w.View.Close()
 	if w.lease != nil {
 		w.lease.release()
 	}
 	w.lease, w.disk, w.logged = nil, nil, 0
+	w.lagging, w.tailSecure = false, false
 }
 
 // Wanted reports whether another writer is waiting for the lease.
@@ -103,7 +113,7 @@ func (w *Writer) openForWriting() error {
 	if w.disk != nil {
 		return nil
 	}
-	room, err := w.home.room(w.options.UseReserve)
+	volume, err := w.home.volume()
 	if err != nil {
 		return err
 	}
@@ -111,7 +121,7 @@ func (w *Writer) openForWriting() error {
 	disk, home := w.disk, w.home
 	options := pebbleOptions(disk, func(err error) { disk.fail(home.damaged(err)) })
 	// A compaction that ran out of space would take our commit down with it.
-	options.DisableAutomaticCompactions = room < 2*w.pinned.size()
+	options.DisableAutomaticCompactions = volume.Available < 2*w.pinned.size()
 	w.closeIndex()
 	var indexed tip
 	if w.db, err = openPebble(w.home.path(indexDir), options); err == nil {
@@ -136,10 +146,7 @@ func (w *Writer) openForWriting() error {
 			return err
 		}
 	}
-	w.tail = nil
-	if !w.options.UseReserve {
-		w.home.keepBallast()
-	}
+	w.tail, w.lagging = nil, false
 	return nil
 }
 

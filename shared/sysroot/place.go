@@ -15,16 +15,25 @@ const formerSuffix = "-old"
 // renameat2 is replaced by tests, to stand for a filesystem that takes no flags.
 var renameat2 = unix.Renameat2
 
+func (d *Dir) rename(name string, to *Dir, newName string, flags uint) error {
+	return d.withRoom(func() error {
+		if flags == 0 {
+			return unix.Renameat(d.fd, name, to.fd, newName)
+		}
+		return renameat2(d.fd, name, to.fd, newName, flags)
+	})
+}
+
 // Place gives name the file or tree that is called staged. Whatever had the name
 // is then called staged, so nothing is lost, not even an edit that has just
 // landed. This is one atomic step wherever the filesystem allows. If it fails or
 // is cut short elsewhere, Mend brings it to one side.
 func (d *Dir) Place(staged, name string) error {
-	err := renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
+	err := d.rename(staged, d, name, unix.RENAME_EXCHANGE)
 	if errors.Is(err, unix.ENOENT) {
-		err = renameat2(d.fd, staged, d.fd, name, unix.RENAME_NOREPLACE)
+		err = d.rename(staged, d, name, unix.RENAME_NOREPLACE)
 		if errors.Is(err, unix.EEXIST) {
-			err = renameat2(d.fd, staged, d.fd, name, unix.RENAME_EXCHANGE)
+			err = d.rename(staged, d, name, unix.RENAME_EXCHANGE)
 		}
 	}
 	switch {
@@ -54,7 +63,7 @@ func (d *Dir) placeInSteps(staged, name string) error {
 		_ = d.moveToNewName(former, d, name) // If this fails too, Mend sees to it.
 		return err
 	}
-	return unix.Renameat(d.fd, former, d.fd, staged)
+	return d.rename(former, d, staged, 0)
 }
 
 // Move renames name to a name that does not exist in another directory of the same mount.
@@ -66,7 +75,7 @@ func (d *Dir) Move(name string, to *Dir, newName string) error {
 // RENAME_NOREPLACE a hard link gives the same guarantee. Directories have no hard
 // links, but a rename replaces only an empty one.
 func (d *Dir) moveToNewName(name string, to *Dir, newName string) error {
-	err := renameat2(d.fd, name, to.fd, newName, unix.RENAME_NOREPLACE)
+	err := d.rename(name, to, newName, unix.RENAME_NOREPLACE)
 	if !errors.Is(err, unix.EINVAL) {
 		return err
 	}
@@ -75,7 +84,7 @@ func (d *Dir) moveToNewName(name string, to *Dir, newName string) error {
 		return err
 	}
 	if err != nil {
-		return unix.Renameat(d.fd, name, to.fd, newName)
+		return d.rename(name, to, newName, 0)
 	}
 	return unix.Unlinkat(d.fd, name, 0)
 }
@@ -92,7 +101,7 @@ func (d *Dir) Displace(name, aside string) error {
 // moveTree renames name. Overlayfs refuses that for a directory of a lower
 // layer, which is then made anew and has its contents moved one by one.
 func (d *Dir) moveTree(name string, to *Dir, newName string) error {
-	err := unix.Renameat(d.fd, name, to.fd, newName)
+	err := d.rename(name, to, newName, 0)
 	if !errors.Is(err, unix.EXDEV) {
 		return err
 	}

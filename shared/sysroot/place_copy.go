@@ -29,7 +29,7 @@ func (d *Dir) placeByCopy(staged, name string) error {
 	if err != nil {
 		return errors.Join(err, d.Remove(partial))
 	}
-	err = unix.Renameat(d.fd, partial, d.fd, former)
+	err = d.rename(partial, d, former, 0)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (d *Dir) placeByCopy(staged, name string) error {
 	if err != nil {
 		return err
 	}
-	return unix.Renameat(d.fd, former, d.fd, staged)
+	return d.rename(former, d, staged, 0)
 }
 
 // mendCopy writes the former file back if placeByCopy had begun to write over
@@ -131,7 +131,7 @@ func (d *Dir) copyFile(from, to string, flags int) error {
 	if err != nil {
 		return err
 	}
-	_, err = setMetadata(int(target.Fd()), Info{Kind: entry.File}, want, true)
+	_, err = d.setMetadata(int(target.Fd()), Info{Kind: entry.File}, want, true)
 	return err
 }
 

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/reserve"
 )
 
 // maxLinks is the kernel's own bound on links followed in one lookup.
@@ -26,9 +27,10 @@ const maxLinks = 40
 
 // Root is the top of a machine's files. It is safe for concurrent use.
 type Root struct {
-	top   *Dir
-	host  string
-	owner uint32
+	top      *Dir
+	host     string
+	owner    uint32
+	reserves reserve.Pool
 }
 
 // Open opens the machine whose files are under the host's directory dir.
@@ -56,6 +58,9 @@ func Open(dir string) (*Root, error) {
 
 // Close releases the root.
 func (r *Root) Close() { r.top.Close() }
+
+// Reserves returns what every write under the root draws on when its filesystem is full.
+func (r *Root) Reserves() *reserve.Pool { return &r.reserves }
 
 // Live reports whether the root is that of the running machine.
 func (r *Root) Live() bool { return r.host == "/" }

@@ -3,7 +3,6 @@ package sysroot
 import (
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -19,39 +18,27 @@ var ErrSwapped = errors.New("was replaced meanwhile")
 // It returns the metadata that the filesystem really gave it.
 func (d *Dir) Create(name string, state entry.State, content []byte, durable bool) (entry.Metadata, error) {
 	if state.Kind == entry.Link {
-		if err := unix.Symlinkat(state.Target, d.fd, name); err != nil {
+		if err := d.root.reserves.Symlink(d.fd, name, state.Target); err != nil {
 			return entry.Metadata{}, d.fail("create", name, err)
 		}
 		return d.SetMetadata(name, Info{Kind: entry.Link}, state.Metadata, false)
 	}
-	fd, err := openat(d.fd, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_NOFOLLOW, 0o600)
+	fd, err := d.root.reserves.Create(d.fd, name, content)
 	if err != nil {
 		return entry.Metadata{}, d.fail("create", name, err)
 	}
 	defer unix.Close(fd)
-	if err := writeAll(fd, content); err != nil {
-		return entry.Metadata{}, d.fail("write", name, err)
-	}
-	got, err := setMetadata(fd, Info{Kind: entry.File}, state.Metadata, durable)
+	got, err := d.setMetadata(fd, Info{Kind: entry.File}, state.Metadata, durable)
 	return got, d.fail("set up", name, err)
 }
 
-func writeAll(fd int, content []byte) error {
-	for len(content) > 0 {
-		n, err := uninterrupted(func() (int, error) { return unix.Write(fd, content) })
-		if err != nil {
-			return err
-		} else if n == 0 {
-			return io.ErrShortWrite
-		}
-		content = content[n:]
-	}
-	return nil
-}
+// withRoom makes a call that writes in the directory and is safe to repeat. On a
+// full filesystem it spends the root's reserves until the call succeeds.
+func (d *Dir) withRoom(call func() error) error { return d.root.reserves.Retry(d.fd, call) }
 
 // Mkdir makes a directory that only its creator can enter, and describes it.
 func (d *Dir) Mkdir(name string) (Info, error) {
-	if err := unix.Mkdirat(d.fd, name, 0o700); err != nil {
+	if err := d.root.reserves.Mkdir(d.fd, name); err != nil {
 		return Info{}, d.fail("create", name, err)
 	}
 	return d.Stat(name)
@@ -70,11 +57,11 @@ func (d *Dir) SetMetadata(name string, meant Info, want entry.Metadata, durable 
 		return entry.Metadata{}, d.fail("open", name, err)
 	}
 	defer unix.Close(fd)
-	got, err := setMetadata(fd, meant, want, durable)
+	got, err := d.setMetadata(fd, meant, want, durable)
 	return got, d.fail("set up", name, err)
 }
 
-func setMetadata(fd int, meant Info, want entry.Metadata, durable bool) (entry.Metadata, error) {
+func (d *Dir) setMetadata(fd int, meant Info, want entry.Metadata, durable bool) (entry.Metadata, error) {
 	info, err := statx(fd, "")
 	if err != nil {
 		return entry.Metadata{}, err
@@ -82,7 +69,11 @@ func setMetadata(fd int, meant Info, want entry.Metadata, durable bool) (entry.M
 	if info.Kind != meant.Kind || meant.Stamp.Inode != 0 && meant.Stamp.Inode != info.Stamp.Inode {
 		return entry.Metadata{}, ErrSwapped
 	}
-	xattrs, err := applyMetadata(fd, info, want)
+	var xattrs []entry.Xattr
+	err = d.withRoom(func() (err error) {
+		xattrs, err = applyMetadata(fd, info, want)
+		return err
+	})
 	if err != nil && !keepsNoMetadata(fd) {
 		return entry.Metadata{}, err
 	}
@@ -140,11 +131,14 @@ func (d *Dir) setLinkMetadata(name string, want entry.Metadata) (entry.Metadata,
 		err = ErrSwapped
 	}
 	if err == nil && (info.UID != want.UID || info.GID != want.GID) {
-		err = unix.Fchownat(fd, "", int(want.UID), int(want.GID), unix.AT_EMPTY_PATH)
+		err = d.withRoom(func() error { return unix.Fchownat(fd, "", int(want.UID), int(want.GID), unix.AT_EMPTY_PATH) })
 	}
 	link, got := namedFile(d.handleOf(name)), entry.Metadata{Mode: info.Mode, UID: want.UID, GID: want.GID}
 	if err == nil {
-		got.Xattrs, err = writeXattrs(link, want)
+		err = d.withRoom(func() (err error) {
+			got.Xattrs, err = writeXattrs(link, want)
+			return err
+		})
 	}
 	if err == nil && len(got.Xattrs)+len(want.Xattrs) > 0 {
 		got.Xattrs, err = readXattrs(link)
@@ -169,7 +163,7 @@ func (d *Dir) SetFlags(name string, flags entry.Flags) error {
 		bits |= appendOnly
 	}
 	if err == nil {
-		err = unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits))
+		err = d.withRoom(func() error { return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits)) })
 	}
 	if err == nil {
 		err = unix.Fsync(fd)

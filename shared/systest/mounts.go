@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -62,7 +63,7 @@ type Disk struct {
 }
 
 // NewDisk makes and mounts a filesystem, such as "ext4" or "xfs", until the test ends.
-func NewDisk(tb testing.TB, fstype string, size int64) *Disk {
+func NewDisk(tb testing.TB, fstype string, size int64, mkfsOptions ...string) *Disk {
 	tb.Helper()
 	NeedRoot(tb)
 	NeedTools(tb, "mkfs."+fstype, "mount")
@@ -72,7 +73,7 @@ func NewDisk(tb testing.TB, fstype string, size int64) *Disk {
 	Must(tb, os.Mkdir(disk.Dir, 0o755))
 	Must(tb, os.WriteFile(disk.image, nil, 0o600))
 	Must(tb, os.Truncate(disk.image, size))
-	Shell(tb, scratch, "mkfs."+fstype+" -q image")
+	Shell(tb, scratch, "mkfs."+fstype+" -q "+strings.Join(mkfsOptions, " ")+" image")
 	disk.Mount(tb)
 	unmountAtEnd(tb, disk.Dir)
 	return disk

@@ -16,6 +16,7 @@ import (
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/upkeep"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/reserve"
 	"smartconfig/shared/store"
 )
 
@@ -104,6 +105,8 @@ func (s *session) hint(err error) string {
 		return s.again("--force")
 	case restoring && (errors.Is(err, store.ErrNoSpace) || errors.Is(err, store.ErrBusy) || errors.Is(err, unix.EROFS)) && !slices.Contains(s.args, "--no-record"):
 		return s.again("--no-record") + "  # restores without writing to the store"
+	case errors.Is(err, reserve.ErrNoInodes):
+		return "delete some files, then try again; to see where inodes ran out: df -i"
 	case errors.Is(err, unix.ENOSPC) || errors.Is(err, store.ErrNoSpace):
 		return "free some space, then try again: " + printable.Command("df", "-h", s.machine.Home.Dir)
 	case errors.Is(err, store.ErrNoStore) && !s.machine.Root.Live():

@@ -1,11 +1,8 @@
 package restore
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
@@ -188,11 +185,9 @@ func (w *work) branches(dirs []*Step) (tops []*Step, branches [][]*Step) {
 }
 
 func (w *work) stageDirectory(step *Step, dir *sysroot.Dir, name string) error {
-	return w.withRoom(dir, name, func() error {
-		info, err := dir.Mkdir(name)
-		step.inode = info.Stamp.Inode
-		return err
-	})
+	info, err := dir.Mkdir(name)
+	step.inode = info.Stamp.Inode
+	return err
 }
 
 func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) error {
@@ -200,26 +195,12 @@ func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) error {
 	if err != nil {
 		return err
 	}
-	return w.withRoom(dir, name, func() error {
-		got, err := dir.Create(name, step.Want, content, w.syncsEach())
-		if err == nil {
-			step.settleFor(got)
-		}
-		return err
-	})
-}
-
-// withRoom makes name a second time, with the store's ballast released, if the disk was full.
-func (w *work) withRoom(dir *sysroot.Dir, name string, create func() error) error {
-	err := create()
-	if !errors.Is(err, unix.ENOSPC) {
+	got, err := dir.Create(name, step.Want, content, w.syncsEach())
+	if err != nil {
 		return err
 	}
-	w.Machine.Home.ReleaseBallast()
-	if err := dir.Remove(name); err != nil {
-		return err
-	}
-	return create()
+	step.settleFor(got)
+	return nil
 }
 
 func (w *work) setMetadata(step *Step, dir *sysroot.Dir, name string) error {

@@ -2,7 +2,6 @@ package restore_test
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -51,23 +50,14 @@ func TestReadOnlyRootIsNamedAndRemountPutsItBack(t *testing.T) {
 	}
 }
 
-func (f *fixture) fillDisk() {
-	f.Helper()
-	// A filesystem holds some blocks back from one large write.
-	f.sh("for i in 1 2 3; do cat /dev/zero >>filler || true; sync -f .; done 2>/dev/null")
-	if err := os.WriteFile(f.root+"/more", make([]byte, 64<<10), 0o600); !errors.Is(err, unix.ENOSPC) {
-		f.Fatalf("the disk is not full: %v", err)
-	}
-}
-
-func TestFullDiskIsRestoredByReleasingTheBallast(t *testing.T) {
+func TestFullDiskIsRestoredFromTheReserve(t *testing.T) {
 	small := systest.Root(t, nil)
 	systest.Tmpfs(t, small, 8<<20)
 	for _, root := range []string{small, systest.NewDisk(t, "ext4", 16<<20).Dir} {
 		f := newFixtureIn(t, root, "seq 10000 >etc/fstab")
 		good := f.newest("/etc/fstab")
 		f.sh("echo bad >etc/fstab")
-		f.fillDisk()
+		systest.NewHog(t, root, systest.Blocks).Fill(t)
 		outcome := f.restore(restore.Entry(good), plainly)
 		f.expectOutput("wc -l <etc/fstab", "10000")
 		f.restore(f.undoOf(outcome.Set), plainly)
@@ -75,13 +65,39 @@ func TestFullDiskIsRestoredByReleasingTheBallast(t *testing.T) {
 	}
 }
 
-func TestFullFilesystemWithoutBallastIsRefusedBeforeAnyWrite(t *testing.T) {
+func TestFullFilesystemWithoutAReserveIsRefusedBeforeAnyWrite(t *testing.T) {
 	root := systest.Root(t, nil)
 	systest.Tmpfs(t, root+"/etc", 1<<20)
 	f := newFixtureIn(t, root, "seq 50000 >etc/a; echo 1 >etc/b")
 	point := f.point()
 	f.change("rm etc/a; echo 2 >etc/b; head -c 900000 /dev/zero >etc/filler.tmp")
 	f.refused(restore.At(point, nil), plainly, "no room")
+}
+
+func TestLackOfInodesIsNotBlamedOnSize(t *testing.T) {
+	root := systest.Root(t, nil)
+	systest.SmallFilesystem(t, root+"/etc", "tmpfs", 50)
+	f := newFixtureIn(t, root, "echo 1 >etc/a")
+	good := f.newest("/etc/a")
+	f.change("echo 2 >etc/a")
+	systest.NewHog(t, root+"/etc", systest.Inodes).Fill(t)
+	f.refused(restore.Entry(good), plainly, "no inodes left")
+}
+
+func TestStoreWithOnlyABallastRestoresOnAFullDiskAndGainsSpares(t *testing.T) {
+	root := systest.Root(t, nil)
+	systest.SmallFilesystem(t, root, "ext4", 2000)
+	hog := systest.NewHog(t, root, systest.Blocks)
+	f := newFixtureIn(t, root, "mkdir -p etc; seq 10000 >etc/fstab")
+	good := f.newest("/etc/fstab")
+	f.sh("echo bad >etc/fstab; rm -r var/lib/smartconfig/spares")
+	hog.Fill(t)
+	f.restore(restore.Entry(good), plainly)
+	f.expectOutput("wc -l <etc/fstab", "10000")
+
+	hog.Free(t)
+	f.change("echo later >etc/fstab")
+	f.sh("test -e var/lib/smartconfig/spares/file-4096.0")
 }
 
 func TestUnwritableStoreStillRestoresAndSaysWhereTheOldFilesWent(t *testing.T) {

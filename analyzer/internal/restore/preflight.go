@@ -3,13 +3,14 @@ package restore
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/reserve"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
@@ -45,9 +46,9 @@ type lockedDir struct {
 
 // demand is what a plan needs of one filesystem.
 type demand struct {
-	path           string
-	volume         sysroot.Volume
-	blocks, inodes int64
+	path          string
+	volume        sysroot.Volume
+	bytes, inodes int64
 }
 
 // preflight is the state of the checks that refuse a whole plan.
@@ -66,6 +67,9 @@ func (c *inquiry) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
 	if err != nil {
 		return nil, err
 	}
+	reserves := c.Machine.Root.Reserves()
+	reserves.Add(c.Machine.Home.Dir) // a trial may name another store than the machine was opened with
+	reserves.Refresh()
 	f := &preflight{inquiry: c, cursor: scan.Cursor(c.Machine.Root, rules), byDevice: map[uint64]*demand{}, byDir: map[string]*demand{}}
 	defer f.cursor.Close()
 	for i := range plan.Steps {
@@ -73,8 +77,8 @@ func (c *inquiry) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
 			return nil, err
 		}
 	}
-	for _, need := range f.byDevice {
-		if err := f.checkRoom(need); err != nil {
+	for device, need := range f.byDevice {
+		if err := f.checkRoom(device, need); err != nil {
 			return nil, err
 		}
 	}
@@ -111,7 +115,9 @@ func (f *preflight) check(plan *Plan, step *Step) error {
 	}
 	if step.Action() == Write {
 		need.inodes++
-		need.blocks += (max(step.Want.Size, 1) + need.volume.BlockSize - 1) / need.volume.BlockSize
+		if step.Want.Kind == entry.File {
+			need.bytes += step.Want.Size
+		}
 	}
 	return nil
 }
@@ -152,30 +158,27 @@ func withMount(mounts []sysroot.ReadOnlyMount, host string) []sysroot.ReadOnlyMo
 	return mounts
 }
 
-func (d *demand) fits() bool {
-	room := d.volume.Available
-	if os.Geteuid() == 0 {
-		room = d.volume.Free
-	}
-	return (d.volume.Total == 0 || d.blocks*d.volume.BlockSize <= room) && (d.volume.FreeInodes < 0 || d.inodes <= d.volume.FreeInodes)
-}
-
-// checkRoom counts on the store's ballast if that is on the same filesystem.
-func (f *preflight) checkRoom(need *demand) error {
-	if need.fits() {
+// checkRoom refuses a plan that cannot fit even if all that statfs calls free can
+// be had, and the reserves too. Trying it would only use those up. Whether any
+// other plan fits is found out by writing it.
+func (f *preflight) checkRoom(device uint64, need *demand) error {
+	bytes, inodes := need.volume.Free, need.volume.FreeInodes
+	lacksBytes := func() bool { return need.volume.Total > 0 && need.bytes > bytes }
+	lacksInodes := func() bool { return need.volume.FreeInodes >= 0 && need.inodes > inodes }
+	if !lacksBytes() && !lacksInodes() {
 		return nil
 	}
-	dir, err := f.cursor.Dir(need.path)
-	if err != nil {
-		return err
-	}
-	if ballast, device := f.Machine.Home.Ballast(); device == dir.Info().Device {
-		need.volume.Free += ballast
-		need.volume.Available += ballast
-	}
-	if need.fits() {
+	heldBytes, heldInodes := f.Machine.Root.Reserves().Holds(device)
+	bytes += heldBytes
+	inodes += heldInodes
+	var err error
+	switch {
+	case lacksBytes():
+		err = fmt.Errorf("%w: no room for %s", unix.ENOSPC, humanize.IBytes(uint64(need.bytes)))
+	case lacksInodes():
+		err = fmt.Errorf("%w: %d are needed", reserve.ErrNoInodes, need.inodes)
+	default:
 		return nil
 	}
-	return &fs.PathError{Op: "restore into", Path: need.path, Err: fmt.Errorf("its filesystem has no room for %d files of %s",
-		need.inodes, humanize.IBytes(uint64(need.blocks*need.volume.BlockSize)))}
+	return &fs.PathError{Op: "restore into", Path: need.path, Err: err}
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -66,34 +64,40 @@ func TestSimulatedFaults(t *testing.T) {
 	t.Logf("struck: %v", struck)
 }
 
+// TestDiskThatFillsAndFreesUp fills the disk in the middle of a job, whatever checks
+// for room that has made. Only recording may then fail.
 func TestDiskThatFillsAndFreesUp(t *testing.T) {
-	const size = 4 << 20
-	outcomes := map[string]int{}
-	inRuns(t, rounds(25, 1000), func(t *testing.T, random *rand.Rand, rounds int) {
-		t.Helper()
-		dir := t.TempDir()
-		systest.Tmpfs(t, dir, size)
-		w := newWorld(t, random, dir+"/root", store.Home{})
-		for range rounds {
-			j := w.nextJob()
-			// It fills at some moment during the job, whatever checks for room that has made.
-			var operations atomic.Int64
-			fuse := random.Int64N(250)
-			w.Home.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(errorfs.Op) error {
-				if operations.Add(1) == fuse {
-					w.Home.ReleaseBallast()
-					_ = os.WriteFile(dir+"/filler", make([]byte, size), 0o600) // as much as fits
+	for _, fstype := range systest.Filesystems {
+		t.Run(fstype, func(t *testing.T) {
+			outcomes := map[string]int{}
+			inRuns(t, rounds(6, 250), func(t *testing.T, random *rand.Rand, rounds int) {
+				t.Helper()
+				dir := t.TempDir()
+				systest.SmallFilesystem(t, dir, fstype, 6000)
+				hog := systest.NewHog(t, dir, systest.Blocks)
+				w := newWorld(t, random, dir+"/root", store.Home{})
+				for range rounds {
+					j := w.nextJob()
+					var operations atomic.Int64
+					fuse := random.Int64N(250)
+					w.Home.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(errorfs.Op) error {
+						if operations.Add(1) == fuse {
+							hog.Fill(t)
+						}
+						return nil
+					}))
+					announced, err := j.run()
+					w.Home.FS = nil
+					lacksRoom := errors.Is(err, unix.ENOSPC) || errors.Is(err, store.ErrNoSpace)
+					if excused := lacksRoom && j.name() == "snapshot"; err != nil && !excused {
+						t.Fatalf("%v: %v", j.args, err)
+					}
+					outcomes[fmt.Sprintf("%s (filled: %v, failed: %v)", j.name(), operations.Load() >= fuse && fuse > 0, err != nil)]++
+					hog.Free(t)
+					w.judge(j, announced, err == nil)
 				}
-				return nil
-			}))
-			announced, err := j.run()
-			if w.Home.FS = nil; err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, store.ErrNoSpace) && !strings.Contains(err.Error(), "no room") {
-				t.Fatalf("%v: %v", j.args, err)
-			}
-			outcomes[fmt.Sprint("failed: ", err != nil)]++
-			systest.Must(t, os.RemoveAll(dir+"/filler"))
-			w.judge(j, announced, err == nil)
-		}
-	})
-	t.Logf("jobs: %v", outcomes)
+			})
+			t.Logf("jobs: %v", outcomes)
+		})
+	}
 }

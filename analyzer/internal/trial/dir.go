@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"smartconfig/shared/durable"
 	"smartconfig/shared/machine"
+	"smartconfig/shared/reserve"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
@@ -58,6 +60,7 @@ func takeClaim(m *machine.Machine, patience time.Duration) (*claim, error) {
 		return nil, err
 	}
 	c := &claim{machine: m, dir: dir}
+	m.Root.Reserves().Add(c.copyHome().Dir)
 	if durable.Lock(dir, durable.Exclusive, patience) != nil {
 		err = errLocked
 	} else if err = c.check(); errors.Is(err, sysroot.ErrSwapped) {
@@ -85,6 +88,9 @@ func (c *claim) check() error {
 		return fmt.Errorf("%w: others can write to %s", ErrDamaged, c.dir.Name())
 	}
 	return filepath.WalkDir(c.dir.Name(), func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && path == c.sparesDir() {
+			return fs.SkipDir // some spares are links, and none is ever followed
+		}
 		if err == nil && !d.IsDir() && !d.Type().IsRegular() {
 			return fmt.Errorf("%w: %s is not a regular file", ErrDamaged, path)
 		}
@@ -128,15 +134,47 @@ func (c *claim) save(r *record) error {
 		return err
 	}
 	c.makeWritable()
-	if err = c.write(text); errors.Is(err, unix.ENOSPC) && c.copyHome().ReleaseBallast() {
-		err = c.write(text)
+	if err := c.write(text); err != nil {
+		return fmt.Errorf("write %s: %w", hostPath(c.machine, recordFile), err)
 	}
-	return err
+	return nil
 }
 
 func (c *claim) write(text []byte) error {
-	return durable.WriteFile(hostPath(c.machine, recordFile), hostPath(c.machine, recordFile+".new"), text)
+	const name = recordFile + ".new"
+	dir, staged := int(c.dir.Fd()), hostPath(c.machine, name)
+	_ = os.Remove(staged) // only a crash leaves one
+	reserves := c.machine.Root.Reserves()
+	fd, err := reserves.Create(dir, name, text)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), staged)
+	defer file.Close()
+	// A sync that failed must not be repeated, so it comes before what may be.
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return reserves.Retry(dir, func() error {
+		return durable.Install(context.Background(), file, hostPath(c.machine, recordFile))
+	})
 }
+
+// keepReserve gives spares to a copy that has none: there was no room for them
+// when the trial was armed, or it was armed by a release that kept only a ballast.
+func (c *claim) keepReserve() {
+	if _, err := os.Lstat(c.sparesDir()); !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	view, err := c.copyHome().Read()
+	if err != nil {
+		return // an abort reports that
+	}
+	defer view.Close()
+	view.KeepReserve()
+}
+
+func (c *claim) sparesDir() string { return filepath.Join(c.copyHome().Dir, reserve.Spares) }
 
 // dropRecord turns Dir into debris.
 func (c *claim) dropRecord() error {

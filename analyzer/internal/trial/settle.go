@@ -70,6 +70,7 @@ func (k *Keeper) advance(c *claim, r *record) error {
 			}
 		}
 		if cause == "" {
+			c.keepReserve()
 			return nil
 		}
 		r.State, r.End = Aborting, End{Time: time.Now().UTC(), Cause: cause}
@@ -100,7 +101,6 @@ func (k *Keeper) causeToAbort(r *record) Cause {
 func (k *Keeper) finish(c *claim, r *record) error {
 	if r.State == Aborting {
 		c.makeWritable()
-		c.copyHome().ReleaseBallast()
 		touched := k.revert(c, r, false)
 		r.State, r.Aftercare = Aborted, r.HasReload || r.HasVerify
 		if k.callsForReboot(r, touched) {

@@ -156,5 +156,5 @@ func TestPruneFreesAFullDiskWithLessRoomThanItKeeps(t *testing.T) {
 		t.Errorf("the store takes %d bytes", size)
 	}
 	f.expect("/etc/noisy", "ffffFFFFFFFF")
-	systest.Must(t, os.WriteFile(disk+"/proof", make([]byte, 30<<20), 0o600))
+	systest.Must(t, os.WriteFile(disk+"/proof", make([]byte, 15<<20), 0o600))
 }

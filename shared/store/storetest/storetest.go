@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/reserve"
 	"smartconfig/shared/store"
 	"smartconfig/shared/systest"
 )
@@ -96,12 +97,12 @@ func Sound(tb testing.TB, h store.Home) {
 	}
 }
 
-// Files returns the content of every file in a real home but the ballast, by its name there.
+// Files returns the content of every file in a real home but its reserve, by its name there.
 func Files(tb testing.TB, h store.Home) map[string][]byte {
 	tb.Helper()
 	files := map[string][]byte{}
 	systest.Must(tb, fs.WalkDir(os.DirFS(h.Dir), ".", func(name string, file fs.DirEntry, err error) error {
-		if err == nil && !file.IsDir() && name != "ballast" {
+		if err == nil && !file.IsDir() && name != reserve.Ballast && filepath.Dir(name) != reserve.Spares {
 			files[name], err = os.ReadFile(filepath.Join(h.Dir, name))
 		}
 		return err

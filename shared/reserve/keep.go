@@ -1,0 +1,168 @@
+package reserve
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxBytes bounds the ballast, and apart from that the spares. So does a
+	// sixteenth of the filesystem.
+	maxBytes = 16 << 20
+	// MaxSpares bounds the inodes that a reserve takes. So does a sixteenth of the filesystem's.
+	MaxSpares = 8192
+	// copies is how many times over a reserve can replace what it is kept for.
+	copies = 2
+
+	// sealKind names the empty file which says that no spare has been taken since
+	// the reserve was made up, and for which edition that was.
+	sealKind = "seal"
+)
+
+// Keep makes up the reserve in a host directory, if there is plenty of room. The
+// census lists a spare for each thing that may have to be written again, most
+// important first. It is called only if spares were taken or the edition is new.
+// A reserve is a precaution, so a filesystem that cannot keep one goes without.
+func Keep(dir string, edition uint64, census func() ([]Spare, error)) {
+	s, v := &stock{dir: dir}, volumeAt(dir)
+	bytes := min(maxBytes, int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
+	if bytes == 0 || v.available() < 4*bytes {
+		return
+	}
+	if s.ballastSize() < bytes {
+		ballast := s.openBallast(unix.O_CREAT)
+		_ = unix.Fchmod(ballast.fd, 0o600) // the umask can only have made it stricter
+		ballast.growTo(bytes, 256<<10)
+		ballast.close()
+	}
+	seal := sealKind + "." + strconv.FormatUint(edition, 10)
+	_, err := os.Lstat(filepath.Join(dir, Spares, seal))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	needs, err := census()
+	if err != nil {
+		return
+	}
+	_ = s.makeUp(&v, choose(&v, bytes, needs), seal) // the next writer tries again
+}
+
+// choose names the spares to keep, within a budget of bytes and of inodes.
+func choose(v *volume, bytes int64, needs []Spare) map[string]Spare {
+	inodes := MaxSpares
+	if v.Files > 0 {
+		inodes = int(min(MaxSpares, v.Files/16))
+	}
+	chosen, counts := map[string]Spare{}, map[string]int{}
+	add := func(spare Spare) {
+		chosen[fmt.Sprintf("%s.%d", spare.kind, counts[spare.kind])] = spare
+		counts[spare.kind]++
+	}
+	if v.isBtrfs() {
+		for range bytes / 2 / padding.size {
+			add(padding)
+		}
+	}
+	// The store's own commits and a trial's record need a few files too.
+	own := slices.Concat(slices.Repeat([]Spare{File(4 << 10)}, 12), slices.Repeat([]Spare{File(16 << 10)}, 4))
+	for _, spare := range slices.Concat(own, slices.Repeat(needs, copies)) {
+		if spare.size <= bytes && len(chosen) < inodes {
+			bytes -= spare.size
+			add(spare)
+		}
+	}
+	return chosen
+}
+
+// makeUp leaves exactly the wanted spares, and then the seal.
+func (s *stock) makeUp(v *volume, wanted map[string]Spare, seal string) error {
+	if v.Files > 0 && v.Ffree < 4*uint64(len(wanted)) {
+		return ErrNoInodes
+	}
+	path := filepath.Join(s.dir, Spares)
+	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	spares, err := s.openSpares()
+	if err != nil {
+		return err
+	}
+	defer unix.Close(spares)
+	if err := unix.Fchmod(spares, 0o700); err != nil {
+		return err
+	}
+	for _, name := range s.names() {
+		if _, kept := wanted[name]; kept {
+			delete(wanted, name)
+		} else if err := remove(spares, name); err != nil {
+			return err
+		}
+	}
+	for name, spare := range wanted {
+		if err := spare.make(spares, name); err != nil {
+			_ = remove(spares, name) // it may lack its room
+			return err
+		}
+	}
+	return Spare{kind: sealKind}.make(spares, seal)
+}
+
+func (s Spare) make(spares int, name string) error {
+	if s.target != "" {
+		return unix.Symlinkat(s.target, spares, name)
+	}
+	if s == Directory {
+		if err := unix.Mkdirat(spares, name, 0o700); err != nil {
+			return err
+		}
+		return unix.Fchmodat(spares, name, 0o700, 0)
+	}
+	fd, err := openat(spares, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	if err := unix.Fchmod(fd, 0o600); err != nil || s.size == 0 {
+		return err
+	}
+	if s == padding {
+		return pad(fd)
+	}
+	err = unix.Fallocate(fd, unix.FALLOC_FL_KEEP_SIZE, 0, s.size)
+	if errors.Is(err, unix.EOPNOTSUPP) {
+		return nil // its inode is still worth having
+	}
+	return err
+}
+
+// pad fills a file's extended attributes, which btrfs keeps with its metadata.
+func pad(fd int) error {
+	value := make([]byte, 3<<10) // it must fit in the smallest node of the tree
+	for i := range int(padding.size) / len(value) {
+		if err := unix.Fsetxattr(fd, "user.padding"+strconv.Itoa(i), value, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ForgetLinks deletes the spare links in a host directory's reserve. Their
+// targets are the only thing in it that comes from history.
+func ForgetLinks(dir string) {
+	s := &stock{dir: dir}
+	var links []Spare
+	for _, name := range s.names() {
+		if kind, _, _ := strings.Cut(name, "."); strings.HasPrefix(kind, linkPrefix) {
+			links = append(links, Spare{kind: kind})
+		}
+	}
+	s.discard(len(links), links...)
+}

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"os"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// spendingFS answers a full disk by spending the store's reserve.
+type spendingFS struct {
+	vfs.FS
+	retry func(call func() error) error
+}
+
+// spending returns the home as a prune, purge or repair writes to it.
+func (h Home) spending() Home {
+	if h.retry == nil {
+		pool, dir := h.pool(), h.Dir
+		h.retry = func(call func() error) error { return pool.RetryAt(dir, call) }
+	}
+	return h
+}
+
+func (f spendingFS) open(open func() (vfs.File, error)) (vfs.File, error) {
+	file := &spendingFile{retry: f.retry}
+	err := f.retry(func() (err error) {
+		file.File, err = open()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (f spendingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	return f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
+}
+
+func (f spendingFS) OpenReadWrite(name string, category vfs.DiskWriteCategory, opts ...vfs.OpenOption) (vfs.File, error) {
+	return f.open(func() (vfs.File, error) { return f.FS.OpenReadWrite(name, category, opts...) })
+}
+
+func (f spendingFS) MkdirAll(dir string, perm os.FileMode) error {
+	return f.retry(func() error { return f.FS.MkdirAll(dir, perm) })
+}
+
+func (f spendingFS) Link(old, name string) error {
+	return f.retry(func() error { return f.FS.Link(old, name) })
+}
+
+func (f spendingFS) Rename(old, name string) error {
+	return f.retry(func() error { return f.FS.Rename(old, name) })
+}
+
+// spendingFile repeats writes but never a sync, which would not fail twice for the same lost bytes.
+type spendingFile struct {
+	vfs.File
+	retry func(call func() error) error
+}
+
+func (f *spendingFile) Write(data []byte) (written int, err error) {
+	err = f.retry(func() error {
+		n, err := f.File.Write(data[written:])
+		written += n
+		return err
+	})
+	return written, err
+}
+
+// WriteAt goes in pieces, since package os does not say how much of a failed one was written.
+func (f *spendingFile) WriteAt(data []byte, offset int64) (written int, err error) {
+	const piece = 256 << 10
+	for written < len(data) {
+		next := data[written:min(written+piece, len(data))]
+		err := f.retry(func() error {
+			_, err := f.File.WriteAt(next, offset+int64(written))
+			return err
+		})
+		if err != nil {
+			return written, err
+		}
+		written += len(next)
+	}
+	return written, nil
+}
