@@ -19,7 +19,7 @@ func TestInstallingIsAllItTakes(t *testing.T) {
 	c.Expect("sc cat /etc/ssh/sshd_config | cmp - /etc/ssh/sshd_config && echo same", "same")
 	c.Expect("sc diff --stat --exit-code; echo $?", "0")
 	c.Expect("stat -c '%a %U' /var/lib/smartconfig", "700 root")
-	c.Expect("find /var/lib/smartconfig -perm /077; echo end", "end")
+	c.Expect("find /var/lib/smartconfig ! -type l -perm /077; echo end", "end")
 	for path := range strings.FieldsSeq(c.Run("ls /etc/ssh/ssh_host_*_key /etc/machine-id")) {
 		if e := c.Newest(path); e.Kind != "fingerprint" {
 			t.Errorf("want a fingerprint, got %+v", e)

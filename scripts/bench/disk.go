@@ -44,7 +44,7 @@ func evict(dir string) error {
 	})
 }
 
-// storeSize returns the space that dir takes on disk, as du counts it. The ballast is left out:
+// storeSize returns the space that dir takes on disk, as du counts it. The reserve is left out:
 // it is room kept for emergencies, and holds no history.
 func storeSize(dir string) (quantity, error) {
 	const blockSize = 512 // the unit of st_blocks, on every filesystem
@@ -52,6 +52,9 @@ func storeSize(dir string) (quantity, error) {
 	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "ballast" {
 			return err
+		}
+		if entry.Name() == "spares" {
+			return fs.SkipDir
 		}
 		var stat unix.Stat_t
 		err = unix.Lstat(name, &stat)

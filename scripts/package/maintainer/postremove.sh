@@ -9,7 +9,11 @@ home=/var/lib/smartconfig
 case $1 in
 # As is Debian's custom, whether the recorder is enabled outlasts a removal.
 remove) ;;
-purge | 0) rm -f /etc/systemd/system/multi-user.target.wants/scd-recorder.service ;;
+purge | 0)
+	rm -f /etc/systemd/system/multi-user.target.wants/scd-recorder.service
+	# It is only room set aside for restores, and holds no history.
+	rm -rf /.smartconfig-reserve
+	;;
 *) exit 0 ;;
 esac
 
