@@ -17,6 +17,22 @@ func holdsAgeKey(content []byte) bool {
 	return false
 }
 
+// holdsDNSSECKey looks for the private key file of BIND, ldns and Knot: its format line, and a
+// private field with a value.
+func holdsDNSSECKey(content []byte) bool {
+	if !contains(content, "Private-key-format:") {
+		return false
+	}
+	for _, field := range [...]string{"Key:", "PrivateExponent:", "Private_value(x):", "GostAsn1:"} {
+		for rest := range after(content, field) {
+			if startsWithMaterial(skipPunctuation(rest), shortestValue) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // holdsKubeconfigKey looks for a client-key-data field with a value, in YAML or JSON.
 func holdsKubeconfigKey(content []byte) bool {
 	// Most searching is for a needle's first byte, and "k" is rarer than "c".

@@ -25,6 +25,7 @@ func Holds(path string, mode uint32, content []byte) bool {
 		holdsArmoredKey(content) ||
 		holdsEncodedArmor(content) ||
 		holdsAgeKey(content) ||
+		holdsDNSSECKey(content) ||
 		holdsKubeconfigKey(content) ||
 		holdsPrivateJWK(content)
 }

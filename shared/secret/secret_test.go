@@ -61,6 +61,8 @@ func textKeys() map[string]string {
 		"JWK":           `{"kty":"OKP","crv":"Ed25519","d":"` + urlSafe + `"}`,
 		"symmetric JWK": "{\"keys\": [{\n  \"k\" : \"" + urlSafe + "\",\n  \"kty\": \"oct\"\n}]}\n",
 		"kubeconfig":    "users:\n- user:\n    client-key-data: " + encoded(300) + "\n",
+		"DNSSEC":        "Private-key-format: v1.3\nAlgorithm: 13 (ECDSAP256SHA256)\nPrivateKey: " + encoded(32) + "\n",
+		"DNSSEC RSA":    "Private-key-format: v1.3\nAlgorithm: 8 (RSASHA256)\nModulus: " + encoded(256) + "\nPrivateExponent: " + encoded(256) + "\n",
 		"JSON kube":     `{"user": {"client-key-data": "` + encoded(300) + `"}}`,
 	}
 }
