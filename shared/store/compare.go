@@ -69,9 +69,6 @@ func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 		}
 		deltas[i], paths[i] = Delta{reading: reading, basis: v.tip.last + 1}, reading.Path
 	}
-	if err := v.withholdSecrets(deltas); err != nil {
-		return nil, err
-	}
 	heads, err := v.HeadsOf(paths)
 	if err != nil {
 		return nil, err
@@ -81,15 +78,23 @@ func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 		ids[i] = head.ID
 	}
 	newest, err := v.Lookup(ids)
+	if err != nil {
+		return nil, err
+	}
+	for i := range deltas {
+		deltas[i].head, deltas[i].Before = heads[i], newest[i]
+	}
+	if err := v.withholdSecrets(deltas); err != nil {
+		return nil, err
+	}
 	for i := range deltas {
 		d := &deltas[i]
-		d.head, d.Before = heads[i], newest[i]
 		// Without its hash, a secret that was known only as another's copy would now be stored.
 		if MarksSecret(d.Before.State) && d.Before.Hash.Unknown() && d.reading.Kind == entry.File && d.reading.Size == d.Before.Size {
 			d.withhold()
 		}
 	}
-	return deltas, err
+	return deltas, nil
 }
 
 func (v *View) withholdSecrets(deltas []Delta) error {
@@ -104,28 +109,10 @@ func (v *View) withholdSecrets(deltas []Delta) error {
 		}
 		return nil
 	})
-	// A copy of a secret is a secret, even if the two are met together.
-	fresh := map[entry.Hash]bool{}
-	for i := range deltas {
-		if state := deltas[i].After(); MarksSecret(state) {
-			fresh[state.Hash] = true
-		}
+	if err := v.withholdCopiesInBatch(deltas, rules); err != nil {
+		return err
 	}
-	for i := range deltas {
-		if fresh[deltas[i].reading.Hash] {
-			deltas[i].withhold()
-		}
-	}
-	return v.seekEach(secretTable, len(deltas), func(i int) []byte {
-		d := &deltas[i]
-		if d.reading.Kind != entry.File {
-			return nil
-		}
-		return hashKey(secretTable, d.reading.Hash)
-	}, func(i int, _ []byte) error {
-		deltas[i].withhold()
-		return nil
-	})
+	return v.withholdCopiesOfKnown(deltas, rules)
 }
 
 func (d *Delta) withhold() {

@@ -64,8 +64,8 @@ func (v *View) UseRules(rules Rules) error {
 	return err
 }
 
-// MarksSecret reports whether a state's content must from now on be kept out of
-// the store, under any name. Empty content is everyone's.
+// MarksSecret reports whether a state's hash may keep copies of its content out
+// of the store. Empty content is everyone's.
 func MarksSecret(s entry.State) bool { return s.Withheld == entry.Secret && s.Size > 0 }
 
 // Secret reports whether a path, or a file's content wherever it is, is
@@ -85,5 +85,12 @@ func (v *View) Secret(path string, s entry.State) (bool, error) {
 		return true, nil
 	}
 	marked, err := v.lookup(hashKey(secretTable, s.Hash))
-	return marked != nil, err
+	if marked == nil || err != nil {
+		return false, err
+	}
+	known, err := v.readSecrecies()
+	if err != nil {
+		return true, err
+	}
+	return known.hides(path, s.Hash), nil
 }
