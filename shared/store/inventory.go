@@ -83,7 +83,15 @@ func (v *View) OriginalsSize() (total int64) {
 // without its content: once in a pack and once in the index.
 func Footprint(e *entry.Entry) int64 {
 	const fixed = 210 // measured; mostly three copies of a hash, which do not compress
-	return fixed + int64(freeText(e))/2
+	size := fixed + int64(freeText(e))/2
+	for _, x := range e.Xattrs {
+		// Labels repeat, and compress to nothing. Any other attribute may be random bytes, which
+		// quoting makes three times as long.
+		if x.Name != entry.SELinuxLabel {
+			size += 4 * int64(len(x.Name)+len(x.Value))
+		}
+	}
+	return size
 }
 
 func freeText(e *entry.Entry) int {

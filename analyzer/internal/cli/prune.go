@@ -16,7 +16,7 @@ type pruneCommand struct {
 }
 
 func (*pruneCommand) Help() string {
-	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state, what a tag or a recent good boot needs, or the entries of tiers 1 and 2. It is safe while the recorder runs, and is refused while a trial is open. A bound without a flag comes from ` + config.Path + `.
+	return `Takes from the noisiest paths first, and their content before their entries. It never drops a path's newest state. Of the system's paths it also keeps what a tag or a recent good boot needs, and the entries of tiers 1 and 2. Users' paths get only the room that the system's leave. It is safe while the recorder runs, and is refused while a trial is open. A bound without a flag comes from ` + config.Path + `.
 
 Examples:
 

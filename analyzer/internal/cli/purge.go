@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"strconv"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -123,9 +124,9 @@ func globLiteral(path string) string {
 
 func (c *purgeCommand) report(s *session, plan *upkeep.Purge, path, rule string) {
 	total := upkeep.Total(plan.Tolls)
-	s.problems = len(plan.Holders) > 0
+	s.problems = len(plan.Holders)+len(plan.Sharers) > 0
 	if s.JSON {
-		for _, holder := range plan.Holders {
+		for _, holder := range slices.Concat(plan.Holders, plan.Sharers) {
 			printJSON(s.out, struct {
 				Action string `json:"action"`
 				pathJSON
@@ -149,6 +150,9 @@ func (c *purgeCommand) report(s *session, plan *upkeep.Purge, path, rule string)
 	}
 	for _, holder := range plan.Holders {
 		s.remark("not erased: an old version is what %s holds now; change or remove that, then purge again", holder)
+	}
+	for _, sharer := range plan.Sharers {
+		s.remark("not erased: an old version is also one of %s; purge that to erase both", sharer)
 	}
 	if rule != "" {
 		s.remark("to keep its content out from now on, add to %s the line: %s", s.machine.Root.HostPath(scope.OverridePath), tied(rule))

@@ -38,6 +38,7 @@ func (v *version) is(some traits) bool { return v.traits&some != 0 }
 // trail is one path's versions.
 type trail struct {
 	path           string
+	area           string // the user's area that the path is in, if any
 	oldest, newest int32
 	open           bool // nothing is yet known to have come after the newest
 }
@@ -48,6 +49,7 @@ type ledger struct {
 	versions  []version // by id
 	trails    []trail
 	users     []int32 // by object: the versions that still have it
+	shares    []int32 // by object: its bytes, shared out among the versions that had it
 	pinned    []bool  // by object: a needed version has it
 
 	entryBytes, contentBytes int64
@@ -56,6 +58,10 @@ type ledger struct {
 // readLedger is given the sorted points to protect, and a cutoff that may be zero.
 func readLedger(v *store.View, points []entry.ID, cutoff time.Time, progress store.Progress) (*ledger, error) {
 	inventory, err := v.Inventory()
+	if err != nil {
+		return nil, err
+	}
+	_, rules, err := v.Rules()
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +74,8 @@ func readLedger(v *store.View, points []entry.ID, cutoff time.Time, progress sto
 		i, seen := byPath[e.Path]
 		if !seen {
 			i = len(l.trails)
-			l.trails = append(l.trails, trail{path: strings.Clone(e.Path), oldest: none, newest: none})
+			path := strings.Clone(e.Path)
+			l.trails = append(l.trails, trail{path: path, area: rules.UserArea(path), oldest: none, newest: none})
 			byPath[l.trails[i].path] = i
 		}
 		t := &l.trails[i]
@@ -85,6 +92,10 @@ func readLedger(v *store.View, points []entry.ID, cutoff time.Time, progress sto
 			l.add(t, &e, !seen && anyIn(points, 0, e.ID-1))
 		}
 		progress.Report("planning", int64(e.ID), int64(v.Last()))
+	}
+	l.shares = make([]int32, len(l.users))
+	for object, users := range l.users {
+		l.shares[object] = int32(inventory.Size(object) / int64(max(users, 1)))
 	}
 	l.pin()
 	return l, nil
@@ -123,6 +134,7 @@ func (l *ledger) pin() {
 			l.versions[t.newest].traits |= needed
 		}
 	}
+	clear(l.pinned)
 	for _, v := range l.versions {
 		if v.is(needed) && v.object != none {
 			l.pinned[v.object] = true

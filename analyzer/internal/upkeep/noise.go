@@ -22,23 +22,18 @@ func (n *noisiest) Pop() any {
 	return nil
 }
 
-// shrink lets versions go until the ledger fits a size, or nothing more may go.
+// shrink lets versions of some paths go until the ledger fits a size, or nothing more may go.
 // It always takes from the path whose old versions weigh most, so a quiet path
 // loses nothing until every noisier one is down to its level. A path gives up
 // all its old content, oldest first, before any of its entries.
-func (l *ledger) shrink(size int64) {
-	// An object's bytes are shared out among the versions that have it.
-	shares := make([]int32, len(l.users))
-	for object, users := range l.users {
-		shares[object] = int32(l.inventory.Size(object) / int64(max(users, 1)))
-	}
-	paths := make(noisiest, len(l.trails))
-	for i, t := range l.trails {
+func (l *ledger) shrink(trails []trail, size int64) {
+	paths := make(noisiest, len(trails))
+	for i, t := range trails {
 		paths[i] = noise{content: t.oldest, entry: t.oldest}
 		for j := t.oldest; j != none; j = l.versions[j].next {
 			v := &l.versions[j]
 			if l.contentCanGo(v) {
-				paths[i].bytes += int64(shares[v.object])
+				paths[i].bytes += int64(l.shares[v.object])
 			}
 			if l.entryCanGo(v) {
 				paths[i].bytes += int64(v.cost)
@@ -48,7 +43,7 @@ func (l *ledger) shrink(size int64) {
 	for heap.Init(&paths); l.size() > size && len(paths) > 0; {
 		top := &paths[0]
 		if v := l.advance(&top.content, l.contentCanGo); v != nil {
-			top.bytes -= int64(shares[v.object])
+			top.bytes -= int64(l.shares[v.object])
 			l.dropContent(v)
 		} else if v := l.advance(&top.entry, l.entryCanGo); v != nil {
 			top.bytes -= int64(v.cost)

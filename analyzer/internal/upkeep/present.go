@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"maps"
 	"slices"
 
 	"smartconfig/shared/entry"
@@ -57,6 +58,31 @@ func (p *Purge) sparePresent(m *machine.Machine) error {
 	return nil
 }
 
+// spareSharers saves from the purge of a user's path whatever a system path has had.
+func (p *Purge) spareSharers() error {
+	ofUsers := map[entry.Hash]bool{}
+	for hash, ofSystem := range p.ofSystem {
+		if !ofSystem && p.fates[hash] == erased {
+			ofUsers[hash] = true
+		}
+	}
+	if len(ofUsers) == 0 {
+		return nil
+	}
+	sharers := map[string]bool{}
+	for e, err := range p.view.Entries(store.Always, store.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		if ofUsers[e.Hash] && p.rules.UserArea(e.Path) == "" {
+			p.sentence(e.Hash, spared)
+			sharers[e.Path] = true
+		}
+	}
+	p.Sharers = slices.Sorted(maps.Keys(sharers))
+	return nil
+}
+
 // readDisk updates the states of the targets that it can read.
 func readDisk(m *machine.Machine, v *store.View, targets []scan.Target, states map[string]entry.State) error {
 	if len(targets) == 0 {
@@ -80,12 +106,13 @@ func (p *Purge) presentFate(path string, state entry.State) (fate, error) {
 	if err != nil || secret {
 		return fingerprinted, err
 	}
-	_, rules, err := p.view.Rules()
-	if err != nil {
-		return unrelated, err
-	}
-	if _, inRoot := rules.RootOf(path); inRoot && !rules.Covers(path, false) {
+	if _, inRoot := p.rules.RootOf(path); inRoot && !p.rules.Covers(path, false) {
 		return erased, nil
+	}
+	// A user cannot keep a system path's old secret in the store by holding a copy.
+	usersCopy := p.rules.UserArea(path) != "" && !entry.Within(path, p.path)
+	if usersCopy && p.ofSystem[state.Hash] {
+		return fingerprinted, nil
 	}
 	return spared, nil
 }

@@ -56,7 +56,7 @@ func PlanPrune(v *store.View, bounds Bounds, progress store.Progress) (p *Prune,
 		}
 	}
 	if oversized {
-		l.shrink(bounds.MaxSize / 10 * 9)
+		l.fit(bounds.MaxSize)
 	}
 	// A rewrite by itself saves what small commits and an unsorted index waste.
 	if p.Tolls = l.tolls(); len(p.Tolls) > 0 || oversized && l.size() < p.Size/10*9 {

@@ -9,6 +9,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 )
 
@@ -29,15 +30,20 @@ type Purge struct {
 	Tolls []Toll
 	// Holders are other paths that have some of those bytes now, which therefore stay.
 	Holders []string
+	// Sharers are system paths that have had the same bytes as a user's path that is
+	// purged. Those bytes stay, since a user must not decide what the system keeps.
+	Sharers []string
 	// Exposed are the entries that lose content or a link's target, oldest first.
 	Exposed []entry.ID
 	// Originals is the size of the damaged files that repairs set aside. They go too.
 	Originals int64
 
-	view  *store.View
-	path  string
-	fates map[entry.Hash]fate
-	links map[entry.ID]bool // a link's content is its target, so its entry has to go
+	view     *store.View
+	path     string
+	rules    *scope.Scope
+	fates    map[entry.Hash]fate
+	ofSystem map[entry.Hash]bool // condemned under a system path, and not only under a user's
+	links    map[entry.ID]bool   // a link's content is its target, so its entry has to go
 
 	entryBytes, contentBytes int64
 }
@@ -47,6 +53,11 @@ type Purge struct {
 // The view must have the machine's rules in force.
 func PlanPurge(m *machine.Machine, v *store.View, path string, before entry.ID, progress store.Progress) (*Purge, error) {
 	p := &Purge{Originals: v.OriginalsSize(), view: v, path: path, fates: map[entry.Hash]fate{}, links: map[entry.ID]bool{}}
+	_, rules, err := v.Rules()
+	if err != nil {
+		return nil, err
+	}
+	p.rules, p.ofSystem = rules, map[entry.Hash]bool{}
 	for head, err := range v.Heads(path) {
 		if err == nil {
 			err = p.condemn(head, before)
@@ -54,6 +65,9 @@ func PlanPurge(m *machine.Machine, v *store.View, path string, before entry.ID, 
 		if err != nil {
 			return nil, err
 		}
+	}
+	if err := p.spareSharers(); err != nil {
+		return nil, err
 	}
 	if err := p.sparePresent(m); err != nil {
 		return nil, err
@@ -80,6 +94,7 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 		case !e.Kind.Regular() || e.Size == 0 || e.Dropped == entry.Purged && e.Hash == standIn(e.ID), e.What == entry.Purge:
 		case old:
 			p.sentence(e.Hash, erased)
+			p.ofSystem[e.Hash] = p.ofSystem[e.Hash] || p.rules.UserArea(e.Path) == ""
 		default:
 			p.sentence(e.Hash, spared)
 		}
