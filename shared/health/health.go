@@ -54,11 +54,14 @@ const (
 	RateLimited  Kind = "rate-limited"   // a path's newest state waits for its turn
 	Unmounted    Kind = "unmounted"      // a recorded filesystem is away
 	ForeignMount Kind = "foreign mount"  // a FUSE or network mount is not entered
+	UserFiles    Kind = "user's files"   // some that a user controls are left out
 )
 
 // Degrades reports whether the condition is a fault that someone should mend,
 // rather than the recorder working as it is meant to.
-func (k Kind) Degrades() bool { return k != RateLimited && k != Unmounted && k != ForeignMount }
+func (k Kind) Degrades() bool {
+	return k != RateLimited && k != Unmounted && k != ForeignMount && k != UserFiles
+}
 
 // Has reports whether a condition holds.
 func (r Report) Has(kind Kind) bool {

@@ -21,7 +21,7 @@ func (s *Survey) take(rules *scope.Scope) []entry.Reading {
 	readings := make([]entry.Reading, 0, len(results))
 	for i := range results {
 		if r := &results[i]; r.err != nil {
-			s.leaveOut(Trouble{r.path, r.err})
+			s.leaveOut(Trouble{Path: r.path, Err: r.err})
 		} else {
 			readings = append(readings, r.reading)
 		}

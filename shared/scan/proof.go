@@ -58,14 +58,34 @@ func (s *Survey) coverageUpdate(last coverage, rules store.Rules, through entry.
 			return !before.holds(path) || !missed.holds(path)
 		})
 	}
-	slices.Sort(now.Unseen)
-	if now.Unseen = slices.Compact(now.Unseen); len(now.Unseen) > maxUnseen {
-		now.Unseen = []string{"/"}
-	}
+	now.Unseen = s.boundUnseen(now.Unseen)
 	if alike && slices.Equal(last.Unseen, now.Unseen) {
 		return nil
 	}
 	return []store.FactUpdate{coverages.Numbered(uint64(through)).Put(now)}
+}
+
+// boundUnseen sorts the unseen trees, and widens them until they are few enough. What users
+// can multiply is widened first, and does not count against the system's paths.
+func (s *Survey) boundUnseen(trees []string) []string {
+	slices.Sort(trees)
+	trees = slices.Compact(trees)
+	if len(trees) <= maxUnseen {
+		return trees
+	}
+	system := 0
+	for i, tree := range trees {
+		if root, _ := s.rules.RootOf(tree); root.User {
+			trees[i] = root.Path
+		} else {
+			system++
+		}
+	}
+	if system > maxUnseen {
+		return []string{"/"}
+	}
+	slices.Sort(trees)
+	return slices.Compact(trees)
 }
 
 func lastCoverage(v *store.View) (coverage, error) {

@@ -18,7 +18,7 @@ import (
 
 // Limits bounds a scan.
 type Limits struct {
-	// Content is the largest file that is stored, and UserContent the same under a login's ~/.ssh.
+	// Content is the largest file that is stored, and UserContent the same in a ~/.ssh or a crontab.
 	Content, UserContent int64
 	// Depth is the number of directories in a path.
 	Depth int
@@ -27,6 +27,8 @@ type Limits struct {
 	// UserNames is the number of names in a directory under a login's ~/.ssh. A
 	// fuller one is left out, so that its owner cannot hold up the scan.
 	UserNames int
+	// UserPaths is how many of those names may be ones that the scope admits.
+	UserPaths int
 	// BatchPaths and BatchBytes bound what is held in memory, and so how long
 	// another writer waits.
 	BatchPaths int
@@ -36,7 +38,7 @@ type Limits struct {
 // DefaultLimits are far above what real machines have.
 var DefaultLimits = Limits{
 	Content: 8 << 20, UserContent: 64 << 10,
-	Depth: 256, Paths: 1_000_000, UserNames: 10_000,
+	Depth: 256, Paths: 1_000_000, UserNames: 10_000, UserPaths: 256,
 	BatchPaths: 2048, BatchBytes: 6 << 20,
 }
 
@@ -116,4 +118,7 @@ type Trouble struct {
 	Path string
 	// Err names the path itself.
 	Err error
+	// UsersOwn is set if the path is one that a user controls, and the request did not name
+	// anything there. Users can bring such a trouble about at will, so it must fail no command.
+	UsersOwn bool
 }

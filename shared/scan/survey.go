@@ -27,11 +27,13 @@ type Survey struct {
 	// Expect, if set, is shown each batch before Each hands it over.
 	Expect func([]store.Delta) error
 
-	scanner *Scanner
-	whole   bool
-	items   []item
-	mounts  mountState
-	unseen  []string // trees in which a path may exist that has no entry
+	scanner    *Scanner
+	rules      *scope.Scope
+	namedAreas map[string]bool // the users' areas in which the request names a path
+	whole      bool
+	items      []item
+	mounts     mountState
+	unseen     []string // trees in which a path may exist that has no entry
 
 	began      time.Time
 	stamper    stamper
@@ -54,7 +56,12 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	survey := &Survey{scanner: s, began: time.Now(), stamper: newStamper(asked)}
+	survey := &Survey{scanner: s, began: time.Now(), stamper: newStamper(asked), rules: rules, namedAreas: map[string]bool{}}
+	for _, target := range request.Targets {
+		if target.Named {
+			survey.namedAreas[rules.UserArea(target.Path)] = true
+		}
+	}
 	switch {
 	case request.TrustStamps:
 		if request.Targets, err = survey.narrow(v, rules, request); err != nil {
@@ -89,6 +96,8 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 func (s *Survey) leaveOut(trouble Trouble) {
 	s.unseen = append(s.unseen, trouble.Path)
 	if !errors.Is(trouble.Err, errVanished) {
+		area := s.rules.UserArea(trouble.Path)
+		trouble.UsersOwn = area != "" && !s.namedAreas[area]
 		s.Troubles = append(s.Troubles, trouble)
 	}
 }
@@ -218,7 +227,7 @@ func (s *Survey) noteSkippedRoots(rules *scope.Scope, kinds map[string]entry.Kin
 		case kind == entry.Link:
 			cause = sysroot.ErrLink
 		}
-		s.SkippedRoots = append(s.SkippedRoots, Trouble{root.Path, &fs.PathError{Op: "skip root", Path: root.Path, Err: cause}})
+		s.SkippedRoots = append(s.SkippedRoots, Trouble{Path: root.Path, Err: &fs.PathError{Op: "skip root", Path: root.Path, Err: cause}})
 	}
 }
 

@@ -196,14 +196,22 @@ func (w *walker) list(dir *sysroot.Dir) {
 // names lists a directory. In a user's, which may be full of anything, only the
 // names that could be recorded count toward the scan's limit.
 func (s *Scanner) names(rules *scope.Scope, dir *sysroot.Dir) ([]string, error) {
-	if root, _ := rules.RootOf(dir.Path()); !root.User {
+	// No user can add more than one name to the spool.
+	if root, _ := rules.RootOf(dir.Path()); !root.User || scope.InCronSpool(root.Path) {
 		return dir.List()
 	}
 	names, err := dir.ListAtMost(s.Limits.UserNames)
-	return slices.DeleteFunc(names, func(name string) bool {
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
 		path := entry.Join(dir.Path(), name)
 		return !rules.Admits(path, false) && !rules.Admits(path, true)
-	}), err
+	})
+	if limit := s.Limits.UserPaths; len(names) > limit {
+		return nil, &fs.PathError{Op: "list", Path: dir.Path(), Err: fmt.Errorf("over the limit of %d files to record", limit)}
+	}
+	return names, nil
 }
 
 func isRoot(rules *scope.Scope, path string) bool {
@@ -235,5 +243,5 @@ func (w *walker) trouble(path string, err error) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.troubles = append(w.troubles, Trouble{path, err})
+	w.troubles = append(w.troubles, Trouble{Path: path, Err: err})
 }

@@ -140,7 +140,7 @@ func (s *session) reportGaps(survey *scan.Survey, done string) {
 	for _, trouble := range survey.Troubles {
 		if !errors.Is(trouble.Err, sysroot.ErrForeign) {
 			s.remark("not %s: %v", done, trouble.Err)
-			s.problems = true
+			s.problems = s.problems || !trouble.UsersOwn
 		}
 	}
 }

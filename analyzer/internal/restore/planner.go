@@ -122,7 +122,7 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, err
 		err = errors.Join(err, p.noteUnseen(Leftover{Path: point, Reason: NotMounted}))
 	}
 	for _, trouble := range survey.Troubles {
-		if errors.Is(trouble.Err, fs.ErrPermission) {
+		if errors.Is(trouble.Err, fs.ErrPermission) && !trouble.UsersOwn {
 			return trouble.Err
 		}
 		err = errors.Join(err, p.noteUnseen(Leftover{Path: trouble.Path, Reason: Unreachable, Detail: trouble.Err.Error()}))

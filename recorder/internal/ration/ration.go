@@ -16,14 +16,21 @@ import (
 const day = 24 * time.Hour
 
 // Limit is one path's allowance. Unused allowance builds up again, to at most
-// Burst entries and a day's bytes.
+// Burst entries and BurstBytes.
 type Limit struct {
 	// Burst is how many entries may come at once.
 	Burst int
 	// Interval earns one more.
 	Interval time.Duration
-	// DailyBytes may be overdrawn by one entry.
+	// BurstBytes is how many bytes may come at once. It may be overdrawn by one commit.
+	BurstBytes int64
+	// DailyBytes is what a day earns.
 	DailyBytes int64
+}
+
+// earning returns how long it takes to earn some bytes.
+func (l Limit) earning(bytes int64) time.Duration {
+	return time.Duration(float64(day) * float64(bytes) / float64(l.DailyBytes))
 }
 
 // account keeps what a path has used as the times at which that will be paid off.
@@ -42,7 +49,7 @@ type Ledger struct {
 // is set at the first refusal since the path's allowance was last whole.
 func (l *Ledger) Allow(path string, limit Limit, now time.Time) (allowed, first bool) {
 	a := l.accounts[path]
-	until := instant.Latest(a.entries.Add(-time.Duration(limit.Burst-1)*limit.Interval), a.bytes.Add(-day))
+	until := instant.Latest(a.entries.Add(-time.Duration(limit.Burst-1)*limit.Interval), a.bytes.Add(-limit.earning(limit.BurstBytes)))
 	if !until.After(now) {
 		return true, false
 	}
@@ -64,7 +71,7 @@ func (l *Ledger) Charge(path string, size int64, limit Limit, now time.Time) {
 		a.warned = false
 	}
 	a.entries = instant.Latest(a.entries, now).Add(limit.Interval)
-	a.bytes = instant.Latest(a.bytes, now).Add(time.Duration(float64(day) * float64(size) / float64(limit.DailyBytes)))
+	a.bytes = instant.Latest(a.bytes, now).Add(limit.earning(size))
 	l.accounts[path] = a
 }
 

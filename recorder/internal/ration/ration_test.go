@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	limit = ration.Limit{Burst: 20, Interval: 5 * time.Minute, DailyBytes: 32 << 20}
+	limit = ration.Limit{Burst: 20, Interval: 5 * time.Minute, BurstBytes: 32 << 20, DailyBytes: 32 << 20}
 	start = time.Unix(1e9, 0)
 )
 

@@ -23,7 +23,9 @@ func (r *recorder) recordDue() error {
 func (r *recorder) requeue(paths []string, note entry.Note) {
 	now := time.Now()
 	for _, path := range paths {
-		r.queue.PutBack(settle.Item{Subject: r.watcher.Subject(path), Note: note, First: now, Last: now})
+		subject := r.watcher.Subject(path)
+		subject.Tree = subject.User // a user's directory may stand for the files in it
+		r.queue.PutBack(settle.Item{Subject: subject, Note: note, First: now, Last: now})
 	}
 }
 
@@ -39,7 +41,6 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 			}
 		}
 	}()
-	byNote := map[entry.Note][]settle.Item{}
 	for _, item := range items {
 		if item.Gate {
 			r.rules.stale = true
@@ -47,13 +48,16 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 		if item.Gate && item.Restless {
 			r.queue.Touch(item.Subject, settle.Written, time.Now()) // it is recorded, but not yet believed
 		}
-		// A held path is read when its turn comes.
-		if r.stopping || item.Tree || !r.ledger.Holds(item.Path) {
-			byNote[item.Note] = append(byNote[item.Note], item)
-		}
 	}
 	if err := r.loadRules(); err != nil {
 		return err
+	}
+	byNote := map[entry.Note][]settle.Item{}
+	for _, item := range items {
+		// A held path is read when its turn comes.
+		if r.stopping || item.Tree || !r.held(item.Path) {
+			byNote[item.Note] = append(byNote[item.Note], item)
+		}
 	}
 	for _, note := range slices.Sorted(maps.Keys(byNote)) {
 		if err := r.recordNoted(byNote[note]); err != nil {

@@ -17,7 +17,7 @@ type Config struct {
 	Scan    scan.Limits
 	Journal journal.Config
 
-	// SystemRation limits each system path, and UserRation each under a login's ~/.ssh.
+	// SystemRation limits each system path, and UserRation each in a user's ~/.ssh and each crontab.
 	SystemRation, UserRation ration.Limit
 
 	// SetGap is the pause between one login user's changes that starts a new change set.
@@ -59,8 +59,9 @@ func DefaultConfig() Config {
 		Scan:    limits,
 		Journal: journal.Config{Burst: 200, Interval: 100 * time.Millisecond, Buffer: 1 << 20, Patience: time.Second},
 
-		SystemRation: ration.Limit{Burst: 20, Interval: 5 * time.Minute, DailyBytes: 32 << 20},
-		UserRation:   ration.Limit{Burst: 1, Interval: time.Minute, DailyBytes: 2 << 20},
+		// A burst has room for a long day of editing. What a day earns bounds a program that never stops.
+		SystemRation: ration.Limit{Burst: 300, Interval: 5 * time.Minute, BurstBytes: 128 << 20, DailyBytes: 32 << 20},
+		UserRation:   ration.Limit{Burst: 300, Interval: 5 * time.Minute, BurstBytes: 8 << 20, DailyBytes: 1 << 20},
 
 		SetGap: 2 * time.Second,
 		Pace:   25 * time.Millisecond,

@@ -80,6 +80,8 @@ func (r *recorder) noteTroubles(targets []scan.Target, survey *scan.Survey) {
 		kind := health.Unreadable
 		if errors.Is(trouble.Err, sysroot.ErrForeign) {
 			kind = health.ForeignMount
+		} else if r.rules.scope.UserArea(trouble.Path) != "" {
+			kind = health.UserFiles
 		}
 		found[trouble.Path] = health.Condition{Kind: kind, Detail: fmt.Sprintf("left out: %v", trouble.Err)}
 	}

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"smartconfig/recorder/internal/journal"
-	"smartconfig/recorder/internal/ration"
 	"smartconfig/recorder/internal/settle"
 	"smartconfig/recorder/internal/watch"
 	"smartconfig/shared/accounts"
@@ -21,6 +19,8 @@ type pass struct {
 	*recorder
 	note  entry.Note
 	items map[string]settle.Item // taken from the queue; none for a rescan
+	// sharers counts the changes that were let through on each shared allowance.
+	sharers map[string]int
 
 	authors  watch.Authors // of the batch that was last read
 	names    func() *accounts.Names
@@ -33,7 +33,7 @@ type pass struct {
 
 func (r *recorder) newPass(note entry.Note) *pass {
 	return &pass{
-		recorder: r, note: note, items: map[string]settle.Item{}, names: sync.OnceValue(r.Machine.Names),
+		recorder: r, note: note, items: map[string]settle.Item{}, sharers: map[string]int{}, names: sync.OnceValue(r.Machine.Names),
 		grouping: grouping{open: r.sets, gap: r.Config.SetGap, late: note != ""},
 	}
 }
@@ -84,11 +84,11 @@ func (p *pass) admit(d *store.Delta) bool {
 	case p.space.low && d.NewContent():
 		p.space.waiting[d.Path()] = item.Note
 		return false
-	case !p.stopping && !p.rationAllows(item.Subject, now):
+	case !p.stopping && !p.rationAllows(item, now):
 		return false
 	}
 	switch d.Note = item.Note; {
-	case d.Note == entry.RateLimited || p.ledger.Holds(d.Path()):
+	case d.Note == entry.RateLimited || p.held(d.Path()):
 		d.Note = entry.RateLimited
 	case d.Unsteady() || item.Restless:
 		d.Note = entry.StillChanging
@@ -109,22 +109,6 @@ func (p *pass) inUnsettledTree(path string) bool {
 	return false
 }
 
-func (p *pass) rationAllows(subject settle.Subject, now time.Time) bool {
-	limit := p.limitOf(subject)
-	allowed, first := p.ledger.Allow(subject.Path, limit, now)
-	if first {
-		p.Journal.Logf(journal.Warning, "%s changes too often: rate-limited, its newest state is recorded at most every %v", subject.Path, limit.Interval)
-	}
-	return allowed
-}
-
-func (p *pass) limitOf(subject settle.Subject) ration.Limit {
-	if subject.User {
-		return p.Config.UserRation
-	}
-	return p.Config.SystemRation
-}
-
 // announce is given entries that are durable.
 func (p *pass) announce(entries []entry.Entry) {
 	now := time.Now()
@@ -143,7 +127,7 @@ func (p *pass) announce(entries []entry.Entry) {
 			p.changes++
 		default:
 			p.changes++
-			p.ledger.Charge(e.Path, storedSize(e), p.limitOf(p.watcher.Subject(e.Path)), now)
+			p.charge(e, now)
 		}
 		p.noteWithheld(&entries[i])
 	}
@@ -154,15 +138,4 @@ func (p *pass) announce(entries []entry.Entry) {
 	for _, line := range p.announcer.Lines(entries, now) {
 		p.Journal.Logf(line.Priority, "%s", line.Text)
 	}
-}
-
-// storedSize is what an entry adds to the store at most, beyond its own line.
-func storedSize(e *entry.Entry) (size int64) {
-	if e.Kind == entry.File && (e.What == entry.Created || e.What == entry.Changed) {
-		size = e.Size
-	}
-	for _, x := range e.Xattrs {
-		size += int64(len(x.Name) + len(x.Value))
-	}
-	return size
 }
