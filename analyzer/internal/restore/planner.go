@@ -178,6 +178,7 @@ func (p *planner) grant(d *store.Delta, w wish) {
 		p.unremoved[path] = have
 	}
 	if want.Kind != entry.Absent {
+		want = p.asStored(path, want) // a file that is opened again is stored again
 		want.Metadata = keepingLabel(want.Metadata, have.Metadata)
 		if !sameButFlags(have, want) && want.Kind != entry.Link {
 			want.Flags |= w.keepFlags
