@@ -60,7 +60,7 @@ func (r *recorder) heedWatcher() {
 
 func lostDetail(gap watch.Gap) string {
 	if gap.User {
-		return fmt.Sprintf("events were lost: %s for users' ~/.ssh; a rescan follows", gap.Cause)
+		return fmt.Sprintf("events were lost: %s for users' files; a rescan follows", gap.Cause)
 	}
 	return fmt.Sprintf("events were lost: %s; a rescan follows", gap.Cause)
 }

@@ -44,9 +44,6 @@ func (r *recorder) conditions(coverage watch.Coverage) (conditions []health.Cond
 	if len(coverage.Refused) > 0 {
 		add(health.OutOfWatches, r.unwatchedDetail(coverage))
 	}
-	if len(r.findings.lost) > 0 {
-		add(health.CatchingUp, lostDetail(r.findings.lost[0]))
-	}
 	if r.rules.mistake != nil {
 		add(health.BadScope, mistakeDetail(r.rules.mistake))
 	}
@@ -54,6 +51,13 @@ func (r *recorder) conditions(coverage watch.Coverage) (conditions []health.Cond
 		add(health.RateLimited, "the newest state waits for its turn: "+journal.Some(held))
 	}
 	details := map[health.Kind][]string{}
+	for _, gap := range r.findings.lost {
+		kind := health.CatchingUp
+		if gap.User {
+			kind = health.UserFiles // any user can cause it, so it must not count as a fault
+		}
+		details[kind] = append(details[kind], lostDetail(gap))
+	}
 	for _, c := range r.findings.leftOut {
 		details[c.Kind] = append(details[c.Kind], c.Detail)
 	}

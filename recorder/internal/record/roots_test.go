@@ -202,7 +202,7 @@ func TestUsersFloodNeitherStallsEtcNorRescansIt(t *testing.T) {
 		s.Save("/etc/a", "two")
 	})
 	s.Expect("/etc/a changed", authorizedKeys+" changed (found by rescan)")
-	p.ExpectLogged("overflowed for users' ~/.ssh", 1)
+	p.ExpectLogged("overflowed for users' files", 1)
 }
 
 func TestCrowdedSSHDirectoryStopsNothing(t *testing.T) {
