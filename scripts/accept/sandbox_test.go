@@ -31,7 +31,10 @@ func TestRecorderSeesEveryMountAndPinsNone(t *testing.T) {
 		install -d -o alice -m 700 /home/alice/.ssh /boot/grub
 		echo '# first' | tee /boot/grub/grub.cfg /home/alice/.ssh/authorized_keys
 		chown alice /home/alice/.ssh/authorized_keys
-		chmod 600 /home/alice/.ssh/authorized_keys`)
+		chmod 600 /home/alice/.ssh/authorized_keys
+		install -d -g daemon -m 1730 /var/spool/cron/crontabs
+		install -o alice -m 600 /boot/grub/grub.cfg /var/spool/cron/crontabs/alice`)
+	c.Await("sc log --json /var/spool/cron/crontabs/alice | grep '\"kind\":\"file\"'")
 	c.Await("sc cat /boot/grub/grub.cfg; sc cat /home/alice/.ssh/authorized_keys")
 	c.Await("mount -o remount,ro /boot; mount -o remount,rw /boot")
 	c.Run("echo '# second' >>/boot/grub/grub.cfg")
