@@ -85,7 +85,7 @@ func (v *View) Secret(path string, s entry.State) (bool, error) {
 		return true, nil
 	}
 	marked, err := v.lookup(hashKey(secretTable, s.Hash))
-	if marked == nil || err != nil {
+	if marked == nil || err != nil || s.Blank() {
 		return false, err
 	}
 	known, err := v.readSecrecies()

@@ -153,6 +153,7 @@ func secretRemedy(file string) string {
 		{"/etc/ssl/private/ssl-cert-snakeoil.key", "make-ssl-cert generate-default-snakeoil --force-overwrite"},
 		{"/etc/corosync/authkey", "corosync-keygen"},
 		{"/etc/munge/munge.key", "mungekey"},
+		{"/etc/selinux/*/policy/policy.*", "semodule -B"},
 	} {
 		if matched, _ := path.Match(known[0], file); matched {
 			return known[1]

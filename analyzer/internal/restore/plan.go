@@ -80,46 +80,6 @@ func (s *Step) SetsAside() bool {
 // with everything in it.
 func (s *Step) clearsDirectory() bool { return s.Have.Kind == entry.Dir && s.Want.Kind != entry.Dir }
 
-// Reason says why a path is not as it was asked to be.
-type Reason string
-
-// The reasons for which a path is left on purpose.
-const (
-	Credential Reason = "holds credentials, and keeps its present content unless named"
-	Crontab    Reason = "is a user's crontab, and stays as it is unless named"
-	Pinned     Reason = "mirrors state outside the file, and keeps its content unless named"
-	Excluded   Reason = "is now excluded from the scope"
-	Unproven   Reason = "has no recorded state from that time, and may have existed"
-	OutOfStep  Reason = "changed together with an account file that is restored, and will not match it"
-)
-
-// The reasons for which a path cannot be restored.
-const (
-	NeverStored     Reason = "is fingerprint-only, so its content was never stored"
-	Protected       Reason = "is fingerprint-only, so nothing overwrites or deletes it"
-	PublicHalf      Reason = "is the public half of a key that stays"
-	Chain           Reason = "vouches for a certificate that stays"
-	TooLarge        Reason = "is too large or unreadable, so history could not keep it"
-	OnlyNarrowed    Reason = "is fingerprint-only and has other content now, so access was only narrowed"
-	NotKept         Reason = "is no longer kept in that version"
-	Damaged         Reason = "has damaged content in the store"
-	ChangedSince    Reason = "has changed again since"
-	NotMounted      Reason = "is not mounted"
-	Unreachable     Reason = "cannot be read"
-	MountPoint      Reason = "is a mount point"
-	MountedReadOnly Reason = "is a file that is mounted read-only, so only its source can be changed"
-	Special         Reason = "is now a FIFO, socket or device, which history cannot keep"
-	InTheWay        Reason = "is there already, as something that the scope leaves out"
-	HardLinked      Reason = "has other hard links, which would change with it"
-	OtherKind       Reason = "is missing or of another kind, so its metadata does not apply"
-	NoDirectory     Reason = "has no directory to go in"
-	Occupied        Reason = "holds a file that history cannot keep or that must stay"
-	Generated       Reason = "is generated, and was never recorded"
-	Exposed         Reason = "is not recorded, and still has the owner or mode being undone"
-	FixedByHand     Reason = "was changed by someone else meanwhile"
-	SetAside        Reason = "was replaced by something that history cannot keep, now set aside"
-)
-
 // Leftover is a path that a restore leaves otherwise than it was asked to.
 type Leftover struct { //nolint:errname // it is a line of a report first, and an error only when alone
 	Path   string
@@ -133,7 +93,7 @@ type Leftover struct { //nolint:errname // it is a line of a report first, and a
 
 // Error lets a leftover be the refusal of a restore that has no other point.
 func (l Leftover) Error() string {
-	text := l.Path + " " + string(l.Reason)
+	text := l.Path + " " + l.Reason.String()
 	if l.Detail != "" {
 		text += ": " + l.Detail
 	}

@@ -17,16 +17,16 @@ import (
 )
 
 // The reasons for which a path stays as the target has it, or absent.
-const (
-	Local       restore.Reason = "belongs to one machine"
-	Secret      restore.Reason = "is private or holds a password or token"
-	Fingerprint restore.Reason = "is fingerprint-only, and is never copied"
-	PublicHalf  restore.Reason = "goes with a private key"
-	OutOfScope  restore.Reason = "is outside this machine's scope"
-	Excluded    restore.Reason = "was excluded"
-	Unseen      restore.Reason = "was excluded or not recorded on the source"
-	OwnSecret   restore.Reason = "holds a secret of this machine's own"
-	OwnPrivate  restore.Reason = "is private on this machine"
+var (
+	Local       = restore.DeclareReason("seed-local", "belongs to one machine")
+	Secret      = restore.DeclareReason("seed-secret", "is private or holds a password or token")
+	Fingerprint = restore.DeclareReason("seed-fingerprint", "is fingerprint-only, and is never copied")
+	PublicHalf  = restore.DeclareReason("seed-public-half", "goes with a private key")
+	OutOfScope  = restore.DeclareReason("seed-out-of-scope", "is outside this machine's scope")
+	Excluded    = restore.DeclareReason("seed-excluded", "was excluded")
+	Unseen      = restore.DeclareReason("seed-unseen", "was excluded or not recorded on the source")
+	OwnSecret   = restore.DeclareReason("seed-own-secret", "holds a secret of this machine's own")
+	OwnPrivate  = restore.DeclareReason("seed-own-private", "is private on this machine")
 )
 
 // chooser decides what is copied, by the target's rules. What the source says

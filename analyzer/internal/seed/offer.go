@@ -12,7 +12,7 @@ import (
 )
 
 // Privileged is the reason for which a path is copied without some of its metadata.
-const Privileged restore.Reason = "has a setuid or setgid bit, a flag or a privileged attribute"
+var Privileged = restore.DeclareReason("seed-privileged", "has a setuid or setgid bit, a flag or a privileged attribute")
 
 // selector asks the engine for the chosen items, and for the absence of what the source lacks.
 func (p *Proposal) selector() restore.Selector {

@@ -43,7 +43,7 @@ func TestAbortGoesOnWhateverIsBroken(t *testing.T) {
 			f.arm(Spec{})
 			f.sh(change + "; cd ..; " + script)
 			if name == "no etc" {
-				f.wantGaps(f.abort().End.Left, "/etc/machine-id "+string(restore.NeverStored))
+				f.wantGaps(f.abort().End.Left, "/etc/machine-id "+restore.NeverStored.String())
 				f.sh("echo 1 >etc/machine-id")
 			} else {
 				f.wantGaps(f.abort().End.Left)
@@ -160,7 +160,7 @@ func TestAbortLeavesOtherMountsAlone(t *testing.T) {
 	systest.Must(t, unix.Unmount(boot, unix.MNT_DETACH))
 	systest.Tmpfs(t, f.root+"/etc/later", 1<<20)
 	f.sh("echo precious >etc/later/file; echo new >etc/edited")
-	f.wantGaps(f.abort().End.Left, "/boot "+string(restore.NotMounted))
+	f.wantGaps(f.abort().End.Left, "/boot "+restore.NotMounted.String())
 	f.sh("grep old etc/edited; grep precious etc/later/file; rmdir boot")
 }
 
