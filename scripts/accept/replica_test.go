@@ -31,7 +31,7 @@ func TestChangesArePushedAndMendAMachineThatLostItsStore(t *testing.T) {
 		rm -r /var/lib/smartconfig
 		sc pull /srv/far/history --signer /srv/signer --identity /srv/key
 		sc log -n 0 --json | cmp - /srv/log
-		sc diff --exit-code
+		[ -z "$(sc diff --stat)" ]
 		sc undo /etc/fstab
 		cmp /etc/fstab /srv/fstab
 		systemctl start scd-recorder`)

@@ -108,6 +108,10 @@ func Read(home store.Home) (report Report, running bool, err error) {
 	} else if err != nil {
 		return Report{}, true, fmt.Errorf("read the recorder's report: %w", err)
 	}
+	if suspended(report.PID) {
+		detail := fmt.Sprintf("the recorder is stopped, and records nothing until: kill -CONT %d", report.PID)
+		report.Conditions = append(report.Conditions, Condition{Suspended, detail})
+	}
 	return report, true, nil
 }
 

@@ -89,7 +89,8 @@ func (d *draft) facts(now *View) ([]FactUpdate, error) {
 			facts = append(facts, thinnedSets.Numbered(uint64(set)).Put(set))
 		}
 	}
-	if d.cut.Entries+d.cut.Contents > 0 {
+	// A purge that found nothing is noted too, since a replica may have what it was after.
+	if d.cut.Entries+d.cut.Contents > 0 || d.cut.Cause == entry.Purged {
 		earlier := 0
 		for _, fact := range facts {
 			if Cuts.includes(fact) {

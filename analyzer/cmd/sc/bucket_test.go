@@ -123,10 +123,14 @@ func TestBucket(t *testing.T) {
 	server := startBucket(t)
 	for name, test := range map[string]func(*pusher){
 		"requests": oneChangeIsOnePut, "credentials": writingIsEnough, "retries": failuresAreRetried, "kills": killedPushResumes,
-		"https":   serverMustBeTrusted,
-		"seed":    seedComesFromABucket,
-		"pages":   func(p *pusher) { listingGoesPastItsFirstPage(p, server) },
-		"emptied": func(p *pusher) { emptiedBucketIsNoticed(p, server) },
+		"https":     serverMustBeTrusted,
+		"policy":    printedPolicyIsEnough,
+		"confined":  func(p *pusher) { emptiedBucketIsNoticedUnderThePolicy(p, server) },
+		"unlisted":  func(p *pusher) { emptiedBucketIsNoticedWithoutListing(p, server) },
+		"rewritten": func(p *pusher) { rewrittenPieceIsNoticed(p, server) },
+		"seed":      seedComesFromABucket,
+		"pages":     func(p *pusher) { listingGoesPastItsFirstPage(p, server) },
+		"emptied":   func(p *pusher) { emptiedBucketIsNoticed(p, server) },
 	} {
 		t.Run(name, func(t *testing.T) { test(newPusher(t, server)) })
 	}
@@ -135,7 +139,7 @@ func TestBucket(t *testing.T) {
 func oneChangeIsOnePut(p *pusher) {
 	first := p.push(0, "pushed")
 	p.changed("second")
-	if next := p.push(0, "pushed"); first != "GET PUT" || next != "HEAD PUT" {
+	if next := p.push(0, "pushed"); first != "GET PUT HEAD" || next != "GET PUT" {
 		p.Errorf("the first push made %q, and the next %q", first, next)
 	}
 	p.expectWhole()
@@ -251,7 +255,7 @@ func killedPushResumes(p *pusher) {
 		p.push(-1, "")
 	}
 	p.setMeddle(nil)
-	if requests := p.push(0, "pushed"); requests != "HEAD PUT" {
+	if requests := p.push(0, "pushed"); requests != "GET PUT" {
 		p.Errorf("the last piece took %q", requests)
 	}
 	p.expectWhole()
@@ -274,9 +278,7 @@ func listingGoesPastItsFirstPage(p *pusher, server *s3test.Server) {
 
 func emptiedBucketIsNoticed(p *pusher, server *s3test.Server) {
 	p.push(0, "pushed")
-	for object := range server.Client.ListObjectsIter(p.Context(), s3test.Bucket, minio.ListObjectsOptions{Prefix: p.Name() + "/", Recursive: true}) {
-		systest.Must(p, server.Client.RemoveObject(p.Context(), s3test.Bucket, object.Key, minio.RemoveObjectOptions{}))
-	}
+	p.emptyBucket(server)
 	p.changed("second")
 	p.push(1, "no longer has all that was pushed")
 	p.expect(0, "pushed again", "push", p.url, "-r", p.recipient, "--afresh")

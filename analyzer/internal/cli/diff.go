@@ -20,14 +20,14 @@ type diffCommand struct {
 	What     []string `arg:"" optional:"" name:"id|path" help:"One entry or two, or any number of paths."`
 	At       string   `aliases:"since" placeholder:"POINT" help:"Compare with history at POINT, not its newest state."`
 	Stat     bool     `help:"Print a line for each path, not its diff."`
-	ExitCode bool     `help:"Exit with 3 if anything differs."`
+	ExitCode bool     `help:"Exit with 3 if anything differs, or cannot be compared."`
 	Reveal   bool     `help:"Show passwords, tokens and private files."`
 
 	*session              `kong:"-"`
 	view                  *store.View
 	gate                  *changes.Gate
 	found, added, removed int
-	bySize                int // paths that only look the same
+	unhashed              []string // paths that only look the same
 }
 
 func (*diffCommand) Help() string {
@@ -70,10 +70,13 @@ func (c *diffCommand) Run(s *session) error {
 	if err == nil && c.Stat && c.found > 0 && !s.JSON {
 		s.out.line("%s, +%d -%d", count(c.found, "path"), c.added, c.removed)
 	}
-	if c.bySize > 0 {
-		s.remark("compared by size alone, as a replica has no hashes: %s", count(c.bySize, "fingerprint-only file"))
+	for _, path := range c.unhashed {
+		s.remark("not compared: %s has the same size, but a replica has no hash of it", path)
 	}
-	s.problems = s.problems || c.ExitCode && c.found > 0
+	mayDiffer := c.found > 0 || len(c.unhashed) > 0
+	if c.ExitCode && mayDiffer {
+		s.problems = true
+	}
 	return err
 }
 
@@ -98,11 +101,14 @@ func (c *diffCommand) entries(ids []entry.ID) error {
 		}
 		return c.report(path, sides[0], changes.OnDisk(d))
 	})
-	if err == nil && c.found == 0 && !c.problems && !c.JSON {
+	if err == nil && c.allSame() && !c.JSON {
 		c.remark("%s is as in %v; for what that entry changed: %s", path, ids[0], c.inline("show", ids[0].String()))
 	}
 	return err
 }
+
+// allSame reports whether everything could be compared, and nothing differed.
+func (c *diffCommand) allSame() bool { return c.found == 0 && len(c.unhashed) == 0 && !c.problems }
 
 func (c *diffCommand) pointAgainstDisk() error {
 	paths, err := c.knownPaths(c.view, c.What)
@@ -130,7 +136,7 @@ func (c *diffCommand) pointAgainstDisk() error {
 		}
 		return c.report(d.Path(), changes.Version{Entry: then.Entry}, changes.OnDisk(d))
 	})
-	if err == nil && c.found == 0 && c.At == "" && !c.JSON && !c.problems {
+	if err == nil && c.At == "" && c.allSame() && !c.JSON {
 		err = c.pointToLastChange(paths)
 	}
 	return err
@@ -165,7 +171,7 @@ func (c *diffCommand) scan(request scan.Request, expect func([]store.Delta) erro
 func (c *diffCommand) report(path string, before, after changes.Version) error {
 	if before.Same(after.State) {
 		if before.ComparesBySize(after.State) {
-			c.bySize++
+			c.unhashed = append(c.unhashed, path)
 		}
 		return nil
 	}

@@ -72,7 +72,7 @@ func (c *pullCommand) Run(s *session) error {
 		s.out.line("to look at it: %s", s.command("log"))
 	}
 	if pulled.Unhashed > 0 {
-		s.remark("no hashes for %s: one replaced since looks unchanged if its size is the same", count(pulled.Unhashed, "fingerprint-only file"))
+		s.remark("no hashes for %s: they cannot be compared with the disk", count(pulled.Unhashed, "fingerprint-only file"))
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ type pushCommand struct {
 }
 
 func (*pushCommand) Help() string {
-	return `Sends what the destination does not have yet, encrypted, and signed with a key that this machine makes for itself. Private keys and their fingerprints are never sent. An interrupted push goes on where it stopped. With nothing new, it checks that every piece is still there.
+	return `Sends what the destination does not have yet, encrypted, and signed with a key that this machine makes for itself. Private keys and their fingerprints are never sent. An interrupted push goes on where it stopped. With nothing new, it checks that every piece is still whole. It exits with 3 if the replica has entries that this store lacks.
 
 It prints the "sc pull" command that gets the history back: keep that off the machine. Once ` + config.Path + ` has a [replica] table with destination and recipients, every change is pushed by itself.
 
@@ -47,8 +47,11 @@ const pushPatience = time.Minute
 func (c *pushCommand) Run(s *session) error {
 	all, err := s.settings()
 	settings := all.Replica
-	if err != nil || c.Unattended && !settings.Destination.IsSet() {
+	if err != nil {
 		return err
+	}
+	if c.Unattended && !settings.Destination.IsSet() {
+		return nil
 	}
 	time.Sleep(c.Delay)
 	destination, settings, err := c.destination(s, settings)
@@ -59,18 +62,34 @@ func (c *pushCommand) Run(s *session) error {
 		Open: func() (backend.Backend, error) { return c.openBackend(s, destination, settings.Region) },
 		Host: cmp.Or(c.Host, settings.Host).Text, Afresh: c.Afresh, Unattended: c.Unattended, Patience: pushPatience,
 	}
-	if options.Recipients, options.Plaintext, err = c.audience(s, settings); err != nil {
+	options.Recipients, options.Plaintext, err = c.audience(s, settings)
+	if err != nil {
 		return err
 	}
 	spareMemoryForHistory()
 	progress, end := s.stages()
 	options.Progress = progress
 	pushed, err := replica.Push(s.machine, destination, options)
-	if end(); err != nil {
+	end()
+	if errors.Is(err, backend.ErrDenied) {
+		c.printPolicy(s, destination, pushed.Head.Host)
+	}
+	if err != nil {
 		return s.withPushHint(err, destination)
 	}
 	c.report(s, pushed, cmp.Or(c.Region, settings.Region))
+	if pushed.Unchecked && !c.Unattended {
+		s.remark("not checked: these credentials cannot see whether the earlier pieces are still there")
+		c.printPolicy(s, destination, pushed.Head.Host)
+	}
 	return nil
+}
+
+// printPolicy shows the rights that the machine needs, as text that can be pasted.
+func (c *pushCommand) printPolicy(s *session, bucket address.Location, host string) {
+	if !c.Unattended && !s.JSON {
+		s.out.line("\nThis IAM policy lets the machine push, check and pull its own history:\n\n%s\n", backend.Policy(bucket, host))
+	}
 }
 
 // destination also returns the settings that apply to it.
@@ -149,25 +168,34 @@ func (c *pushCommand) report(s *session, p replica.Pushed, region config.Word) {
 	if p.Why != "" {
 		s.remark("all of history was pushed again, %s", p.Why)
 	}
-	if s.problems = len(p.Unreadable) > 0; s.problems {
+	ahead := p.Ahead != replica.Lead{}
+	s.problems = ahead || len(p.Unreadable) > 0
+	// The journal is told once, not at every run of the timer.
+	repeated := c.Unattended && !p.FoundAhead
+	if ahead && !repeated {
+		s.remark("the replica is ahead of this store, by %s", describeLead(p.Ahead))
+		s.remark("%s", s.leadAdvice(p.Cursor))
+	}
+	if len(p.Unreadable) > 0 {
 		s.remark("not pushed: the damaged content of %s, from %v on; see: %s", count(len(p.Unreadable), "entry"), p.Unreadable[0], s.inline("fsck"))
 	}
 	switch {
 	case s.JSON:
 		printJSON(s.out, struct {
-			Destination string      `json:"destination"`
-			Host        string      `json:"host"`
-			Lineage     string      `json:"lineage"`
-			Head        string      `json:"head"`
-			Signer      keys.Signer `json:"signer"`
-			Last        entry.ID    `json:"last"`
-			Entries     int         `json:"entries"`
-			Pieces      int         `json:"pieces"`
-			Bytes       int64       `json:"bytes"`
-			Encrypted   bool        `json:"encrypted"`
-			Unchecked   bool        `json:"unchecked,omitempty"`
-			Pull        string      `json:"pull"`
-		}{string(p.Destination), p.Head.Host, p.Head.Lineage, p.Head.ID.String(), p.Signer, p.Head.Last, p.Entries, p.Pieces, p.Bytes, p.Audience != "", p.Unchecked, pull})
+			Destination string       `json:"destination"`
+			Host        string       `json:"host"`
+			Lineage     string       `json:"lineage"`
+			Head        string       `json:"head"`
+			Signer      keys.Signer  `json:"signer"`
+			Last        entry.ID     `json:"last"`
+			Entries     int          `json:"entries"`
+			Pieces      int          `json:"pieces"`
+			Bytes       int64        `json:"bytes"`
+			Encrypted   bool         `json:"encrypted"`
+			Unchecked   bool         `json:"unchecked,omitempty"`
+			Ahead       replica.Lead `json:"ahead,omitzero"`
+			Pull        string       `json:"pull"`
+		}{string(p.Destination), p.Head.Host, p.Head.Lineage, p.Head.ID.String(), p.Signer, p.Head.Last, p.Entries, p.Pieces, p.Bytes, p.Audience != "", p.Unchecked, p.Ahead, pull})
 		return
 	case c.Unattended && !p.Began:
 		return
@@ -175,9 +203,6 @@ func (c *pushCommand) report(s *session, p replica.Pushed, region config.Word) {
 		s.out.line("nothing to push: history up to entry %v was pushed to %s", p.Head.Last, destination)
 	default:
 		s.out.line("pushed %s (%s) to %s, up to entry %v", count(p.Entries, "entry"), byteSize(p.Bytes), destination, p.Head.Last)
-	}
-	if p.Unchecked {
-		s.remark("not checked: these credentials cannot see whether the earlier pieces are still there")
 	}
 	if p.Began || p.Pieces == 0 {
 		s.out.line("\nKeep this off the machine. It has the machine's public key, and gets the\nhistory back:\n\n  %s", pull)

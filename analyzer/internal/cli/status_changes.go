@@ -31,6 +31,8 @@ func (r *report) changeLines(most int) []line {
 		return []line{{text: "No config that is in view has changed " + since + "."}}
 	case len(r.Changes) == 0:
 		return []line{{text: "No config has changed " + since + "."}}
+	case len(others) == 0 && len(r.Unseen) > 0:
+		return []line{{text: "Nothing else that is in view has changed " + since + "."}}
 	case len(others) == 0:
 		return []line{{text: "Nothing else has changed " + since + "."}}
 	}

@@ -32,7 +32,8 @@ func (r *report) printMetrics() {
 		notices[n.Kind]++
 	}
 	for _, f := range r.Findings {
-		if findings[f.Severity.String()]++; f.Severity == check.Blocker {
+		findings[f.Severity.String()]++
+		if f.Severity == check.Blocker {
 			blockers[printable.Line(f.Path)]++
 		}
 	}
@@ -44,8 +45,11 @@ func (r *report) printMetrics() {
 	r.metrics("notices", "States of recording worth knowing about.", "kind", notices)
 	r.metrics("findings", "What the checks found.", "severity", findings)
 	r.metrics("blockers", "Findings that would stop a boot or a login.", "path", blockers)
-	r.metrics("changed_paths", "Paths that differ from the last good boot.", "tier", changes)
-	r.metric("unrecorded_paths", "Changed paths that history does not have yet.", unrecorded)
+	// Without history nothing was compared, and a zero would say that nothing has changed.
+	if r.View != nil {
+		r.metrics("changed_paths", "Paths that differ from the last good boot.", "tier", changes)
+		r.metric("unrecorded_paths", "Changed paths that history does not have yet.", unrecorded)
+	}
 	r.printTrialMetrics()
 	r.printReplicaMetrics()
 }

@@ -1,79 +1,73 @@
 package cli
 
 import (
-	"time"
+	"cmp"
+	"fmt"
 
+	"smartconfig/analyzer/internal/config"
 	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/health"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
 )
 
-// overdue is longer than the unit takes to push, and its timer to try again.
-const overdue = time.Hour
-
-// replicaState is how far one destination is behind the store.
-type replicaState struct {
-	replica.Cursor
-	configured bool
-	behind     int
-	since      time.Time // of the oldest entry that it lacks
+// replicaReport is the verdict on each destination, with what stood in its way.
+type replicaReport struct {
+	verdicts []replica.Verdict
+	// mistake is in the settings. failure is why a verdict is unknown or missing.
+	mistake, failure error
 }
 
-// replicas returns the configured destination first, then any other that has
-// had a piece. A mistake in the settings is for the checks to report.
-func (r *report) replicas() (states []replicaState, err error) {
+func (r *report) judgeReplicas() (all replicaReport) {
 	if r.View == nil {
-		return nil, nil
+		return all
 	}
-	cursors, err := replica.Cursors(r.machine.Home)
-	settings, _ := r.settings()
-	location, _ := r.configuredLocation(settings.Replica)
-	if settings.Replica.Destination.IsSet() {
-		states = append(states, replicaState{Cursor: replica.Cursor{Destination: store.Text(location.String())}, configured: true})
-	}
-	for _, cursor := range cursors {
-		if string(cursor.Destination) == location.String() && len(states) > 0 {
-			states[0].Cursor = cursor
-		} else if cursor.Head.Number > 0 {
-			states = append(states, replicaState{Cursor: cursor})
-		}
-	}
-	for i := 0; i < len(states) && err == nil; i++ {
-		states[i].behind, states[i].since, err = states[i].Lag(r.View)
-	}
-	return states, err
+	settings, mistake := r.settings()
+	location, unresolved := r.configuredLocation(settings.Replica)
+	all.mistake = cmp.Or(mistake, unresolved)
+	all.verdicts, all.failure = replica.Judge(r.View, replica.Circumstances{
+		Destination: location.String(),
+		Stopped:     all.mistake != nil || r.Recording.Has(health.BadScope),
+		Now:         r.now,
+	})
+	return all
 }
 
 // replicaStatusJSON has an element for each destination.
 type replicaStatusJSON []destinationJSON
 
 type destinationJSON struct {
-	Destination string      `json:"destination"`
-	Configured  bool        `json:"configured"`
-	Host        string      `json:"host,omitempty"`
-	Signer      keys.Signer `json:"signer,omitzero"`
-	Last        entry.ID    `json:"last"`
-	Pushed      string      `json:"pushed,omitempty"`
-	Behind      int         `json:"behind"`
-	BehindSince string      `json:"behind_since,omitempty"`
-	Unchecked   bool        `json:"unchecked,omitempty"`
-	Failure     string      `json:"failure,omitempty"`
+	Destination string        `json:"destination"`
+	Configured  bool          `json:"configured"`
+	Host        string        `json:"host,omitempty"`
+	Signer      keys.Signer   `json:"signer,omitzero"`
+	State       replica.State `json:"state"`
+	Last        entry.ID      `json:"last"`
+	Pushed      string        `json:"pushed,omitempty"`
+	Checked     string        `json:"checked,omitempty"`
+	Behind      int           `json:"behind"`
+	BehindSince string        `json:"behind_since,omitempty"`
+	Ahead       replica.Lead  `json:"ahead,omitzero"`
+	Unchecked   bool          `json:"unchecked,omitempty"`
+	Failure     string        `json:"failure,omitempty"`
 }
 
 func (r *report) replicaJSON() (all replicaStatusJSON) {
-	states, _ := r.replicas()
-	for _, state := range states {
+	for _, v := range r.replicas().verdicts {
 		j := destinationJSON{
-			Destination: string(state.Destination), Configured: state.configured, Host: state.Head.Host, Signer: state.Signer,
-			Last: state.Head.Last, Behind: state.behind, Unchecked: state.Unchecked, Failure: state.Failure,
+			Destination: string(v.Destination), Configured: v.Configured, Host: v.Head.Host, Signer: v.Signer, State: v.State,
+			Last: v.Head.Last, Behind: v.Waiting, Ahead: v.Ahead, Unchecked: v.Unchecked, Failure: v.Failure,
 		}
-		if !state.Pushed.IsZero() {
-			j.Pushed = jsonTime(state.Pushed)
+		if !v.Pushed.IsZero() {
+			j.Pushed = jsonTime(v.Pushed)
 		}
-		if state.behind > 0 {
-			j.BehindSince = jsonTime(state.since)
+		if checked := v.LastWhole(); !checked.IsZero() {
+			j.Checked = jsonTime(checked)
+		}
+		if v.Waiting > 0 {
+			j.BehindSince = jsonTime(v.Since)
 		}
 		all = append(all, j)
 	}
@@ -81,56 +75,114 @@ func (r *report) replicaJSON() (all replicaStatusJSON) {
 }
 
 func (r *report) replicaLines() (lines []line) {
-	states, _ := r.replicas()
 	const most = 2
-	for _, state := range states[:min(len(states), most)] {
-		lag := "up to date"
-		switch {
-		case state.Head.Number == 0:
-			lag = "nothing pushed yet"
-		case state.behind > 0:
-			lag = count(state.behind, "entry") + " behind since " + minute(state.since)
-		case state.Failure != "":
-			lag = "in doubt"
-		case state.Unchecked:
-			lag = "all sent, none read back"
-		}
-		lines = append(lines, line{label: "replica  ", text: lag + ", at " + printable.Line(string(state.Destination)), overflow: cut})
+	verdicts := r.replicas().verdicts
+	for _, v := range verdicts[:min(len(verdicts), most)] {
+		lines = append(lines, line{label: "replica  ", text: r.describeReplica(v) + ", at " + printable.Line(string(v.Destination)), overflow: cut})
+	}
+	if more := len(verdicts) - most; more > 0 {
+		lines = append(lines, line{label: noLabel, text: fmt.Sprintf("and %d more; to see all: %s", more, r.inline("status", "--json"))})
 	}
 	return lines
 }
 
-func (r *report) replicaNotices() (notices []notice) {
-	states, err := r.replicas()
-	if err != nil {
-		notices = append(notices, notice{Kind: "replica unknown", Detail: printable.Line(err.Error()), Fix: r.command("push", "--afresh")})
+func (r *report) describeReplica(v replica.Verdict) string {
+	switch v.State {
+	case replica.Stopped:
+		return "pushing has stopped"
+	case replica.Incomplete:
+		return fmt.Sprintf("piece %d is missing or changed", v.Lost)
+	case replica.Ahead:
+		return "ahead of this store by " + describeLead(v.Ahead)
+	case replica.Empty:
+		return "nothing pushed yet"
+	case replica.Behind:
+		if v.Waiting == 0 {
+			return "behind by a tag, a boot or the like"
+		}
+		return count(v.Waiting, "entry") + " behind since " + minute(v.Since)
+	case replica.Failing:
+		return "in doubt"
+	case replica.Unreadable:
+		return "all sent, but it cannot be checked"
+	case replica.Stale:
+		return "all sent, but not checked lately"
+	case replica.UpToDate:
+		return "up to date, checked " + r.ago(v.Checked)
 	}
-	for _, state := range states {
-		// A failure may pass by itself, so it calls for action only once it has lasted.
-		late := state.behind > 0 && r.now.Sub(state.since) > overdue
-		if state.configured && state.Failure != "" {
-			notices = append(notices, notice{"push failed", printable.Line(state.Failure), late || state.behind == 0, r.command("push")})
-		} else if state.configured && late {
-			notices = append(notices, notice{"push overdue", "smartconfig-push.timer should have seen to it", r.machine.Root.Live(), r.command("push")})
+	return string(v.State)
+}
+
+func describeLead(lead replica.Lead) string {
+	if lead.First > lead.Last {
+		return "a tag, a boot or the like"
+	}
+	return store.Span{First: lead.First, Last: lead.Last}.String()
+}
+
+// leadAdvice says how to get the entries that only the replica has, and how to go on without them.
+func (s *session) leadAdvice(c replica.Cursor) string {
+	return fmt.Sprintf("the store is an older copy, or a clone. To get what it lacks, pull with --head %s; to go on without: %s",
+		c.Ahead.Head.Short(), s.inline("push", string(c.Destination), "--afresh"))
+}
+
+// replicaNotices calls for action only on the configured destination. Any other may be a disk in a drawer.
+func (r *report) replicaNotices() (notices []notice) {
+	all := r.replicas()
+	add := func(kind string, degraded bool, fix, detail string) {
+		notices = append(notices, notice{Kind: kind, Detail: printable.Line(detail), Degraded: degraded, Fix: fix})
+	}
+	if all.failure != nil {
+		add("replica unknown", true, r.command("push", "--afresh"), all.failure.Error())
+	}
+	if all.mistake != nil && len(all.verdicts) > 0 {
+		add("push stopped", true, r.command("edit", config.Path), all.mistake.Error())
+	}
+	for _, v := range all.verdicts {
+		push := r.command("push")
+		if !v.Configured {
+			push = r.command("push", string(v.Destination))
+		}
+		if v.Ahead != (replica.Lead{}) {
+			detail := fmt.Sprintf("it has %s, which this store lacks; to get them, pull with --head %s; or go on without", describeLead(v.Ahead), v.Ahead.Head.Short())
+			add("replica ahead", v.Configured, push+" --afresh", detail)
+		}
+		switch {
+		case v.Failure != "":
+			add("push failed", v.Configured && v.FailureLasts(), push, v.Failure)
+		case !v.Configured || v.State == replica.Stopped:
+		case v.Overdue:
+			add("push overdue", r.machine.Root.Live(), push, "smartconfig-push.timer should have seen to it")
+		case v.Unchecked:
+			add("replica unchecked", false, push, "the credentials may not list or read it; a push prints the policy that they need")
+		case v.State == replica.Stale:
+			add("replica unchecked", false, push, "no push has lately looked at all its pieces")
 		}
 	}
 	return notices
 }
 
 func (r *report) printReplicaMetrics() {
-	states, _ := r.replicas()
-	if len(states) == 0 {
+	verdicts := r.replicas().verdicts
+	if len(verdicts) == 0 {
 		return
 	}
-	entries, seconds, failing := series{}, series{}, series{}
-	for _, state := range states {
-		label := printable.Line(string(state.Destination))
-		entries[label], seconds[label], failing[label] = int64(state.behind), 0, gauge(state.Failure != "")
-		if state.behind > 0 {
-			seconds[label] = max(int64(r.now.Sub(state.since).Seconds()), 0)
+	current, entries, seconds, failing := series{}, series{}, series{}, series{}
+	for _, v := range verdicts {
+		label := printable.Line(string(v.Destination))
+		current[label] = gauge(v.State == replica.UpToDate)
+		failing[label] = gauge(v.Faulty())
+		if v.State == replica.Unknown {
+			continue
+		}
+		entries[label] = int64(v.Waiting)
+		seconds[label] = 0
+		if v.Waiting > 0 {
+			seconds[label] = max(int64(r.now.Sub(v.Since).Seconds()), 0)
 		}
 	}
+	r.metrics("replica_up_to_date", "1 if all is pushed, and a recent check found every piece.", "destination", current)
 	r.metrics("replica_lag_entries", "Entries that have not been pushed.", "destination", entries)
 	r.metrics("replica_lag_seconds", "The age of the oldest entry that has not been pushed.", "destination", seconds)
-	r.metrics("replica_failing", "1 if the last push failed.", "destination", failing)
+	r.metrics("replica_failing", "1 if the last push failed, or none can start.", "destination", failing)
 }

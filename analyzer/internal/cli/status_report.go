@@ -22,10 +22,12 @@ type report struct {
 	// These are looked up once, however many layouts are tried.
 	excerpts map[*diagnose.Fault][]line
 	notices  func() []notice
+	replicas func() replicaReport
 }
 
 func (s *session) newReport(d *diagnose.Diagnosis) *report {
 	r := &report{session: s, Diagnosis: d, excerpts: map[*diagnose.Fault][]line{}}
+	r.replicas = sync.OnceValue(r.judgeReplicas)
 	r.notices = sync.OnceValue(r.findNotices)
 	return r
 }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"slices"
@@ -51,10 +52,15 @@ func (x *examination) compareDisk() error {
 	if err != nil {
 		return err
 	}
+	var unhashed []string
 	err = survey.Each(x.View, func(d *store.Delta) error {
 		if d.Before.Same(d.After()) {
+			if d.Before.ComparesBySize(d.After()) {
+				unhashed = append(unhashed, d.Path())
+			}
 			return nil
-		} else if d.After().Withheld == entry.Unreadable {
+		}
+		if d.After().Withheld == entry.Unreadable {
 			x.Unseen = append(x.Unseen, scan.Trouble{Path: d.Path(), Err: &fs.PathError{Op: "read", Path: d.Path(), Err: fs.ErrPermission}})
 			return nil
 		}
@@ -66,6 +72,7 @@ func (x *examination) compareDisk() error {
 		x.unrecorded = append(x.unrecorded, change)
 		return nil
 	})
+	x.noteUnhashed(unhashed)
 	cursor := scan.Cursor(x.machine.Root, rules)
 	defer cursor.Close()
 	for i := range x.unrecorded {
@@ -83,6 +90,19 @@ func (x *examination) compareDisk() error {
 		}
 	}
 	return err
+}
+
+// noteUnhashed keeps fingerprints that came from a replica, and so have no hash,
+// from passing for unchanged because their size is. It names the first.
+func (x *examination) noteUnhashed(paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	which := paths[0]
+	if len(paths) > 1 {
+		which += fmt.Sprintf(" and %d more", len(paths)-1)
+	}
+	x.Unseen = append(x.Unseen, scan.Trouble{Path: paths[0], Err: errors.New(which + ": a replica has no hashes of fingerprint-only files")})
 }
 
 // listChanges sums up, by path, all that happened after Since. A path that has
@@ -107,6 +127,7 @@ func (x *examination) listChanges() error {
 		changes = append(changes, Change{After: e})
 	}
 	past := history.PastAt(x.View, x.Since)
+	var unhashed []string
 	for _, change := range changes {
 		then, err := past.Path(change.After.Path)
 		if unlessNotKept(err) != nil {
@@ -116,8 +137,11 @@ func (x *examination) listChanges() error {
 		}
 		if !change.Before.Known || !change.Before.Same(change.After.State) {
 			x.Changes = append(x.Changes, x.withItsAuthor(change))
+		} else if change.Before.ComparesBySize(change.After.State) {
+			unhashed = append(unhashed, change.After.Path)
 		}
 	}
+	x.noteUnhashed(unhashed)
 	slices.SortStableFunc(x.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.After.Tier, b.After.Tier), cmp.Compare(b.order(), a.order()))
 	})

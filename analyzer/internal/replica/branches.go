@@ -13,7 +13,7 @@ import (
 // Branches returns what a replica holds of a host. It reads each branch's last
 // piece and, if there are several, the pieces at which they part.
 func Branches(d backend.Backend, host string) ([]Branch, error) {
-	pieces, err := listPieces(d, host)
+	pieces, err := listPieces(d, host, "")
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,9 @@ const (
 // listed is a piece of which only the name has been seen, and so nothing is proven.
 type listed struct {
 	piece.Name
-	size   int64
-	parent *listed // nil for a first piece, or if it is missing
+	size    int64
+	version string  // see backend.File
+	parent  *listed // nil for a first piece, or if it is missing
 	// children is 0 for a head, and above 1 where the chain forks.
 	children int
 }
@@ -35,12 +36,14 @@ func Hosts(d backend.Backend) ([]string, error) {
 }
 
 // listPieces returns the pieces below a directory, linked, by chain and number.
-func listPieces(d backend.Backend, dir string) (pieces []*listed, err error) {
+// It leaves out those whose names do not sort after a given one, which may be empty.
+func listPieces(d backend.Backend, dir, after string) (pieces []*listed, err error) {
 	var chain piece.Chain
-	for file, err := range d.Files(dir) {
+	for file, err := range d.Files(dir, after) {
 		if err != nil {
 			return nil, err
-		} else if len(pieces) == maxPieces {
+		}
+		if len(pieces) == maxPieces {
 			return nil, fmt.Errorf("%v has more than %d pieces under %s: move its old chains away", d, maxPieces, dir)
 		}
 		if name, ok := piece.ParseName(file.Name); ok {
@@ -48,7 +51,7 @@ func listPieces(d backend.Backend, dir string) (pieces []*listed, err error) {
 				chain = name.Chain
 			}
 			name.Chain = chain // or each piece would hold on to its whole name
-			pieces = append(pieces, &listed{Name: name, size: file.Size})
+			pieces = append(pieces, &listed{Name: name, size: file.Size, version: file.Version})
 		}
 	}
 	slices.SortFunc(pieces, compareListed)
@@ -69,7 +72,8 @@ func compareListed(a, b *listed) int {
 // ancestry returns the pieces up to l, oldest first, back to the number of one that is missing, if any is.
 func (l *listed) ancestry() (pieces []*listed, missing uint64) {
 	for ; l != nil; l = l.parent {
-		pieces, missing = append(pieces, l), l.Number-1
+		pieces = append(pieces, l)
+		missing = l.Number - 1
 	}
 	slices.Reverse(pieces)
 	return pieces, missing

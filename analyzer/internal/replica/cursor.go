@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/analyzer/internal/keys"
 	"smartconfig/analyzer/internal/replica/piece"
 	"smartconfig/shared/durable"
@@ -29,11 +31,19 @@ type Cursor struct {
 	Total    int64       `json:"total"`
 	Signer   keys.Signer `json:"signer"`
 	Audience string      `json:"audience,omitempty"`
-	// Pushed is when the head arrived. Checked is when all the pieces were last seen, or asked for.
+	// Pushed is when the head arrived. Checked is when a full check was last made, or tried.
 	Pushed  time.Time `json:"pushed,omitzero"`
 	Checked time.Time `json:"checked,omitzero"`
-	// Unchecked says that the credentials could not see whether earlier pieces are still there.
+	// Readable says that the credentials have read a piece of the chain. Unchecked
+	// says that they lack a right which a full check needs.
+	Readable  bool `json:"readable,omitempty"`
 	Unchecked bool `json:"blind,omitempty"`
+	// Verified tells of the pieces that full checks have read.
+	Verified verified `json:"verified,omitzero"`
+	// Lost is the number of a piece that was found missing or changed, until a check finds it whole.
+	Lost uint64 `json:"lost,omitempty"`
+	// Ahead stays set from the push that found it until one that starts afresh.
+	Ahead Lead `json:"ahead,omitzero"`
 	// Failure is why the last push failed.
 	Failure string `json:"failure,omitempty"`
 
@@ -48,6 +58,46 @@ type Cursor struct {
 	// cuts, and the time of the head's last entry.
 	Cuts  int       `json:"cuts,omitempty"`
 	Stamp time.Time `json:"stamp,omitzero"`
+	// Purges counts the purges since the chain was begun that erased nothing which it holds.
+	Purges int `json:"purges,omitempty"`
+
+	// Directory identifies the directory in which the cursor was saved. If it is read
+	// from another, it came with a copy of the store, which may be an old one.
+	Directory string `json:"directory,omitempty"`
+	copied    bool
+}
+
+// verified stands for the first pieces of a chain, as they were when they were read.
+type verified struct {
+	Pieces   int    `json:"pieces"`
+	Versions string `json:"versions,omitempty"`
+}
+
+// Lead is history that a replica has and the store lacks, because the store is an
+// older copy of the one that pushed it, or a clone.
+type Lead struct {
+	// First and Last are the entries, by the replica's ids. First is beyond Last
+	// if the replica leads only by facts, such as a tag.
+	First entry.ID `json:"first"`
+	Last  entry.ID `json:"last"`
+	// Head is the piece that a pull must end with to get them.
+	Head piece.ID `json:"head"`
+}
+
+// neverChecked reports whether this copy of the store has yet to look at the destination.
+func (c *Cursor) neverChecked() bool {
+	rightsKnown := c.Readable || c.Unchecked
+	return c.copied || !rightsKnown
+}
+
+// directoryIdentity returns what tells a directory from any copy of it: its inode's
+// number and, where the filesystem keeps it, its time of birth.
+func directoryIdentity(dir string) string {
+	var info unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, dir, 0, unix.STATX_INO|unix.STATX_BTIME, &info) != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d@%d.%09d", info.Ino, info.Btime.Sec, info.Btime.Nsec)
 }
 
 // ErrCursor says that a cursor cannot be read.
@@ -69,23 +119,24 @@ func cursorPath(home store.Home, destination store.Text) string {
 
 // Cursors returns the cursor of each destination that a store was pushed to or
 // pulled from. With an error it still returns those that it could read.
-func Cursors(home store.Home) (cursors []Cursor, err error) {
-	files, err := os.ReadDir(cursorDir(home))
-	if errors.Is(err, fs.ErrNotExist) {
+func Cursors(home store.Home) (cursors []Cursor, failure error) {
+	files, failure := os.ReadDir(cursorDir(home))
+	if errors.Is(failure, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, file := range files {
-		var c Cursor
 		if !strings.HasSuffix(file.Name(), cursorSuffix) {
 			continue
-		} else if failure := c.read(filepath.Join(cursorDir(home), file.Name())); failure != nil {
-			err = failure
-		} else {
-			cursors = append(cursors, c)
 		}
+		var c Cursor
+		if err := c.read(filepath.Join(cursorDir(home), file.Name())); err != nil {
+			failure = err
+			continue
+		}
+		cursors = append(cursors, c)
 	}
 	slices.SortFunc(cursors, func(a, b Cursor) int { return strings.Compare(string(a.Destination), string(b.Destination)) })
-	return cursors, err
+	return cursors, failure
 }
 
 // read leaves the cursor as it is if there is no such file.
@@ -93,14 +144,20 @@ func (c *Cursor) read(path string) error {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err == nil && json.Unmarshal(text, c) != nil {
+	}
+	if err != nil {
+		return err
+	}
+	if json.Unmarshal(text, c) != nil {
 		return fmt.Errorf("%w: %s", ErrCursor, path)
 	}
-	return err
+	c.copied = c.Directory != directoryIdentity(filepath.Dir(path))
+	return nil
 }
 
 // save needs the lock on pushing.
 func (c *Cursor) save(home store.Home) error {
+	c.Directory = directoryIdentity(cursorDir(home))
 	text, err := json.Marshal(c)
 	if err != nil {
 		return err
@@ -112,25 +169,57 @@ func (c *Cursor) save(home store.Home) error {
 // sending notes a piece that is about to leave. Were it to arrive without our
 // hearing so, its successor would otherwise look like another machine's fork.
 func (c *Cursor) sending(name piece.Name, now entry.ID) {
-	if c.Unconfirmed = append(c.Unconfirmed, name.ID); len(c.Unconfirmed) > maxUnconfirmed {
+	c.Unconfirmed = append(c.Unconfirmed, name.ID)
+	if len(c.Unconfirmed) > maxUnconfirmed {
 		c.Unconfirmed = slices.Delete(c.Unconfirmed, maxUnconfirmed/2, maxUnconfirmed/2+1) // an outage's two ends are the doubtful ones
 	}
+	c.noteSent(name.Dir(), Extent{Began: now, Last: name.Last})
+}
+
+// noteSent widens what a chain is known to hold. Began counts only for a chain that is new to the cursor.
+func (c *Cursor) noteSent(dir string, extent Extent) {
 	if c.Sent == nil {
 		c.Sent = map[string]Extent{}
 	}
-	extent, begun := c.Sent[name.Dir()]
-	if !begun {
-		extent.Began = now
+	if earlier, noted := c.Sent[dir]; noted {
+		extent = Extent{Began: earlier.Began, Last: max(earlier.Last, extent.Last)}
 	}
-	c.Sent[name.Dir()] = Extent{extent.Began, max(extent.Last, name.Last)}
+	c.Sent[dir] = extent
 }
 
 // recognise notes what tells the history up to the head from any other.
 func (c *Cursor) recognise(v *store.View) (err error) {
-	if c.Stamp, err = stampOf(v, c.Head.Last); err == nil {
-		c.Cuts, err = countCuts(v)
+	c.Stamp, err = stampOf(v, c.Head.Last)
+	if err != nil {
+		return err
 	}
+	c.Cuts, c.Purges, err = c.countCuts(v)
 	return err
+}
+
+// leadOver returns what was pushed and is not in a store, or the zero Lead if the
+// store goes on from the head.
+func (c *Cursor) leadOver(v *store.View) (Lead, error) {
+	stamp, err := stampOf(v, c.Head.Last)
+	if err != nil {
+		return Lead{}, err
+	}
+	sameEntry := stamp.IsZero() || stamp.Equal(c.Stamp)
+	if c.Head.Last <= v.Last() && sameEntry {
+		return Lead{}, nil
+	}
+	lead := Lead{First: min(v.Last()+1, c.Head.Last), Last: c.Head.Last, Head: c.Head.ID}
+	// An entry made after the last one that was pushed only shares its id with one in the replica.
+	for e, err := range v.Timeline(store.Span{First: 1, Last: lead.First - 1}, store.NewestFirst) {
+		if err != nil {
+			return Lead{}, err
+		}
+		if !e.Time.After(c.Stamp) {
+			break
+		}
+		lead.First = e.ID
+	}
+	return lead, nil
 }
 
 // stampOf returns the time of an entry, or zero if nothing is left of it.
@@ -141,19 +230,16 @@ func stampOf(v *store.View, id entry.ID) (time.Time, error) {
 	return time.Time{}, nil
 }
 
-func countCuts(v *store.View) (n int, err error) {
-	for _, err := range store.Cuts.All(v, store.OldestFirst) {
-		if n++; err != nil {
-			return 0, err
+// countCuts counts all of a store's cuts, and the purges since the chain was begun.
+func (c *Cursor) countCuts(v *store.View) (cuts, purges int, err error) {
+	for cut, err := range store.Cuts.All(v, store.OldestFirst) {
+		if err != nil {
+			return 0, 0, err
+		}
+		cuts++
+		if cut.Cause == entry.Purged && cut.After >= c.Sent[c.Head.Dir()].Began {
+			purges++
 		}
 	}
-	return n, nil
-}
-
-// Lag returns how many ids a store has beyond the cursor, and the time of the first.
-func (c *Cursor) Lag(v *store.View) (entries int, since time.Time, err error) {
-	for e, err := range v.Timeline(store.Span{First: c.Head.Last + 1, Last: v.Last()}, store.OldestFirst) {
-		return int(v.Last() - c.Head.Last), e.Time, err
-	}
-	return 0, time.Time{}, nil
+	return cuts, purges, nil
 }

@@ -36,6 +36,16 @@ type Holding struct {
 // version is an entry whose content the store has had. A chain begun at gone or later never got it.
 type version struct{ id, gone entry.ID }
 
+// count returns how many of some versions a chain with this extent may have.
+func (x Extent) count(versions []version) (n int) {
+	for _, version := range versions {
+		if version.id <= x.Last && x.Began < version.gone {
+			n++
+		}
+	}
+	return n
+}
+
 // Holdings returns the chains that were sent any of some entries, or any version
 // below a path that the store has let go since. It asks no destination.
 func Holdings(v *store.View, path string, entries []entry.ID) (holdings []Holding, err error) {
@@ -49,14 +59,8 @@ func Holdings(v *store.View, path string, entries []entry.ID) (holdings []Holdin
 	}
 	for _, cursor := range cursors {
 		for _, chain := range slices.Sorted(maps.Keys(cursor.Sent)) {
-			h, extent := Holding{Destination: string(cursor.Destination), Chain: chain}, cursor.Sent[chain]
-			for _, version := range versions {
-				if version.id <= extent.Last && extent.Began < version.gone {
-					h.Versions++
-				}
-			}
-			if h.Versions > 0 {
-				holdings = append(holdings, h)
+			if n := cursor.Sent[chain].count(versions); n > 0 {
+				holdings = append(holdings, Holding{Destination: string(cursor.Destination), Chain: chain, Versions: n})
 			}
 		}
 	}
@@ -67,8 +71,11 @@ func Holdings(v *store.View, path string, entries []entry.ID) (holdings []Holdin
 func versionsLetGo(v *store.View, path string) (versions []version, err error) {
 	var lastCut entry.ID
 	for cut, err := range store.Cuts.All(v, store.OldestFirst) {
-		if lastCut = cut.After + 1; err != nil {
+		if err != nil {
 			return nil, err
+		}
+		if cut.Entries+cut.Contents > 0 {
+			lastCut = cut.After + 1
 		}
 	}
 	for head, err := range v.Heads(path) {
@@ -76,16 +83,17 @@ func versionsLetGo(v *store.View, path string) (versions []version, err error) {
 			return nil, err
 		}
 		for gap, err := range v.Gaps(head.Path, store.Always) {
-			if versions = append(versions, version{gap.First, lastCut}); err != nil {
+			if err != nil {
 				return nil, err
 			}
+			versions = append(versions, version{gap.First, lastCut})
 		}
 		gone := lastCut
 		for id, err := range v.KeptVersions(head.Path, store.Always, store.NewestFirst) {
-			var e entry.Entry
-			if err == nil {
-				e, err = v.Entry(id)
+			if err != nil {
+				return nil, err
 			}
+			e, err := v.Entry(id)
 			switch {
 			case err != nil:
 				return nil, err

@@ -85,8 +85,15 @@ func Pull(source Source, home store.Home, options PullOptions) (Pulled, error) {
 	cursor := Cursor{Destination: store.Text(source.Backend.String()), Sent: extents(source.listing, head.Lineage)}
 	// Back on its machine, a store that has all of the chain goes on with it.
 	if r.Last == head.Last {
-		cursor.Head, cursor.HeadSize, cursor.Total = head.Name(), pieces[len(pieces)-1].size, head.Total
-		cursor.Signer, cursor.Audience, cursor.Pushed, cursor.Checked = head.Signer, head.Audience, head.Time, time.Now().UTC()
+		cursor.Head = head.Name()
+		cursor.HeadSize = pieces[len(pieces)-1].size
+		cursor.Total = head.Total
+		cursor.Signer = head.Signer
+		cursor.Audience = head.Audience
+		cursor.Pushed = head.Time
+		cursor.Checked = time.Now().UTC()
+		cursor.Readable = true
+		cursor.Verified = verified{Pieces: len(pieces), Versions: digestVersions(pieces)}
 	}
 	return r.Pulled, cursor.adopt(home, options.Patience)
 }

@@ -24,7 +24,7 @@ func (s *Source) choose() (*listed, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces, err := listPieces(s.Backend, host)
+	pieces, err := listPieces(s.Backend, host, "")
 	if err != nil {
 		return nil, err
 	} else if len(pieces) == 0 {

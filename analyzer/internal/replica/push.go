@@ -46,6 +46,8 @@ type Pushed struct {
 	// Began says that a chain was begun, and Why, if there was one before.
 	Began bool
 	Why   string
+	// FoundAhead says that it was this push that set Ahead.
+	FoundAhead bool
 	// Unreadable are the entries that went without their content, which is damaged.
 	Unreadable []entry.ID
 }
@@ -58,6 +60,8 @@ type pusher struct {
 	backend backend.Backend
 	key     ed25519.PrivateKey
 	sent    map[entry.Hash]bool // content, during this push
+	// refused is the number of a head that could not be looked at, until the next piece shows why.
+	refused uint64
 }
 
 // Push copies to a destination whatever it lacks of a machine's history. It can
@@ -65,7 +69,8 @@ type pusher struct {
 func Push(m *machine.Machine, destination address.Location, options PushOptions) (Pushed, error) {
 	if len(options.Recipients) == 0 && !options.Plaintext {
 		return Pushed{}, ErrNoRecipients
-	} else if err := m.Home.Check(); err != nil {
+	}
+	if err := m.Home.Check(); err != nil {
 		return Pushed{}, err
 	}
 	release, err := lock(m.Home, options.Patience)
@@ -78,18 +83,21 @@ func Push(m *machine.Machine, destination address.Location, options PushOptions)
 	if err := p.read(cursorPath(m.Home, p.Destination)); err != nil && !options.Afresh {
 		return Pushed{}, err
 	}
-	if err = p.run(destination); err != nil {
+	if err := p.run(destination); err != nil {
 		p.Failure = err.Error()
 		_ = p.save(m.Home) // the push's own failure is the one to tell
-	} else if p.Failure != "" {
-		p.Failure = ""
-		err = p.save(m.Home)
+		return p.Pushed, err
 	}
-	return p.Pushed, err
+	if p.Failure == "" {
+		return p.Pushed, nil
+	}
+	p.Failure = ""
+	return p.Pushed, p.save(m.Home)
 }
 
 func (p *pusher) run(destination address.Location) (err error) {
-	if p.view, err = p.machine.Home.Read(); err != nil {
+	p.view, err = p.machine.Home.Read()
+	if err != nil {
 		return err
 	}
 	defer p.view.Close()
@@ -100,10 +108,12 @@ func (p *pusher) run(destination address.Location) (err error) {
 	if err := p.checkOutside(destination.Dir); err != nil {
 		return err
 	}
-	if p.backend, err = p.Open(); err != nil {
+	p.backend, err = p.Open()
+	if err != nil {
 		return err
 	}
-	if p.key, err = machineKey(p.machine); err != nil {
+	p.key, err = machineKey(p.machine)
+	if err != nil {
 		return err
 	}
 	if err := p.chooseChain(); err != nil {
@@ -114,11 +124,20 @@ func (p *pusher) run(destination address.Location) (err error) {
 		return err
 	}
 	due := func() bool { return len(facts) > 0 || p.Head.Last < p.view.Last() }
-	if err := p.checkChain(due()); err != nil {
+	if err := p.checkDestination(due()); err != nil {
 		return err
 	}
 	for due() {
 		if err := p.pushPiece(facts); err != nil {
+			return err
+		}
+		if p.Head.Number > 1 && p.refused == 0 {
+			continue
+		}
+		if err := p.checkArrival(); err != nil {
+			return err
+		}
+		if err := p.save(p.machine.Home); err != nil {
 			return err
 		}
 	}
@@ -162,9 +181,11 @@ func (p *pusher) pushPiece(due factValues) error {
 		return err
 	}
 	// A purge either shows here, or finds in the cursor that this piece may have left.
-	if rewritten, err := p.view.Rewritten(); err != nil {
+	rewritten, err := p.view.Rewritten()
+	if err != nil {
 		return err
-	} else if rewritten {
+	}
+	if rewritten {
 		return errors.New("the store was pruned, purged or repaired meanwhile: push again")
 	}
 	if err := p.backend.Put(name.String(), data); err != nil {
@@ -174,10 +195,17 @@ func (p *pusher) pushPiece(due factValues) error {
 		return err
 	}
 	if header.Number == 1 {
-		p.Began, p.Checked = true, header.Time
+		p.Began = true
+		p.Checked = header.Time
 	}
-	p.Head, p.HeadSize, p.Total, p.Cursor.Pushed, p.Unconfirmed = name, int64(len(data)), header.Total, header.Time, nil
-	p.Entries, p.Pieces, p.Bytes = p.Entries+next.entries, p.Pieces+1, p.Bytes+int64(len(data))
+	p.Head = name
+	p.HeadSize = int64(len(data))
+	p.Total = header.Total
+	p.Cursor.Pushed = header.Time
+	p.Unconfirmed = nil
+	p.Entries += next.entries
+	p.Pieces++
+	p.Bytes += int64(len(data))
 	next.facts.noteIn(&p.Cursor)
 	if err := p.recognise(p.view); err != nil {
 		return err

@@ -87,15 +87,15 @@ func (s *spy) Size(name string) (int64, error) {
 	return s.Backend.Size(name)
 }
 
-func (s *spy) Files(dir string) iter.Seq2[backend.File, error] {
+func (s *spy) Files(dir, after string) iter.Seq2[backend.File, error] {
 	s.requests = append(s.requests, "list")
-	return s.Backend.Files(dir)
+	return s.Backend.Files(dir, after)
 }
 
 func TestUnattendedPushAsksOnlyForWhatItMust(t *testing.T) {
 	f := newFixture(t)
 	f.push()
-	for _, step := range []struct{ script, want string }{{"echo 1 >etc/a", "size put"}, {":", ""}} {
+	for _, step := range []struct{ script, want string }{{"echo 1 >etc/a", "list put"}, {":", ""}} {
 		f.record(step.script)
 		watched := &spy{Backend: f.backend}
 		f.backend = watched

@@ -9,6 +9,8 @@ import (
 	"io"
 	"iter"
 
+	"github.com/minio/minio-go/v7"
+
 	"smartconfig/analyzer/internal/address"
 )
 
@@ -26,6 +28,9 @@ var (
 type File struct {
 	Name string
 	Size int64
+	// Version changes whenever the bytes do, by the backend's word. It is empty
+	// for a directory, where bytes can decay with no sign of it.
+	Version string
 }
 
 // Backend is safe for concurrent use. A missing file is fs.ErrNotExist.
@@ -39,8 +44,9 @@ type Backend interface {
 	Size(name string) (int64, error)
 	// Dirs returns the directories at the top.
 	Dirs() ([]string, error)
-	// Files yields the files anywhere below a directory.
-	Files(dir string) iter.Seq2[File, error]
+	// Files yields the files anywhere below a directory, whose names sort after
+	// a given one. That may be empty, and need not be a file's.
+	Files(dir, after string) iter.Seq2[File, error]
 }
 
 // Access is what a bucket needs besides its Location.
@@ -55,7 +61,11 @@ func Open(l address.Location, access Access) (Backend, error) {
 	if l.Dir != "" {
 		return directory(l.Dir), nil
 	}
-	return openBucket(l, access)
+	transport, err := minio.DefaultTransport(l.Scheme == "https")
+	if err != nil {
+		return nil, fmt.Errorf("open %v: %w", l, err)
+	}
+	return openBucket(l, access, transport)
 }
 
 func readUpTo(r io.Reader, size int64) ([]byte, error) {

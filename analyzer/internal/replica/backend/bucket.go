@@ -37,17 +37,19 @@ type bucket struct {
 	client *minio.Core
 }
 
-func openBucket(l address.Location, access Access) (*bucket, error) {
+func openBucket(l address.Location, access Access, transport http.RoundTripper) (*bucket, error) {
 	c := access.Credentials
 	if c.id == "" {
 		return nil, fmt.Errorf("%w for %v", ErrNoCredentials, l)
 	}
+	// Without a region, the client would first ask the server for it. On Amazon it
+	// also chooses the server by the region, so the one in the server's name comes first.
+	region := cmp.Or(s3utils.GetRegionFromURL(url.URL{Host: l.Server}), access.Region, defaultRegion)
 	client, err := minio.NewCore(l.Server, &minio.Options{
-		Creds:  credentials.NewStaticV4(c.id, c.secret, c.token),
-		Secure: l.Scheme == "https",
-		// Without a region, the client would first ask the server for it.
-		// On Amazon it also chooses the server by the region, so the one in the server's name comes first.
-		Region:     cmp.Or(s3utils.GetRegionFromURL(url.URL{Host: l.Server}), access.Region, "us-east-1"),
+		Creds:      credentials.NewStaticV4(c.id, c.secret, c.token),
+		Secure:     l.Scheme == "https",
+		Region:     region,
+		Transport:  keepRegion(transport, l.Server, region, c),
 		MaxRetries: attempts,
 	})
 	if err != nil {
@@ -83,7 +85,8 @@ func (b *bucket) Get(f File) (data []byte, err error) {
 			return nil, b.explain("read from", refusal)
 		}
 		data, err = readUpTo(body, f.Size)
-		if body.Close(); err == nil {
+		body.Close()
+		if err == nil {
 			break
 		}
 	}
@@ -98,25 +101,38 @@ func (b *bucket) Size(name string) (int64, error) {
 }
 
 func (b *bucket) Dirs() (names []string, err error) {
-	for file, err := range b.list("", false) {
+	for file, err := range b.list(minio.ListObjectsOptions{Prefix: b.top()}) {
 		if err != nil {
 			return nil, err
-		} else if name, isDir := strings.CutSuffix(file.Name, "/"); isDir {
+		}
+		if name, isDir := strings.CutSuffix(file.Name, "/"); isDir {
 			names = append(names, name)
 		}
 	}
 	return names, nil
 }
 
-func (b *bucket) Files(dir string) iter.Seq2[File, error] { return b.list(dir+"/", true) }
+func (b *bucket) Files(dir, after string) iter.Seq2[File, error] {
+	options := minio.ListObjectsOptions{Prefix: b.top() + dir + "/", Recursive: true}
+	if after != "" {
+		options.StartAfter = b.top() + after
+	}
+	return b.list(options)
+}
 
-func (b *bucket) list(dir string, recursive bool) iter.Seq2[File, error] {
-	top := strings.TrimPrefix(b.Prefix+"/", "/")
+// top returns what every key starts with.
+func (b *bucket) top() string { return strings.TrimPrefix(b.Prefix+"/", "/") }
+
+func (b *bucket) list(options minio.ListObjectsOptions) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
-		for object := range b.client.ListObjectsIter(ctx, b.Bucket, minio.ListObjectsOptions{Prefix: top + dir, Recursive: recursive}) {
-			if !yield(File{strings.TrimPrefix(object.Key, top), object.Size}, b.explain("list", object.Err)) || object.Err != nil {
+		for object := range b.client.ListObjectsIter(ctx, b.Bucket, options) {
+			if object.Err != nil {
+				yield(File{}, b.explain("list", object.Err))
+				return
+			}
+			if !yield(File{Name: strings.TrimPrefix(object.Key, b.top()), Size: object.Size, Version: object.ETag}, nil) {
 				return
 			}
 		}
@@ -129,10 +145,12 @@ func (b *bucket) list(dir string, recursive bool) iter.Seq2[File, error] {
 
 // explain leaves out the server's own words, since some servers repeat the request in them.
 func (b *bucket) explain(verb string, err error) error {
-	response := minio.ToErrorResponse(err)
-	switch code := response.Code; {
-	case err == nil:
+	if err == nil {
 		return nil
+	}
+	response := minio.ToErrorResponse(err)
+	code := response.Code
+	switch {
 	case code == minio.NoSuchKey:
 		err = fs.ErrNotExist
 	case code == minio.NoSuchBucket:

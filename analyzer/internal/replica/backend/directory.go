@@ -75,23 +75,36 @@ func (d directory) Dirs() (names []string, err error) {
 	return names, err
 }
 
-func (d directory) Files(dir string) iter.Seq2[File, error] {
+func (d directory) Files(dir, after string) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {
-		err := filepath.WalkDir(d.path(dir), func(path string, child fs.DirEntry, err error) error {
-			var info fs.FileInfo
-			if err == nil && child.Type().IsRegular() {
-				info, err = child.Info()
+		top := d.path(dir)
+		err := filepath.WalkDir(top, func(path string, child fs.DirEntry, err error) error {
+			if err != nil {
+				return unlessMissing(err)
 			}
-			switch {
-			case errors.Is(err, fs.ErrNotExist): // a file that was being staged, or no such directory
+			name := dir + path[len(top):]
+			if !child.Type().IsRegular() || name <= after {
 				return nil
-			case info != nil && !yield(File{dir + path[len(d.path(dir)):], info.Size()}, nil):
+			}
+			info, err := child.Info()
+			if err != nil {
+				return unlessMissing(err)
+			}
+			if !yield(File{Name: name, Size: info.Size()}, nil) {
 				return fs.SkipAll
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			yield(File{}, err)
 		}
 	}
+}
+
+// unlessMissing passes over a directory that is not there, or a file that was being staged.
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -40,7 +40,16 @@ type Chain struct {
 }
 
 // Dir returns the directory of the chain's pieces.
-func (c Chain) Dir() string { return c.Host + "/" + c.Lineage + "/" + c.Start }
+func (c Chain) Dir() string { return c.LineageDir() + "/" + c.Start }
+
+// LineageDir returns the directory of all the chains with this one's host and lineage.
+func (c Chain) LineageDir() string { return c.Host + "/" + c.Lineage }
+
+// StartDate returns the day on which the chain was begun, as digits that sort by time.
+func (c Chain) StartDate() string {
+	date, _, _ := strings.Cut(c.Start, "-")
+	return date
+}
 
 // Place is where a piece belongs.
 type Place struct {
@@ -62,8 +71,12 @@ type Name struct {
 const suffix = ".piece"
 
 func (n Name) String() string {
-	return fmt.Sprintf("%s/%08d-%d-%v-%v%s", n.Dir(), n.Number, n.Last, n.Parent, n.ID, suffix)
+	return fmt.Sprintf("%s-%d-%v-%v%s", n.NumberPrefix(), n.Last, n.Parent, n.ID, suffix)
 }
+
+// NumberPrefix returns what the name of any piece with this chain and number
+// starts with. It sorts before those, and after the names of earlier pieces.
+func (p Place) NumberPrefix() string { return fmt.Sprintf("%s/%08d", p.Dir(), p.Number) }
 
 // ParseName is the reverse of Name.String.
 func ParseName(text string) (n Name, ok bool) {
