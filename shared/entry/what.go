@@ -33,24 +33,10 @@ func Describe(before, after State) What {
 	case !before.SameContent(after):
 		return Changed
 	}
-	var parts []string
-	if before.Mode != after.Mode {
-		parts = append(parts, fmt.Sprintf("mode %v->%v", before.Mode, after.Mode))
-	}
-	if before.UID != after.UID || before.GID != after.GID {
-		parts = append(parts, fmt.Sprintf("owner %d:%d->%d:%d", before.UID, before.GID, after.UID, after.GID))
-	}
-	for _, x := range ChangedXattrs(before.Metadata, after.Metadata) {
-		if class := x.class(); !slices.Contains(parts, class) {
-			parts = append(parts, class)
-		}
-	}
-	if before.Flags != after.Flags {
-		parts = append(parts, fmt.Sprintf("flags %v->%v", before.Flags, after.Flags))
-	}
+	metadata := describeMetadata(before.Metadata, after.Metadata)
 	switch {
-	case len(parts) > 0:
-		return What(strings.Join(parts, ", "))
+	case metadata != "":
+		return metadata
 	case before.Hash.Unknown() && !after.Hash.Unknown():
 		return Fingerprinted
 	case before.Kind == after.Kind:
@@ -60,6 +46,44 @@ func Describe(before, after State) What {
 	default:
 		return "now stored"
 	}
+}
+
+// AlsoChanged says how metadata changed together with content, which Describe
+// leaves out. It is empty if the path became another kind of thing.
+func AlsoChanged(before, after State) What {
+	bothFiles := before.Kind.Regular() && after.Kind.Regular()
+	alike := bothFiles || before.Kind == after.Kind
+	if !alike || before.SameContent(after) {
+		return ""
+	}
+	return describeMetadata(before.Metadata, after.Metadata)
+}
+
+// And returns the two together, as in "changed, mode 0644->0600". also may be empty.
+func (w What) And(also What) What {
+	if also == "" {
+		return w
+	}
+	return w + ", " + also
+}
+
+func describeMetadata(before, after Metadata) What {
+	var parts []string
+	if before.Mode != after.Mode {
+		parts = append(parts, fmt.Sprintf("mode %v->%v", before.Mode, after.Mode))
+	}
+	if before.UID != after.UID || before.GID != after.GID {
+		parts = append(parts, fmt.Sprintf("owner %d:%d->%d:%d", before.UID, before.GID, after.UID, after.GID))
+	}
+	for _, x := range ChangedXattrs(before, after) {
+		if class := x.class(); !slices.Contains(parts, class) {
+			parts = append(parts, class)
+		}
+	}
+	if before.Flags != after.Flags {
+		parts = append(parts, fmt.Sprintf("flags %v->%v", before.Flags, after.Flags))
+	}
+	return What(strings.Join(parts, ", "))
 }
 
 // ChangedXattrs returns, sorted by name, each attribute that was added, removed

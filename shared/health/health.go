@@ -10,7 +10,11 @@
 // which has died is running. Every string in a report is one printable line.
 package health
 
-import "time"
+import (
+	"time"
+
+	"smartconfig/shared/proc"
+)
 
 // Report is the recorder's state.
 type Report struct {
@@ -25,6 +29,13 @@ type Report struct {
 	MoreRoots int    `json:"more_roots,omitempty"`
 	// Conditions has at most one of each kind.
 	Conditions []Condition `json:"conditions,omitempty"`
+
+	// Process tells the recorder from any other process with its pid.
+	Process proc.Process `json:"process,omitzero"`
+	// Authors is set if it can tell who makes changes.
+	Authors bool `json:"authors,omitempty"`
+	// CaughtUp is the time before which it has recorded every change that it saw: see CatchUp.
+	CaughtUp time.Time `json:"caught_up,omitzero"`
 }
 
 // Root is a watched root.

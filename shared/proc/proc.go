@@ -23,6 +23,8 @@ type Stat struct {
 	Terminal Terminal
 	// Forked is set while the process has executed nothing since it was forked.
 	Forked bool
+	// Zombie is set once it has exited, until its parent takes notice.
+	Zombie bool
 	// Started, in ticks since boot, tells apart processes that had the same pid.
 	Started uint64
 }
@@ -30,7 +32,7 @@ type Stat struct {
 // ParseStat reports false unless text is a whole line of /proc/PID/stat.
 func ParseStat(text string) (Stat, bool) {
 	const (
-		parentField, terminalField, flagsField, startedField = 4, 7, 9, 22
+		stateField, parentField, terminalField, flagsField, startedField = 3, 4, 7, 9, 22
 
 		forkedWithoutExec = 0x40 // PF_FORKNOEXEC
 	)
@@ -42,7 +44,10 @@ func ParseStat(text string) (Stat, bool) {
 	stat, position := Stat{Name: strings.Clone(text[begin+1 : end])}, 2
 	for field := range strings.FieldsSeq(text[end+1:]) {
 		number, _ := strconv.ParseInt(field, 10, 64) // those that matter are numbers
-		switch position++; position {
+		position++
+		switch position {
+		case stateField:
+			stat.Zombie = field == "Z"
 		case parentField:
 			stat.Parent = int(number)
 		case terminalField:
@@ -77,8 +82,8 @@ func (t Terminal) Name() string {
 // Login is the user who logged in to start a process, which sudo and su do not
 // change. The zero Login is nobody, as for a service.
 type Login struct {
-	UID   uint32
-	Known bool
+	UID   uint32 `json:"uid"`
+	Known bool   `json:"known"`
 }
 
 // ParseLogin reads the text of /proc/PID/loginuid.

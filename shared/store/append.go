@@ -19,7 +19,7 @@ type Batch struct {
 	Always  bool
 	Origin  entry.Origin
 	Message string
-	// Set is the change set to join, or zero to start one. An open Bracket overrides it.
+	// Set is the change set to join, or zero to start one. An OpenSet may override it.
 	Set entry.SetID
 	// Time labels the entries; zero means now.
 	Time time.Time

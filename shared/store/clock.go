@@ -23,7 +23,7 @@ var ClockSteps = DeclareFacts(FactKind[ClockStep]{
 
 // clockStep returns what the next entries must be committed with if they are labelled now.
 func (w *Writer) clockStep(now time.Time) ([]FactUpdate, error) {
-	for last, err := range w.Entries(Always, NewestFirst) {
+	for last, err := range w.storedEntries(Always, NewestFirst) {
 		if err != nil || !now.Before(last.Time) {
 			return nil, err
 		}

@@ -25,6 +25,8 @@ type Delta struct {
 	Absence *Absence
 	// Group, if set, stands in for the batch's Set.
 	Group *Group
+	// Actors are those who are known to have had a part in the change. They decide which OpenSet it joins.
+	Actors []Actor
 
 	reading entry.Reading
 	head    Head
@@ -77,7 +79,7 @@ func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 	for i, head := range heads {
 		ids[i] = head.ID
 	}
-	newest, err := v.Lookup(ids)
+	newest, err := v.lookupStored(ids)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		common.Time = time.Now()
 	}
 	common.Time = common.Time.UTC()
-	sets, opening, err := w.chooseSets(&common)
+	sets, err := w.chooseSets(common)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -42,7 +42,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 				c.entries = make([]entry.Entry, 0, len(batch.Deltas)-i)
 			}
 			e := common
-			e.Set = sets.of(d.Group, c.last+1)
+			sets.place(&e, d, c.last+1)
 			c.addDelta(d, e, compiled)
 		case d.head.ID != 0 && d.reading.Stamp != d.head.Stamp && d.reading.Stamp != (entry.Stamp{}):
 			head := d.head
@@ -58,7 +58,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		c.facts = slices.Concat(opening, stepped, c.facts)
+		c.facts = slices.Concat(sets.updates(), stepped, c.facts)
 	}
 	stored, _, err := lastRules.Get(&w.View)
 	if !stored.Equal(rules) {
@@ -68,7 +68,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 }
 
 func (c *commit) addDelta(d *Delta, e entry.Entry, rules *scope.Scope) {
-	e.Path, e.Tier, e.Note, e.By = d.Path(), uint8(rules.Tier(d.Path())), d.Note, d.By
+	e.Path, e.Tier, e.Note = d.Path(), uint8(rules.Tier(d.Path())), d.Note
 	e.What = entry.Describe(d.Before.State, d.After())
 	if d.Before.ID == 0 {
 		e.What = entry.FirstSeen

@@ -58,8 +58,13 @@ func (v *View) Entry(id entry.ID) (entry.Entry, error) {
 	return e, fmt.Errorf("entry %v is %w", id, ErrNotKept)
 }
 
-// Entries yields those entries of a span that are kept.
+// Entries yields those entries of a span that are kept, each with the message of any Annotation.
 func (v *View) Entries(span Span, order Order) iter.Seq2[entry.Entry, error] {
+	return v.annotated(v.storedEntries(span, order))
+}
+
+// storedEntries is Entries without annotations, which recording has no need to read.
+func (v *View) storedEntries(span Span, order Order) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
 		for e, err := range v.Timeline(span, order) {
 			if e.Gap == "" && !yield(e, err) {
@@ -69,8 +74,8 @@ func (v *View) Entries(span Span, order Order) iter.Seq2[entry.Entry, error] {
 	}
 }
 
-// Timeline is Entries with the start of each gap among them. A time must be
-// turned into a point through this, or it could land ahead of a gap that it is in.
+// Timeline yields entries as they are stored, with the start of each gap among them.
+// A time must be turned into a point through this, or it could land ahead of a gap that it is in.
 func (v *View) Timeline(span Span, order Order) iter.Seq2[entry.Entry, error] {
 	return walk(v, idKey(entryTable, span.First), idKey(entryTable, span.Last+1), order,
 		func(_, line []byte) (entry.Entry, error) { return entry.ParseLine(string(line)) })
@@ -78,6 +83,20 @@ func (v *View) Timeline(span Span, order Order) iter.Seq2[entry.Entry, error] {
 
 // Lookup is Entry for many ids at once. An id of zero gives the zero Entry.
 func (v *View) Lookup(ids []entry.ID) ([]entry.Entry, error) {
+	found, err := v.lookupStored(ids)
+	if err != nil {
+		return found, err
+	}
+	for i := range found {
+		if err := v.annotate(&found[i]); err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+// lookupStored is Lookup without annotations.
+func (v *View) lookupStored(ids []entry.ID) ([]entry.Entry, error) {
 	found := make([]entry.Entry, len(ids))
 	err := v.parseEach(ids, found)
 	for i, id := range ids {

@@ -1,9 +1,13 @@
 package store
 
-import "smartconfig/shared/entry"
+import (
+	"slices"
+
+	"smartconfig/shared/entry"
+)
 
 // Group lets one batch hold several change sets: the deltas that point to the
-// same Group go into the same set. An open Bracket overrides it.
+// same Group go into the same set, unless an OpenSet takes them in.
 type Group struct {
 	// Set is the change set to join, or zero to start one.
 	Set entry.SetID
@@ -11,44 +15,79 @@ type Group struct {
 
 // setChooser gives each entry of one batch its set.
 type setChooser struct {
-	batch     Group // of the deltas that have none
-	bracketed bool  // every delta goes with the batch
-	closed    entry.SetID
-	started   map[*Group]entry.SetID
+	batch   Group // of the deltas that have none
+	started map[*Group]entry.SetID
+
+	ended, open OpenSets
+	// numbered is set once an open set has got its first entry, and so its id.
+	numbered bool
 }
 
-// chooseSets settles the message of the next entries, and how they get their sets. If
-// they are the first in a bracket, it returns the update that must be committed with them.
-func (w *Writer) chooseSets(e *entry.Entry) (*setChooser, []FactUpdate, error) {
-	bracket, _, err := LastBracket.Get(&w.View)
+// chooseSets takes what the entries of a batch have in common.
+func (w *Writer) chooseSets(common entry.Entry) (*setChooser, error) {
+	sets, err := w.OpenSets()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if e.Origin == entry.PreRestore || e.Origin == entry.Restore || !bracket.Open(e.Time) {
-		return &setChooser{batch: Group{e.Set}, closed: bracket.Set, started: map[*Group]entry.SetID{}}, nil, nil
+	c := &setChooser{batch: Group{Set: common.Set}, started: map[*Group]entry.SetID{}}
+	restoring := common.Origin == entry.PreRestore || common.Origin == entry.Restore
+	for _, s := range sets {
+		if !restoring && s.Open(common.Time) {
+			c.open = append(c.open, s)
+		} else {
+			c.ended = append(c.ended, s)
+		}
 	}
-	if e.Message == "" {
-		e.Message = string(bracket.Message)
-	}
-	var opening []FactUpdate
-	if bracket.Set == 0 {
-		bracket.Set = entry.SetID(w.tip.last + 1)
-		opening = append(opening, LastBracket.Put(bracket))
-	}
-	return &setChooser{batch: Group{bracket.Set}, bracketed: true}, opening, nil
+	return c, nil
 }
 
-// of returns the set of a group's entry that is about to get the id next. No
-// entry joins a bracket's set from outside the bracket.
-func (c *setChooser) of(group *Group, next entry.ID) entry.SetID {
-	if group == nil || c.bracketed {
+// place gives the entry of a delta its author, its set, and any reason that
+// the set has. The entry is about to get the id next.
+func (c *setChooser) place(e *entry.Entry, d *Delta, next entry.ID) {
+	e.By = d.By
+	index := c.open.Choose(d.Actors, d.By.Packaged())
+	if index < 0 {
+		e.Set = c.setOf(d.Group, next)
+		return
+	}
+	s := &c.open[index]
+	if s.Set == 0 {
+		s.Set = entry.SetID(next)
+		c.numbered = true
+	}
+	e.Set = s.Set
+	if e.Message != "" {
+		return
+	}
+	e.Message = string(s.Message)
+	// A run's caller answers for what its command did, even if that was too quick to be seen.
+	byOthers := slices.ContainsFunc(d.Actors, func(a Actor) bool { return !a.Started(*s) && !a.Untraced })
+	if s.IsRun() && e.By.User == "" && !byOthers {
+		e.By.User = string(s.Owner.User)
+	}
+}
+
+// setOf returns the set of an entry that no open set takes in. It is never
+// that of an OpenSet, even if the group's earlier entries went there.
+func (c *setChooser) setOf(group *Group, next entry.ID) entry.SetID {
+	if group == nil {
 		group = &c.batch
 	}
-	if group.Set != 0 && group.Set != c.closed {
+	same := func(s OpenSet) bool { return s.Set == group.Set }
+	reserved := slices.ContainsFunc(c.open, same) || slices.ContainsFunc(c.ended, same)
+	if group.Set != 0 && !reserved {
 		return group.Set
 	}
 	if c.started[group] == 0 {
 		c.started[group] = entry.SetID(next)
 	}
 	return c.started[group]
+}
+
+// updates returns what must be committed with the entries that were placed.
+func (c *setChooser) updates() []FactUpdate {
+	if !c.numbered {
+		return nil
+	}
+	return slices.Concat(c.ended, c.open).Put()
 }

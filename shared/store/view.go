@@ -40,6 +40,8 @@ type View struct {
 	scope     *scope.Scope // of rules; nil until needed
 	inventory *Inventory   // nil until needed
 	losses    []Loss       // nil until needed
+	// reasons has the messages that annotations give. It is nil until needed.
+	reasons map[entry.ID]Text
 }
 
 // Read opens the store for reading. It takes no lock and writes nothing, so it
@@ -189,6 +191,7 @@ func (v *View) Close() {
 		v.packs.Close()
 	}
 	v.packs, v.tail, v.tip, v.losses, v.inventory = nil, nil, tip{}, nil, nil
+	v.reasons = nil
 }
 
 // KeepOnlyObjects frees the index and its cache. Objects that were looked up stay

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
-	"smartconfig/shared/entry"
+	"smartconfig/analyzer/internal/sets"
+	"smartconfig/shared/health"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
@@ -13,10 +15,11 @@ import (
 type beginCommand struct {
 	messageFlag
 	Timeout time.Duration `placeholder:"D" default:"1h" help:"End the set by itself after D, such as 30min or 2h."`
+	Anyone  bool          `help:"Take in every user's changes, as for a play that logs in as another."`
 }
 
 func (*beginCommand) Help() string {
-	return `Every change until "sc end" joins one set, which one "sc undo" takes back. Use it around a remote run, such as an Ansible play.
+	return `Your changes until "sc end", from any of your logins, join one set, which one "sc undo" takes back. Use it around a remote run, such as an Ansible play.
 
 Example:
 
@@ -27,11 +30,16 @@ func (c *beginCommand) Run(s *session) error {
 	if c.Timeout <= 0 {
 		return s.usage("--timeout must be above zero")
 	}
-	bracket := store.Bracket{Message: store.Text(c.Message), Lifetime: c.Timeout}
-	if err := s.begin(&bracket); err != nil {
+	writer, err := s.write(true)
+	if err != nil {
 		return err
 	}
-	expires := bracket.Began.Add(bracket.Lifetime)
+	set, err := s.sets(writer).Begin(c.Message, c.Timeout, c.Anyone)
+	writer.Close()
+	if err != nil {
+		return s.explainOpenSet(err)
+	}
+	expires := set.Began.Add(set.Lifetime)
 	if s.JSON {
 		printJSON(s.out, struct {
 			Expires string `json:"expires"`
@@ -42,27 +50,28 @@ func (c *beginCommand) Run(s *session) error {
 	return nil
 }
 
-var errSetOpen = errors.New("a set is already open")
+// catchUp lets the recorder go first, since a change that sc records has no author.
+func (s *session) catchUp() { s.authorsKnown = health.CatchUp(s.machine.Home) }
 
-// begin opens a bracket, having first recorded whatever came before it.
-func (s *session) begin(bracket *store.Bracket) error {
-	writer, err := s.write(true)
-	if err != nil {
+func (s *session) sets(writer *store.Writer) sets.Session {
+	return sets.Session{
+		Writer: writer, Caller: sets.Self(s.accounts()), AuthorsKnown: s.authorsKnown,
+		Record: func(recording scan.Recording) (scan.Result, error) { return s.record(writer, recording) },
+	}
+}
+
+func (s *session) explainOpenSet(err error) error {
+	open, refused := errors.AsType[*sets.OpenError](err)
+	if !refused {
 		return err
 	}
-	defer writer.Close()
-	if _, err := s.record(writer, scan.Recording{}); err != nil {
-		return err
+	err = fmt.Errorf("%w, since %s", err, localTime(open.Set.Began))
+	if open.Own {
+		return hinted{err, s.command("end")}
 	}
-	bracket.Began = time.Now().UTC()
-	open, _, err := store.LastBracket.Get(&writer.View)
-	if err != nil {
-		return err
-	} else if open.Open(bracket.Began) {
-		return hinted{fmt.Errorf("%w, since %s", errSetOpen, localTime(open.Began)), s.command("end")}
-	}
-	_, err = writer.Append(store.Batch{Facts: store.With(store.LastBracket.Put(*bracket))})
-	return err
+	owner := cmp.Or(string(open.Set.Owner.User), "its owner")
+	err = fmt.Errorf("%w, and nothing here can tell your changes from those of %s", err, owner)
+	return hinted{err, "wait for it to end or, if it was forgotten: " + s.command("end")}
 }
 
 type endCommand struct{}
@@ -76,69 +85,55 @@ Example:
 }
 
 func (*endCommand) Run(s *session) error {
-	set, paths, err := s.end()
-	switch {
-	case err != nil:
+	ended, err := s.end(sets.Session.End)
+	if err != nil {
 		return err
-	case s.JSON:
+	}
+	if ended.Expired {
+		s.remark("the set had expired, so later changes are not in it")
+	}
+	if ended.Foreign && ended.Owner.User != "" {
+		s.remark("that set was opened by %s", ended.Owner.User)
+	}
+	if s.JSON {
 		report := struct {
 			Set   string `json:"set,omitempty"`
 			Paths int    `json:"paths"`
-		}{Paths: paths}
-		if set != 0 {
-			report.Set = set.String()
+		}{Paths: ended.Paths}
+		if ended.Set != 0 {
+			report.Set = ended.Set.String()
 		}
 		printJSON(s.out, report)
-	default:
-		s.out.say("%s", s.describeSet(set, paths))
+	} else {
+		s.out.say("%s", s.describeSet(ended))
 	}
 	return nil
 }
 
-func (s *session) describeSet(set entry.SetID, paths int) string {
-	if set == 0 {
+func (s *session) describeSet(ended sets.Ended) string {
+	if ended.Set == 0 {
 		return "nothing changed"
 	}
-	return fmt.Sprintf("%s changed, as set %v; to take it back: %s", count(paths, "path"), set, s.inline("undo", set.String()))
+	return fmt.Sprintf("%s changed, as set %v; to take it back: %s", count(ended.Paths, "path"), ended.Set, s.inline("undo", ended.Set.String()))
 }
 
-// end closes the open bracket, and returns its set and how many paths are in it.
-func (s *session) end() (set entry.SetID, paths int, err error) {
+// end takes the lease for one of the ways to end a set.
+func (s *session) end(how func(sets.Session) (sets.Ended, error)) (sets.Ended, error) {
 	view, err := s.read() // ending must not create a store
 	if err != nil {
-		return 0, 0, err
+		return sets.Ended{}, err
 	}
 	view.Close()
+	s.catchUp()
 	// The run may have broken the scope override, and must be recorded all the same.
 	writer, err := s.engine().Lease(false)
 	if err != nil {
-		return 0, 0, err
+		return sets.Ended{}, err
 	}
 	defer writer.Close()
-	bracket, began, err := store.LastBracket.Get(&writer.View)
-	switch {
-	case err != nil:
-		return 0, 0, err
-	case !began || bracket.Closed:
-		return 0, 0, hinted{errors.New("no set is open"), s.command("begin")}
-	case !bracket.Open(time.Now()):
-		s.remark("the set had expired, so later changes are not in it")
+	ended, err := how(s.sets(writer))
+	if errors.Is(err, sets.ErrNoneOpen) {
+		return ended, hinted{err, s.command("begin")}
 	}
-	if _, err = s.record(writer, scan.Recording{}); err == nil {
-		bracket, _, err = store.LastBracket.Get(&writer.View)
-	}
-	if bracket.Closed = true; err == nil {
-		_, err = writer.Append(store.Batch{Facts: store.With(store.LastBracket.Put(bracket))})
-	}
-	if err != nil || bracket.Set == 0 {
-		return 0, 0, err
-	}
-	changed := map[string]bool{}
-	for e, err := range writer.Set(bracket.Set) {
-		if err != nil {
-			return 0, 0, err
-		}
-		changed[e.Path] = true
-	}
-	return bracket.Set, len(changed), nil
+	return ended, err
 }

@@ -24,6 +24,7 @@ func (c *commitCommand) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
+	s.catchUp()
 	t, err := s.trials().Commit(trialID(c.ID), !c.NoVerify)
 	if err != nil {
 		return s.abortedBy(t, withCauseOfEnd(err))

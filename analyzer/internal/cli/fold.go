@@ -7,6 +7,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
+	"smartconfig/shared/store"
 )
 
 // largeSet is the number of changes above which a set takes one row.
@@ -41,13 +42,19 @@ func (g *setSummary) add(e entry.Entry) {
 	}
 }
 
+// spelledOut returns an entry for printing, whose What also tells of metadata that changed with its content.
+func spelledOut(v *store.View, e entry.Entry) entry.Entry {
+	e.What = e.What.And(v.AlsoChanged(e))
+	return e
+}
+
 // placedRow is a row with the newest entry that it stands for.
 type placedRow struct {
 	row
 	at entry.ID
 }
 
-func (g *setSummary) rows() []placedRow {
+func (g *setSummary) rows(v *store.View) []placedRow {
 	label := g.newest
 	label.From, label.By = 0, g.by
 	if g.by.Packaged() {
@@ -69,21 +76,21 @@ func (g *setSummary) rows() []placedRow {
 	}
 	rows := make([]placedRow, len(g.entries))
 	for i, e := range g.entries {
-		rows[i] = placedRow{entryRow(e), e.ID}
+		rows[i] = placedRow{entryRow(spelledOut(v, e)), e.ID}
 	}
 	return rows
 }
 
 // folded turns entries, newest first, into rows: one for a large set or a package
 // run, even if other entries came in between, and none for "did not exist".
-func folded(entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
+func folded(v *store.View, entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
 	return func(yield func(placedRow, error) bool) {
 		var waiting []*setSummary
 		open := map[entry.SetID]*setSummary{}
 		// A set is named by its first entry, so it is complete once ids fall below that.
 		release := func(next entry.ID) bool {
 			for len(waiting) > 0 && next < entry.ID(waiting[0].newest.Set) {
-				for _, r := range waiting[0].rows() {
+				for _, r := range waiting[0].rows(v) {
 					if !yield(r, nil) {
 						return false
 					}
@@ -115,10 +122,10 @@ func folded(entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
 }
 
 // unfolded gives each entry its row.
-func unfolded(entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
+func unfolded(v *store.View, entries iter.Seq2[entry.Entry, error]) iter.Seq2[placedRow, error] {
 	return func(yield func(placedRow, error) bool) {
 		for e, err := range entries {
-			if !yield(placedRow{entryRow(e), e.ID}, err) {
+			if !yield(placedRow{entryRow(spelledOut(v, e)), e.ID}, err) {
 				return
 			}
 		}

@@ -32,6 +32,7 @@ type entryJSON struct {
 	Target       string       `json:"target,omitempty"`
 	TargetBase64 []byte       `json:"target_base64,omitempty"`
 	What         entry.What   `json:"what"`
+	Also         entry.What   `json:"also,omitempty"`
 	Note         entry.Note   `json:"note,omitempty"`
 	Origin       entry.Origin `json:"origin"`
 	Mode         string       `json:"mode,omitempty"`

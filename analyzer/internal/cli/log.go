@@ -153,7 +153,7 @@ func (c *logCommand) print(s *session, v *store.View, entries iter.Seq2[entry.En
 			}
 			err = d.showEntry(e)
 		default:
-			printJSON(s.out, gatedEntryJSON(d.gate, e))
+			printJSON(s.out, d.entryJSON(e))
 		}
 		if printed++; err != nil || s.out.failed() != nil {
 			return printed, false, err
@@ -163,10 +163,10 @@ func (c *logCommand) print(s *session, v *store.View, entries iter.Seq2[entry.En
 }
 
 func (c *logCommand) printTable(s *session, v *store.View, entries iter.Seq2[entry.Entry, error], limit int) (printed int, more bool, err error) {
-	rows := unfolded(entries)
+	rows := unfolded(v, entries)
 	var tags []history.Tag
 	if len(c.Paths) == 0 && c.Search == "" && !c.Follow {
-		rows = folded(entries)
+		rows = folded(v, entries)
 		if c.Until == "" {
 			tags, err = history.Tags(v)
 		}

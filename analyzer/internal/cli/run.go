@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -13,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"smartconfig/analyzer/internal/sets"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/store"
 )
 
 type runCommand struct {
@@ -23,7 +22,7 @@ type runCommand struct {
 }
 
 func (*runCommand) Help() string {
-	return `Every change while the command runs joins one set, which one "sc undo" takes back. Exits as the command did. Only the program's name is stored, never its arguments.
+	return `What the command changes joins one set under your name, which one "sc undo" takes back. Exits as the command did. Only the program's name is stored, never its arguments.
 
 Example:
 
@@ -41,22 +40,24 @@ func (c *runCommand) Run(s *session) error {
 	if err := findProgram(words[0]); err != nil {
 		return err
 	}
-	message := cmp.Or(c.Message, filepath.Base(words[0]))
-	err := s.begin(&store.Bracket{Message: store.Text(message), Lifetime: math.MaxInt64, PID: os.Getpid()})
-	nested := errors.Is(err, errSetOpen) // its changes join that set
-	if err != nil && !nested {
+	writer, err := s.write(true)
+	if err != nil {
 		return err
 	}
+	run, err := s.sets(writer).BeginRun(cmp.Or(c.Message, filepath.Base(words[0])))
+	writer.Close()
+	if err != nil {
+		return s.explainOpenSet(err)
+	}
 	status, runErr := runToEnd(words)
-	if !nested {
-		switch set, paths, err := s.end(); {
-		case err != nil && status == 0:
-			return err
-		case err != nil:
-			s.remark("sc: %v", err)
-		case runErr == nil:
-			s.remark("%s", s.describeSet(set, paths))
-		}
+	ended, err := s.end(func(session sets.Session) (sets.Ended, error) { return session.EndRun(run, c.Message) })
+	switch {
+	case err != nil && status == 0:
+		return err
+	case err != nil:
+		s.remark("sc: %v", err)
+	case runErr == nil && !run.Nested:
+		s.reportRun(run, ended)
 	}
 	if runErr != nil {
 		return runErr
@@ -64,11 +65,23 @@ func (c *runCommand) Run(s *session) error {
 	return status
 }
 
+func (s *session) reportRun(run sets.Run, ended sets.Ended) {
+	if ended.Set != 0 || ended.Unplaced == 0 {
+		s.remark("%s", s.describeSet(ended))
+	}
+	if ended.Unplaced > 0 {
+		s.remark("left out of the set: %s of unknown author, made while another set was open; see: %s",
+			count(ended.Unplaced, "change"), s.inline("log", "--since", run.After.String()))
+	}
+}
+
 func findProgram(name string) error {
 	_, err := exec.LookPath(name)
 	if err == nil {
 		return nil
-	} else if err = fmt.Errorf("cannot run %s: %w", name, errors.Unwrap(err)); strings.ContainsAny(name, " ;|>") {
+	}
+	err = fmt.Errorf("cannot run %s: %w", name, errors.Unwrap(err))
+	if strings.ContainsAny(name, " ;|>") {
 		return hinted{err, "for a shell's line, write: -- " + printable.Command("sh", "-c", name)}
 	}
 	return err

@@ -36,6 +36,8 @@ type session struct {
 	// problems turns a success into exitProblems.
 	problems bool
 	warned   bool // of a lost pack
+	// authorsKnown is set by catchUp.
+	authorsKnown bool
 }
 
 func newSession(args []string) *session {
@@ -90,6 +92,7 @@ func (s *session) write(wholeScope bool) (*store.Writer, error) {
 		}
 	}
 	s.settleTrial()
+	s.catchUp()
 	writer, err := s.engine().Lease(false)
 	if err != nil {
 		return nil, err

@@ -59,12 +59,12 @@ func (d differ) showEntry(e entry.Entry) error {
 		return err
 	}
 	if d.JSON {
-		report := gatedEntryJSON(d.gate, e)
+		report := d.entryJSON(e)
 		report.diffJSON, err = newDiffJSON(diff)
 		printJSON(d.out, report)
 		return err
 	}
-	d.out.line("%s  %s  %s", d.out.paint(yellow, "entry "+e.ID.String()), displayPath(e.Path, e.Kind), printable.Line(string(e.What)))
+	d.out.line("%s  %s  %s", d.out.paint(yellow, "entry "+e.ID.String()), displayPath(e.Path, e.Kind), printable.Line(string(spelledOut(d.view, e).What)))
 	d.printCircumstances(e)
 	d.field("set", e.Set.String())
 	if e.AbsentSince != 0 {
@@ -74,6 +74,12 @@ func (d differ) showEntry(e entry.Entry) error {
 		d.out.line("")
 	}
 	return printDiff(d.out, diff)
+}
+
+func (d differ) entryJSON(e entry.Entry) entryJSON {
+	report := gatedEntryJSON(d.gate, e)
+	report.Also = d.view.AlsoChanged(e)
+	return report
 }
 
 func (d differ) printCircumstances(e entry.Entry) {
@@ -126,6 +132,7 @@ func (d differ) showSet(set entry.SetID) error {
 	d.out.line("")
 	list := table{out: d.out}
 	for _, e := range slices.DeleteFunc(members, func(e entry.Entry) bool { return e.What == entry.DidNotExist || e.What == entry.Unchanged }) {
+		e = spelledOut(d.view, e)
 		r := entryRow(e)
 		if r.remarks == remarks(last) && e.By.Program == last.By.Program {
 			r.remarks = "" // said above

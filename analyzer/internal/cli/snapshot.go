@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/sets"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
@@ -36,11 +37,11 @@ type snapshotCommand struct {
 }
 
 func (*snapshotCommand) Help() string {
-	return `The recorder does this by itself. A file outside the scope is recorded this once, and is not watched.
+	return `The recorder does this by itself. A file outside the scope is recorded this once, and is not watched. The reason given with -m is also kept with your changes of the last hour that were recorded without one; if there is no change to keep it with, the command fails.
 
 Examples:
 
-	sc snapshot
+	sc snapshot -m 'add the new disk'
 	id=$(sc snapshot -q /opt/app/app.conf)`
 }
 
@@ -70,14 +71,38 @@ func (c *snapshotCommand) Run(s *session) error {
 		return err
 	}
 	before := writer.Last()
-	result, err := s.record(writer, scan.Recording{Targets: scan.Named(paths), Message: c.Message})
+	snapshot, err := s.sets(writer).Snapshot(paths, c.Message)
+	if errors.Is(err, sets.ErrNothingToExplain) {
+		return hinted{err, "name the file that you changed, or leave out -m"}
+	}
 	if err != nil {
 		return err
 	}
 	if c.Quiet {
 		return c.printIDs(s, &writer.View, paths)
 	}
-	return c.printEntries(s, writer, before, result)
+	if snapshot.Entries > 0 || len(snapshot.Explained) == 0 {
+		if err := c.printEntries(s, writer, before, snapshot.Result); err != nil {
+			return err
+		}
+	}
+	writer.Close()
+	c.printExplained(s, snapshot.Explained)
+	return nil
+}
+
+func (*snapshotCommand) printExplained(s *session, explained []entry.Entry) {
+	if len(explained) > 2*largeSet && !s.JSON {
+		s.out.line("kept the reason with %s, from %v on", count(len(explained), "entry"), explained[0].ID)
+		return
+	}
+	for _, e := range explained {
+		if s.JSON {
+			printJSON(s.out, newEntryJSON(e))
+		} else {
+			s.out.say("kept the reason with %v (%s %s)", e.ID, displayPath(e.Path, e.Kind), e.What)
+		}
+	}
 }
 
 // checkBeforeFirstStore refuses a bad path before a store is made for it.
@@ -125,10 +150,12 @@ func (s *session) record(writer *store.Writer, recording scan.Recording) (scan.R
 	recording.Origin = entry.Manual
 	recording.Announce = func(written []entry.Entry) { progress.add(len(written), -1) }
 	result, err := scan.New(s.machine).Record(writer, recording)
-	if progress.end(); err == nil {
-		s.reportGaps(result.Survey, "recorded")
+	progress.end()
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	s.reportGaps(result.Survey, "recorded")
+	return result, nil
 }
 
 // reportGaps says what a scan did not get to see. A foreign mount is never
@@ -182,9 +209,14 @@ func (c *snapshotCommand) printEntries(s *session, writer *store.Writer, before 
 	for e, err := range writer.Entries(store.Span{First: before + 1, Last: writer.Last()}, store.OldestFirst) {
 		if err != nil {
 			return err
-		} else if e.Set == result.Set {
-			written = append(written, e)
 		}
+		if e.Origin != entry.Manual {
+			continue // the recorder's, from between two batches
+		}
+		if !s.JSON {
+			e = spelledOut(&writer.View, e)
+		}
+		written = append(written, e)
 	}
 	writer.Close()
 	for _, e := range written {

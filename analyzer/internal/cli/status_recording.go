@@ -57,7 +57,7 @@ func (r *report) findNotices() (all []notice) {
 	for _, path := range rec.Exposed {
 		add("stored secret", false, r.command("purge", path), "%s is now fingerprint-only, but its earlier content is still stored", path)
 	}
-	if open := rec.Open; open != nil {
+	for _, open := range rec.Open {
 		add("open set", false, r.command("end"), "changes have been joining one set since %s", minute(open.Began))
 	}
 	for _, trouble := range r.Unseen {

@@ -31,8 +31,8 @@ type Recording struct {
 	Last entry.ID
 	// Interrupted is the set of a restore that has begun and not ended.
 	Interrupted entry.SetID
-	// Open is the set that changes now join, if one has been begun.
-	Open *store.Bracket
+	// Open are the sets that changes now join.
+	Open store.OpenSets
 	// Exposed are the paths that are now fingerprint-only, but whose earlier content is still stored.
 	Exposed []string
 }
@@ -52,14 +52,12 @@ func assess(m *machine.Machine, v *store.View, heads []store.Head, scopeMistake 
 		r.Conditions = append(r.Conditions, health.Condition{Kind: health.BadScope, Detail: scopeMistake.Error()})
 	}
 	r.Missed = !r.Running && (m.Root.Live() || recordedThisBoot(v))
-	bracket, _, bracketErr := store.LastBracket.Get(v)
-	if bracket.Open(time.Now()) {
-		r.Open = &bracket
-	}
+	sets, setsErr := v.OpenSets()
+	r.Open = sets.OpenAt(time.Now())
 	var interruptedErr, exposedErr error
 	r.Interrupted, interruptedErr = restore.Interrupted(v)
 	r.Exposed, exposedErr = exposed(v, heads)
-	return r, errors.Join(bracketErr, interruptedErr, exposedErr)
+	return r, errors.Join(setsErr, interruptedErr, exposedErr)
 }
 
 // recordedThisBoot tells a tree whose recorder has stopped from the disk of a

@@ -119,8 +119,8 @@ func TestSignedPiecesAreStillUntrusted(t *testing.T) {
 		defer os.Remove(filepath.Join(f.far, name.String()))
 		if why != "" {
 			f.expectRefusal(why)
-		} else if _, found, _ := store.LastBracket.Get(f.pull(replica.Source{})); found {
-			t.Error("a piece opened a bracket")
+		} else if open, _ := f.pull(replica.Source{}).OpenSets(); len(open) > 0 {
+			t.Error("a piece opened a set")
 		}
 	}
 	for body, why := range map[string]string{

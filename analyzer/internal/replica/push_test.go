@@ -31,12 +31,12 @@ func TestSecretsAndTheirHashesStayOnTheMachine(t *testing.T) {
 	systest.Shell(t, f.root, "echo digest /etc/d >>etc/smartconfig/scope") // and not yet recorded
 	journal, err := store.RawFact("restore/x", []byte(`"journal-secret"`))
 	systest.Must(t, err)
-	_, err = storetest.TryRecord(f.Home, store.Batch{Facts: store.With(journal, store.LastBracket.Put(store.Bracket{Message: "bracket-secret"}))})
+	_, err = storetest.TryRecord(f.Home, store.Batch{Facts: store.With(append(store.OpenSets{{Message: "set-secret"}}.Put(), journal)...)})
 	systest.Must(t, err)
 	f.push()
 
 	all := f.everything()
-	for _, secret := range []string{"always-secret", "later-secret", "purged-secret", "ruled-secret", "journal-secret", "bracket-secret"} {
+	for _, secret := range []string{"always-secret", "later-secret", "purged-secret", "ruled-secret", "journal-secret", "set-secret"} {
 		hash := entry.Sum([]byte(secret + "\n"))
 		if strings.Contains(all, secret) || strings.Contains(all, hex.EncodeToString(hash[:6])) || strings.Contains(all, string(hash[:6])) {
 			t.Errorf("%s or its hash was pushed", secret)

@@ -16,6 +16,7 @@ import (
 
 	"smartconfig/recorder/internal/journal"
 	"smartconfig/recorder/internal/record"
+	"smartconfig/shared/health"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
@@ -30,7 +31,8 @@ Record every change to this machine's configuration, until stopped.
   --home DIR   keep history in DIR (default $SC_HOME, or ` + machine.DefaultHome + ` under the root)
   --version    print the version and the store format
 
-SIGHUP rescans. SIGTERM and SIGINT record what is pending, then exit.
+SIGHUP rescans. SIGUSR1 records what is pending. SIGTERM and SIGINT do that,
+then exit.
 `
 
 const (
@@ -74,6 +76,8 @@ func serve(root, home string) (exitCode int) {
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	rescan := make(chan os.Signal, 1)
 	signal.Notify(rescan, syscall.SIGHUP)
+	catchUp := make(chan os.Signal, 1)
+	signal.Notify(catchUp, health.CatchUpSignal)
 
 	config := record.DefaultConfig()
 	log := journal.New(os.Stderr, journal.Connected(os.Stderr), config.Journal)
@@ -84,7 +88,7 @@ func serve(root, home string) (exitCode int) {
 			return err
 		}
 		defer m.Close()
-		return record.Run(ctx, record.Options{Machine: m, Config: config, Journal: log, Rescan: rescan, Idle: hibernate})
+		return record.Run(ctx, record.Options{Machine: m, Config: config, Journal: log, Rescan: rescan, CatchUp: catchUp, Idle: hibernate})
 	})
 	if err != nil {
 		log.Fail("scd-recorder: " + err.Error())

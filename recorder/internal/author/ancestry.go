@@ -6,47 +6,40 @@ import (
 	"smartconfig/shared/proc"
 )
 
-// deepest bounds the ancestors that a user can have the recorder read.
-const deepest = 64
-
 // relays may run a command on a terminal of their own, which closes with it.
 var relays = []string{"sudo", "su"}
 
-// trace finds the terminal that the person sits at, and the outermost package
-// manager: apt runs dpkg many times, and a package's script may run it again.
+// trace finds the process's ancestors, the terminal that the person sits at, and the
+// outermost package manager: apt runs dpkg many times, and a package's script may run it again.
 func (p *process) trace() {
 	terminal := p.stat.Terminal
-	pid, stat := p.pid, p.stat
-	for range deepest {
+	for id, stat := range proc.Lineage(p.PID, p.stat) {
+		p.ancestors = append(p.ancestors, id)
+		p.untraced = stat.Parent != 0
 		if slices.Contains(relays, stat.Name) && stat.Terminal != 0 {
 			terminal = stat.Terminal
-		} else if run, ok := runOf(pid, stat); ok {
+		} else if run, ok := runOf(id, stat.Name); ok {
 			p.Run = run
 		}
-		parent, exists := statOf(stat.Parent)
-		// A parent that is younger than its child has only taken over the pid.
-		if !exists || parent.Started > stat.Started {
-			break
-		}
-		pid, stat = stat.Parent, parent
 	}
 	p.Terminal = terminal.Name()
 }
 
 // runOf returns the run of a process that is a package manager. Anyone can give
 // a program that name, so only root's count.
-func runOf(pid int, stat proc.Stat) (Run, bool) {
-	if !mayBeManager(stat.Name) {
+func runOf(id proc.ID, name string) (Run, bool) {
+	if !mayBeManager(name) {
 		return Run{}, false
 	}
-	dir, ok := openProc(pid)
+	dir, ok := proc.Open(id.PID)
 	if !ok {
 		return Run{}, false
 	}
-	defer dir.close()
-	if now, _ := dir.stat(); now.Started != stat.Started || !dir.startedByRoot() {
+	defer dir.Close()
+	now, _ := dir.Stat()
+	if now.Started != id.Started || !dir.StartedByRoot() {
 		return Run{}, false
 	}
-	command := commandOf(stat.Name, dir.arguments())
-	return Run{command, identity{pid, stat.Started}, dir.login()}, command != ""
+	command := commandOf(name, dir.Arguments())
+	return Run{command, id, dir.Login()}, command != ""
 }

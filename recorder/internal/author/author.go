@@ -4,7 +4,9 @@
 // fanotify gives a writer's pid, and /proc the rest if it is read before the
 // writer has gone. What is told is right or is left out. A writer that was gone,
 // writers that disagree, lost events and events that do not account for the
-// change all leave it out. Nothing here decides whether or when a path is recorded.
+// change all leave it out. A program is named only if it cannot have been
+// executed after the event, or was told to make that very change.
+// Nothing here decides whether or when a path is recorded.
 package author
 
 import (
@@ -23,25 +25,22 @@ type Writer struct {
 type Run struct {
 	Command entry.PackageRun
 
-	manager identity
+	manager proc.ID
 	login   proc.Login
 }
 
 // Cause is what the changes of one set have in common: a package run, or else a
 // login user. The zero Cause is that of services and of unknown writers.
 type Cause struct {
-	manager identity
+	manager proc.ID
 	login   proc.Login
 }
 
 // Packaged reports whether the cause is a package run.
-func (c Cause) Packaged() bool { return c.manager != identity{} }
+func (c Cause) Packaged() bool { return c.manager != proc.ID{} }
 
 // Running reports whether the cause is a package run that has not ended.
-func (c Cause) Running() bool {
-	stat, exists := statOf(c.manager.pid)
-	return exists && stat.Started == c.manager.started
-}
+func (c Cause) Running() bool { return c.manager.Running() }
 
 // Verdict is what may be said of one change. Its Cause may be known where its
 // Writer is not, since it is enough that the cause had a part in the change.

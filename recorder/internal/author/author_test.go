@@ -52,7 +52,7 @@ func TestProgramIsNamedAsItWasTypedAndNeverInPart(t *testing.T) {
 		{"update-alternat", "", "", ""},
 		{"npm set hunter2", "node", "npm set hunter2", "node"},
 	} {
-		if got := programName(c.name, c.executable, func() []string { return strings.Fields(c.command) }); got != c.want {
+		if got := programName(c.name, c.executable, strings.Fields(c.command)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
@@ -67,11 +67,11 @@ func TestClaimsAreJudged(t *testing.T) {
 	const write, shut = unix.FAN_MODIFY, unix.FAN_CLOSE_WRITE
 	var (
 		login = proc.Login{UID: 1000, Known: true}
-		run   = Run{"apt upgrade", identity{pid: 9}, login}
-		shell = &process{identity: identity{pid: 1}, Writer: Writer{Login: login, Program: "sh"}, shell: "sh"}
-		cat   = &process{identity: identity{pid: 2}, Writer: Writer{Login: login, Program: "cat"}, stat: proc.Stat{Parent: 1}}
-		dpkg  = &process{identity: identity{pid: 3}, Writer: Writer{Login: login, Program: "dpkg", Run: run}}
-		apt   = &process{identity: run.manager, Writer: Writer{Login: login, Program: "apt", Run: run}}
+		run   = Run{"apt upgrade", proc.ID{PID: 9}, login}
+		shell = &process{ID: proc.ID{PID: 1}, Writer: Writer{Login: login, Program: "sh"}, shell: true}
+		cat   = &process{ID: proc.ID{PID: 2}, Writer: Writer{Login: login, Program: "cat"}, stat: proc.Stat{Parent: 1}}
+		dpkg  = &process{ID: proc.ID{PID: 3}, Writer: Writer{Login: login, Program: "dpkg", Run: run}}
+		apt   = &process{ID: run.manager, Writer: Writer{Login: login, Program: "apt", Run: run}}
 
 		onlyUser = Verdict{Writer{Login: login}, Cause{login: login}}
 		onlySet  = Verdict{Cause: Cause{login: login}}
@@ -96,6 +96,9 @@ func TestClaimsAreJudged(t *testing.T) {
 		"closed by someone else":        {[]event{{write, cat, true}, {shut, nil, false}}, nil, rewrites, cat.whole()},
 		"perhaps before an exec":        {[]event{{write | shut, cat, false}}, nil, rewrites, onlyUser},
 		"still open when it was seen":   {[]event{{write, cat, false}, {shut, cat, true}}, nil, rewrites, cat.whole()},
+		"closed before it was seen":     {[]event{{write | shut, cat, false}, {shut, cat, true}}, nil, rewrites, onlyUser},
+		"renamed before it was seen":    {[]event{{unix.FAN_MOVED_TO, cat, false}, {unix.FAN_ATTRIB, cat, true}}, nil, rewrites, onlyUser},
+		"made anew once it was seen":    {[]event{{unix.FAN_MOVED_FROM, cat, false}, {unix.FAN_CREATE, cat, true}}, nil, rewrites, cat.whole()},
 		"perhaps before it became apt":  {[]event{{write | shut, apt, false}}, nil, rewrites, onlyUser},
 		"a stranger after a person":     {[]event{{write, cat, true}, {unix.FAN_ATTRIB, nil, false}}, nil, rewrites, onlySet},
 		"a stranger after a run":        {[]event{{unix.FAN_MOVED_TO, dpkg, true}, {unix.FAN_ATTRIB, nil, false}}, nil, rewrites, onlyRun},

@@ -2,16 +2,16 @@ package author
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"smartconfig/recorder/internal/fanotify"
+	"smartconfig/shared/proc"
 )
 
 const (
-	// afterlife is how long after its last sighting a pid that nobody has now is
-	// still taken for that process. sed is seen as it makes its temporary file,
-	// and may be gone by its rename. Pids do not come round so soon.
+	// afterlife is how long after its last sighting a pid that nobody has now can
+	// still be taken for that process. sed is seen as it makes its temporary file,
+	// and may be gone by its rename.
 	afterlife = 500 * time.Millisecond
 	// mostProcesses bounds the census.
 	mostProcesses = 128
@@ -23,82 +23,96 @@ type census struct {
 	// lulls counts the times that the queue was found empty. An event that is read
 	// after a lull happened after every sighting from before that lull.
 	lulls uint64
+	// pids is read at most once for the events of one read, when it is needed.
+	pids proc.Allocation
 }
 
 // identify returns the process behind each event, or nil where that is not known.
 func (c *census) identify(events []fanotify.Event) []*process {
-	var (
-		found     = make([]*process, len(events))
-		newcomers []*process
-	)
+	found := make([]*process, len(events))
+	var newcomers []int
+	c.pids = proc.Allocation{}
 	for i := range events {
 		event := &events[i]
 		if i > 0 && event.PID == events[i-1].PID && found[i-1] != nil && event.Exists() {
 			found[i] = found[i-1]
 			continue
 		}
-		var isNew bool
-		if found[i], isNew = c.look(event); isNew {
-			newcomers = append(newcomers, found[i])
+		p, isNew := c.look(event)
+		found[i] = p
+		if isNew {
+			newcomers = append(newcomers, i)
 		}
 	}
-	// Parents outlive their children, so they can wait until every writer has been seen.
-	for _, p := range newcomers {
-		p.trace()
-		p.finished = p.finished && concernOneName(events, p.pid)
+	if len(newcomers) == 0 {
+		return found
+	}
+	// The rest can wait until every writer has been seen, since parents outlive their children.
+	pids := c.allocation()
+	for _, i := range newcomers {
+		if events[i].Exists() {
+			found[i].pids = pids
+		}
+	}
+	for _, i := range newcomers {
+		found[i].trace()
 	}
 	return found
 }
 
-func concernOneName(events []fanotify.Event, pid int) bool {
-	own := slices.DeleteFunc(slices.Clone(events), func(e fanotify.Event) bool { return e.PID != pid })
-	return !slices.ContainsFunc(own, func(e fanotify.Event) bool { return e.Dir != own[0].Dir || e.Name != own[0].Name })
+func (c *census) allocation() proc.Allocation {
+	if c.pids == (proc.Allocation{}) {
+		c.pids = proc.ReadAllocation()
+	}
+	return c.pids
 }
 
 func (c *census) look(event *fanotify.Event) (p *process, isNew bool) {
 	known := c.byPID[event.PID]
-	dir, opened := openProc(event.PID)
+	dir, opened := proc.Open(event.PID)
 	if !opened {
-		return known.departed(), false
+		return c.departed(known), false
 	}
-	defer dir.close()
+	defer dir.Close()
 	if !event.Exists() {
 		// The pid has come round after all, unless the process went this instant.
-		if _, taken := dir.stat(); taken {
+		if _, taken := dir.Stat(); taken {
 			return nil, false
 		}
-		return known.departed(), false
+		return c.departed(known), false
 	}
-	login := dir.login()
-	stat, exists := dir.stat()
-	switch {
-	case !exists:
-		return known.departed(), false
-	case known != nil && known.stat == stat && known.Login == login:
+	login := dir.Login()
+	stat, exists := dir.Stat()
+	if !exists {
+		return c.departed(known), false
+	}
+	stat.Zombie = false // it is the same program still
+	if known != nil && known.stat == stat && known.Login == login {
 		known.lastSeen = time.Now()
 		return known, false
 	}
-	p = &process{identity: identity{event.PID, stat.Started}, Writer: Writer{Login: login}, stat: stat, firstLull: c.lulls}
+	p = &process{ID: proc.ID{PID: event.PID, Started: stat.Started}, Writer: Writer{Login: login}, stat: stat, firstLull: c.lulls}
 	p.describe(dir)
-	if known != nil && known.identity == p.identity {
+	if known != nil && known.ID == p.ID {
 		p.Run = known.Run // its parent may have gone since
 	}
 	c.add(p)
 	return p, true
 }
 
-// departed returns what still holds of a process that has gone since it was seen.
-func (p *process) departed() *process {
-	switch {
-	case p == nil || time.Since(p.lastSeen) > afterlife:
+// departed returns what still holds of a process that has gone since it was seen,
+// or nil if another process may have had its pid since.
+func (c *census) departed(p *process) *process {
+	if p == nil || time.Since(p.lastSeen) > afterlife || c.allocation().MayHaveGivenOut(p.PID, p.pids) {
 		return nil
-	case p.shell == "":
+	}
+	if staysItself(p.stat.Name) {
 		return p
 	}
-	// A shell may have become any program in between.
-	successor := &process{identity: p.identity, Writer: p.Writer, stat: p.stat}
+	// It may have become any program in between.
+	successor := *p
 	successor.Program = ""
-	return successor
+	return &successor
 }
 
 func (c *census) add(p *process) {
@@ -108,11 +122,17 @@ func (c *census) add(p *process) {
 	if c.byPID == nil || len(c.byPID) >= mostProcesses {
 		c.byPID = map[int]*process{}
 	}
-	p.lastSeen, c.byPID[p.pid] = time.Now(), p
+	p.lastSeen = time.Now()
+	c.byPID[p.PID] = p
 }
 
 // proves reports whether the program that p was seen running is the one behind
 // an event being handled now, and not one that it became since.
-func (c *census) proves(p *process, hostPath string) bool {
-	return p.stat.Forked || p.firstLull < c.lulls || p.aimsAt(hostPath)
+func (c *census) proves(p *process, mask fanotify.Mask, hostPath string) bool {
+	wasRunning := p.stat.Forked || p.atWork || p.firstLull < c.lulls
+	if !mask.Has(anyChange) {
+		// A program also closes a file that was left open for it, and that it never wrote.
+		return wasRunning && p.toldTo(mask, hostPath)
+	}
+	return wasRunning || p.toldTo(mask, hostPath)
 }

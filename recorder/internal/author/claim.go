@@ -1,12 +1,15 @@
 package author
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"smartconfig/recorder/internal/fanotify"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/proc"
+	"smartconfig/shared/store"
 )
 
 // The events that can account for each kind of change.
@@ -15,10 +18,10 @@ const (
 	departures fanotify.Mask = unix.FAN_DELETE | unix.FAN_MOVED_FROM
 	rewrites                 = arrivals | unix.FAN_MODIFY
 	anyChange                = rewrites | departures | unix.FAN_ATTRIB
-
-	// redirections are what a shell can have done by itself.
-	redirections fanotify.Mask = unix.FAN_MODIFY | unix.FAN_CLOSE_WRITE
 )
+
+// mostActors bounds what a user with many terminals can have one claim hold.
+const mostActors = 16
 
 // evidenceFor returns the events of which one must have been seen, or else the
 // change is someone else's: made through a hard link, say, or before the
@@ -41,29 +44,63 @@ type claim struct {
 	events      fanotify.Mask
 	// strangers is set if some writer could not be identified.
 	strangers bool
+	// actors has one for each login and terminal among the identified writers.
+	actors []store.Actor
 
 	// Only the latest writer is kept apart, since its next event may say more of it.
 	latest  stint
 	earlier *Writer
 }
 
+// doubt says whether a process may have caused some events as the program that it was before.
+type doubt int
+
+const (
+	certain doubt = iota
+	// whileOpen ends if the program is seen to go on with the file that is still open.
+	whileOpen
+	// lasting ends only if the program is seen to put a new file in the path's place.
+	lasting
+)
+
 // stint is a run of events from one process.
 type stint struct {
 	*process
-	doubted bool // the events may be from the program that it was before
-	closed  bool
+	doubt  doubt
+	closed bool
 }
 
-func (s stint) writer() Writer {
-	if s.doubted {
+func (s *stint) writer() Writer {
+	if s.doubt != certain {
 		return s.beforeExec()
 	}
 	return s.Writer
 }
 
+func (s *stint) add(mask fanotify.Mask, proven bool) {
+	closes := mask.Has(unix.FAN_CLOSE_WRITE)
+	leavesOpen := mask.Has(writes) && !closes && !mask.Has(departures|unix.FAN_MOVED_TO)
+	switch {
+	case proven:
+		if s.doubt == whileOpen || mask.Has(arrivals) {
+			s.doubt = certain
+		}
+	case leavesOpen:
+		s.doubt = max(s.doubt, whileOpen)
+	case mask.Has(anyChange) || s.doubt == whileOpen:
+		s.doubt = lasting
+	}
+	if closes || mask.Has(unix.FAN_MODIFY) {
+		s.closed = closes
+	}
+}
+
 // redirects reports whether p writes into a file that the stint's shell opened for it.
-func (s stint) redirects(p *process) bool {
-	return s.process != nil && s.shell != "" && !s.closed && (p.identity == s.identity || p.stat.Parent == s.pid)
+func (s *stint) redirects(p *process) bool {
+	if s.process == nil || !s.shell || s.closed {
+		return false
+	}
+	return p.ID == s.ID || p.stat.Parent == s.PID
 }
 
 // add takes in an event of p, which is nil if unknown. proven is census.proves.
@@ -83,9 +120,27 @@ func (c *claim) add(mask fanotify.Mask, p *process, proven bool) {
 			c.earlier = &agreed
 		}
 		c.latest = stint{process: p}
+		c.addActor(p.actor())
 	}
-	if mask.Has(redirections) {
-		c.latest.doubted, c.latest.closed = !proven, mask.Has(unix.FAN_CLOSE_WRITE)
+	c.latest.add(mask, proven)
+}
+
+// addActor keeps, of the writers at one login and terminal, the ancestors that they share.
+func (c *claim) addActor(actor store.Actor) {
+	i := slices.IndexFunc(c.actors, func(known store.Actor) bool { return known.Login == actor.Login && known.Terminal == actor.Terminal })
+	if i < 0 {
+		if len(c.actors) < mostActors {
+			c.actors = append(c.actors, actor)
+		}
+		return
+	}
+	switch known := &c.actors[i]; {
+	case actor.Untraced:
+	case known.Untraced:
+		*known = actor
+	default:
+		unshared := func(id proc.ID) bool { return !slices.Contains(actor.Ancestors, id) }
+		known.Ancestors = slices.DeleteFunc(slices.Clone(known.Ancestors), unshared)
 	}
 }
 
@@ -110,8 +165,11 @@ func (c *claim) accountsFor(evidence fanotify.Mask) bool {
 func judge(own, above *claim, evidence fanotify.Mask) Verdict {
 	writer, identified := own.agreed()
 	mover, _ := above.agreed()
+	// A file that differs from history may have come so with its directory.
+	cameOrWent := evidence == arrivals || evidence == departures
+	ownDoing := above == nil || cameOrWent
 	switch {
-	case own.accountsFor(evidence) && (above == nil || evidence != rewrites && evidence != anyChange):
+	case own.accountsFor(evidence) && ownDoing:
 		return writer.whole()
 	case identified:
 		return writer.partial()

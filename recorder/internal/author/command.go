@@ -51,7 +51,8 @@ func commandOf(name string, words []string) entry.PackageRun {
 func masked(word, previous string) string {
 	isOption := strings.HasPrefix(word, "-")
 	takesSecret := strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && soundsSecret(previous)
-	if takesSecret && !strings.HasPrefix(word, "--") || strings.ContainsAny(word, " \t\n") {
+	isSecret := takesSecret && !strings.HasPrefix(word, "--")
+	if isSecret || strings.ContainsAny(word, " \t\n") {
 		return mask
 	}
 	scheme, address, isURL := strings.Cut(word, "://")

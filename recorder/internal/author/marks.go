@@ -30,16 +30,31 @@ func (t *Tracker) Enter(dir *sysroot.Dir) error {
 	handle, err := t.group.Mark(dir.Handle())
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if path := dir.Path(); err != nil {
+	path := dir.Path()
+	if err != nil {
 		m.drop(path)
-	} else if m.handles[path] != handle {
-		if m.drop(path); m.handles == nil {
-			m.handles, m.paths = map[string]fanotify.Handle{}, map[fanotify.Handle][]string{}
-		}
-		m.handles[path], m.paths[handle] = handle, append(m.paths[handle], path)
-		delete(m.strays, handle)
+		return err
 	}
-	return err
+	if m.handles[path] == handle {
+		return nil
+	}
+	m.drop(path)
+	if m.handles == nil {
+		m.handles = map[string]fanotify.Handle{}
+		m.paths = map[fanotify.Handle][]string{}
+	}
+	m.handles[path] = handle
+	m.paths[handle] = append(m.paths[handle], path)
+	delete(m.strays, handle)
+	return nil
+}
+
+// Follows reports whether the writers in a directory are being followed.
+func (t *Tracker) Follows(path string) bool {
+	t.marks.mu.Lock()
+	defer t.marks.mu.Unlock()
+	_, marked := t.marks.handles[path]
+	return marked
 }
 
 // Leave stops following the directory that was entered at path.
@@ -57,7 +72,8 @@ func (m *marks) drop(path string) {
 	delete(m.handles, path)
 	// pathsOf has handed out the old slice.
 	others := slices.DeleteFunc(slices.Clone(m.paths[handle]), func(other string) bool { return other == path })
-	if m.paths[handle] = others; len(others) == 0 {
+	m.paths[handle] = others
+	if len(others) == 0 {
 		delete(m.paths, handle)
 		if m.strays == nil {
 			m.strays = map[fanotify.Handle]string{}

@@ -6,68 +6,70 @@ import (
 	"strings"
 	"time"
 
+	"smartconfig/recorder/internal/fanotify"
 	"smartconfig/shared/proc"
-)
-
-// shells write files with no program of their own, and often become the next
-// program at once: sh -c 'echo >file; service reload' does.
-var shells = []string{"sh", "bash", "dash", "ash", "zsh", "ksh", "mksh", "fish", "csh", "tcsh"}
-
-// These tools write into the file that is their last argument. Those that take
-// their text from their input are run only for that, and cp and its like also for
-// the backup or the stamp that ends a script.
-var (
-	inputTools = []string{"tee", "ed", "ex"}
-	otherTools = []string{"cp", "install", "touch", "truncate", "vi", "vim", "nvim", "nano", "emacs", "editor"}
+	"smartconfig/shared/store"
 )
 
 // process is a process as it was seen, running one program.
 type process struct {
-	identity
+	proc.ID
 	Writer
 	stat proc.Stat
-	// shell names the program or its interpreter, if that is one.
-	shell string
-	// targets are the host paths that a tool was told to write.
-	targets []string
-	// finished marks one of the inputTools that had exited, taking its arguments
-	// along, with events for one name only.
-	finished bool
+	// shell is set if the program or its interpreter is one.
+	shell  bool
+	orders []order
+	// atWork is set from the first event on one of the program's temporary names.
+	atWork bool
+
+	ancestors []proc.ID
+	untraced  bool // some ancestor had gone before it could be seen
 
 	firstLull uint64 // see census.lulls
 	lastSeen  time.Time
+	// pids was read while the process still had its pid. It is zero if that came too late.
+	pids proc.Allocation
 }
 
 // describe reads what goes when a process exits, ahead of its name and its parent.
-// Arguments are looked at and never kept, but for a package manager's.
-func (p *process) describe(dir procDir) {
-	takesInput := slices.Contains(inputTools, p.stat.Name)
-	if takesInput || slices.Contains(otherTools, p.stat.Name) {
-		p.targets = targetsOf(dir, p.stat.Name)
-	}
-	executable := baseName(dir.link("exe"))
-	p.finished = takesInput && p.targets == nil && executable == ""
-	p.Program = programName(p.stat.Name, executable, dir.arguments)
-	for _, name := range []string{executable, p.Program} {
-		if slices.Contains(shells, name) {
-			p.shell = name
+// Arguments are looked at and never kept, but for paths and a package manager's.
+func (p *process) describe(dir proc.Dir) {
+	words := dir.Arguments()
+	var cwd string
+	resolve := func(name string) string {
+		if path.IsAbs(name) {
+			return path.Clean(name)
 		}
+		if cwd == "" {
+			cwd = dir.Link("cwd")
+		}
+		return path.Join(cwd, name)
 	}
+	// The process may have become yet another program since its name was read.
+	sameProgram := len(words) > 0 && strings.TrimPrefix(baseName(words[0]), "-") == p.stat.Name
+	if tool, known := tools[p.stat.Name]; known && sameProgram {
+		p.orders = tool.orders(words[1:], resolve)
+	} else if sameProgram && slices.Contains(shells, p.stat.Name) {
+		p.orders = shellOrders(words, resolve)
+	}
+	executable := baseName(dir.Link("exe"))
+	p.Program = programName(p.stat.Name, executable, words)
+	p.shell = slices.Contains(shells, executable) || slices.Contains(shells, p.Program)
 }
 
 // programName prefers the kernel's name for a process, which is the one that was
 // typed: vim rather than vim.basic, adduser rather than perl.
-func programName(name, executable string, arguments func() []string) string {
+func programName(name, executable string, words []string) string {
 	switch {
 	case strings.ContainsAny(name, " :(/"): // a title of its own making, which may quote its arguments
 		return executable
 	case len(name) < proc.NameLimit:
 		return name
 	}
-	words := arguments()
 	if at := indexOfProgram(words, name); at >= 0 {
 		return path.Base(words[at])
-	} else if strings.HasPrefix(executable, name) {
+	}
+	if strings.HasPrefix(executable, name) {
 		return executable
 	}
 	return ""
@@ -81,37 +83,25 @@ func indexOfProgram(words []string, name string) int {
 	})
 }
 
-func targetsOf(dir procDir, tool string) []string {
-	words := dir.arguments()
-	if len(words) < 2 {
-		return nil
-	}
-	if words = words[1:]; tool != "tee" {
-		words = words[len(words)-1:]
-	}
-	var targets []string
-	for _, word := range words {
-		if !path.IsAbs(word) && !strings.HasPrefix(word, "-") {
-			word = path.Join(dir.link("cwd"), word)
-		}
-		targets = append(targets, path.Clean(word))
-	}
-	return targets
+// toldTo reports whether the program's arguments tell it to make all the changes of an
+// event. Closing a file is no change, so for that it is enough that the file is named.
+func (p *process) toldTo(event fanotify.Mask, hostPath string) bool {
+	changes := event & anyChange
+	return slices.ContainsFunc(p.orders, func(o order) bool { return o.covers(hostPath) && changes&^o.changes == 0 })
 }
 
-// aimsAt reports whether the program was told to write a file, or into its directory.
-func (p *process) aimsAt(hostPath string) bool {
-	return p.finished || slices.Contains(p.targets, hostPath) || slices.Contains(p.targets, path.Dir(hostPath))
-}
-
-// beforeExec returns what holds of a write that the process may have made before
-// it became this program. Only a shell does that as a rule.
+// beforeExec returns what holds of a change that the process may have made before it became this program.
 func (p *process) beforeExec() Writer {
 	w := p.Writer
-	if w.Program = p.shell; w.Run.manager == p.identity {
+	w.Program = ""
+	if w.Run.manager == p.ID {
 		w.Run = Run{}
 	}
 	return w
+}
+
+func (p *process) actor() store.Actor {
+	return store.Actor{Login: p.Login, Terminal: p.Terminal, Ancestors: p.ancestors, Untraced: p.untraced}
 }
 
 // baseName is empty for an empty path.

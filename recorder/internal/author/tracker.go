@@ -10,6 +10,8 @@ import (
 
 	"smartconfig/recorder/internal/fanotify"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/proc"
+	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
 
@@ -48,7 +50,7 @@ type progress struct {
 // kernel and these privileges allow none. flush must return only once every
 // change so far has been noticed by the caller, and so dated.
 func Open(root *sysroot.Root, matters func(path string, isDir bool) bool, flush func()) (*Tracker, error) {
-	if err := checkProc(); err != nil {
+	if err := proc.Check(); err != nil {
 		return nil, err
 	}
 	group, err := fanotify.Open()
@@ -82,6 +84,9 @@ func (t *Tracker) handle(events []fanotify.Event) {
 	for i, p := range t.census.identify(events) {
 		event := &events[i]
 		lost = lost || event.Mask.Has(unix.FAN_Q_OVERFLOW)
+		if p != nil && isTemporaryOf(p.stat.Name, event.Name) && event.Mask.Has(unix.FAN_CREATE) {
+			p.atWork = true
+		}
 		for _, path := range t.marks.pathsOf(event.Dir) {
 			if event.Name != "." {
 				path = entry.Join(path, event.Name)
@@ -101,14 +106,16 @@ func (t *Tracker) handle(events []fanotify.Event) {
 
 // claim reports false if there is no room for the path.
 func (t *Tracker) claim(path string, mask fanotify.Mask, p *process) bool {
-	proven, now := p != nil && t.census.proves(p, t.root.HostPath(path)), time.Now()
+	proven := p != nil && t.census.proves(p, mask, t.root.HostPath(path))
+	now := time.Now()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	c := t.claims[path]
 	if c == nil {
 		if len(t.claims) == mostClaims {
 			return false
-		} else if t.claims == nil {
+		}
+		if t.claims == nil {
 			t.claims = map[string]*claim{}
 		}
 		c = &claim{first: now}
@@ -124,8 +131,11 @@ func (t *Tracker) claim(path string, mask fanotify.Mask, p *process) bool {
 func (t *Tracker) CatchUp(patience time.Duration) bool {
 	p := &t.progress
 	began, deadline := p.reads.Load(), time.Now().Add(patience)
-	for (!t.group.Empty() || p.busy.Load()) && p.lull.Load() <= began {
-		if read := p.reads.Load(); !time.Now().Before(deadline) || read == p.stuck.Load() && p.busy.Load() {
+	behind := func() bool { return !t.group.Empty() || p.busy.Load() }
+	for behind() && p.lull.Load() <= began {
+		read := p.reads.Load()
+		stillStuck := read == p.stuck.Load() && p.busy.Load()
+		if stillStuck || !time.Now().Before(deadline) {
 			p.stuck.Store(read)
 			return false
 		}
@@ -142,8 +152,9 @@ type Change struct {
 	Noticed time.Time
 }
 
-// Judge says who made a change. It is right only if CatchUp has succeeded since the path was read.
-func (t *Tracker) Judge(change Change) Verdict {
+// Judge says who made a change, and who is known to have had any part in it. It is
+// right only if CatchUp has succeeded since the path was read.
+func (t *Tracker) Judge(change Change) (Verdict, []store.Actor) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var above *claim
@@ -154,19 +165,26 @@ func (t *Tracker) Judge(change Change) Verdict {
 		}
 	}
 	own := t.claims[change.Path]
+	var actors []store.Actor
+	lost := change.Noticed.Before(t.lostAt)
 	for _, c := range []*claim{own, above} {
-		if change.Noticed.Before(t.lostAt) || c != nil && c.first.Before(t.lostAt) {
-			return Verdict{}
+		if c != nil {
+			actors = append(actors, c.actors...)
+			lost = lost || c.first.Before(t.lostAt)
 		}
 	}
-	return judge(own, above, evidenceFor(change.Before, change.After))
+	if lost {
+		return Verdict{}, actors
+	}
+	return judge(own, above, evidenceFor(change.Before, change.After)), actors
 }
 
 // Forget drops the writers of each path that is done with, given when it was last written.
 func (t *Tracker) Forget(done func(path string, written time.Time) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if maps.DeleteFunc(t.claims, func(path string, c *claim) bool { return done(path, c.last) }); len(t.claims) == 0 {
+	maps.DeleteFunc(t.claims, func(path string, c *claim) bool { return done(path, c.last) })
+	if len(t.claims) == 0 {
 		t.claims = nil // a map keeps the memory of its largest burst
 	}
 }

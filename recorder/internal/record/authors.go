@@ -16,7 +16,8 @@ func (p *pass) attribute(d *store.Delta, item settle.Item) {
 	var verdict author.Verdict
 	item = p.dated(item)
 	if p.note != entry.FoundByRescan && p.note != entry.WhileNotWatching {
-		verdict = p.authors.Judge(author.Change{Path: d.Path(), Before: d.Before.State, After: d.After(), Noticed: item.First}, item.User)
+		change := author.Change{Path: d.Path(), Before: d.Before.State, After: d.After(), Noticed: item.First}
+		verdict, d.Actors = p.authors.Judge(change, item.User)
 	}
 	d.By = entry.Author{Program: verdict.Program, Terminal: verdict.Terminal, Package: verdict.Run.Command}
 	if verdict.Login.Known {

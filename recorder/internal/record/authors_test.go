@@ -3,6 +3,7 @@ package record_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -62,11 +63,13 @@ func TestWriterIsNamedFromTheRecordedMachinesAccounts(t *testing.T) {
 func TestScriptIsNamedInFullWithItsTerminalAndNoArguments(t *testing.T) {
 	s := newSite(t, people+`
 		printf '%s\n' '#!/usr/bin/perl' 'use Cwd; open F, ">", "staged"; print F readlink "/proc/self/fd/0"; close F;' \
-			'rename "staged", "etc/a"; <STDIN>' >rotate-the-certificates
-		chmod +x rotate-the-certificates`)
+			'rename "staged", "etc/first"; open G, "go-on"; <G>; link "etc/first", "etc/a"; <STDIN>' >rotate-the-certificates
+		mkfifo go-on; chmod +x rotate-the-certificates`)
 	systest.NeedTools(t, "perl", "script")
 	startNaming(s)
 	s.Login(alice).Linger("script -qc './rotate-the-certificates --password hunter2' /dev/null")
+	s.Expect("/etc/first did not exist", "/etc/first created") // by now the recorder has seen the script
+	s.Shell("echo >go-on")
 	e := s.Expect("/etc/a did not exist", "/etc/a created")[1]
 	_, terminal := s.Newest("/etc/a")
 	if want := (entry.Author{User: "alice", Program: "rotate-the-certificates", Terminal: strings.TrimPrefix(terminal, "/dev/")}); e.By != want {
@@ -88,7 +91,7 @@ func TestBriefWritersAreNamedRightlyOrNotAtAll(t *testing.T) {
 		`sh -c "echo new >$f; exec cat $f"`:          {"sh"},
 		`sh -c "echo new >$f; exec cp $f backup"`:    {"sh"},
 		`sh -c "echo new >$f; exec sleep 0.01"`:      {"sh"},
-		`sh -c "exec >$f; echo new; exec sleep .01"`: {"sh", "sleep"}, // it was handed the file
+		`sh -c "exec >$f; echo new; exec sleep .01"`: {"sh"},
 	}
 	const rounds = 8
 	s := newSite(t, people)
@@ -133,28 +136,85 @@ func TestWriterThatHasGoneOrBecomeAnotherProgramIsNotNamed(t *testing.T) {
 	expectAuthor(s, "/etc/other", "new\n", entry.Author{User: "alice"})
 }
 
-func TestProcessThatTookOverAWritersPidIsNotNamed(t *testing.T) {
-	s := newSite(t, people+"echo old >etc/a")
-	systest.NeedRoot(t)
-	systest.NeedTools(t, "unshare")
-	// In a pid namespace of its own, the script can choose the next pid.
+func TestProgramThatAWriterBecameIsNeverNamed(t *testing.T) {
+	// Each script changes the file $f, and then becomes a program that waits for input.
+	scripts := []string{
+		`perl -e 'rename "$ENV{f}.new", $ENV{f}; exec "cat"'`,
+		`perl -e 'unlink $ENV{f}; exec "cat", "-", $ENV{f}' 2>&-`,
+		`perl -e 'chmod 0600, $ENV{f}; exec "tee", "-a", $ENV{f}'`,
+		`sh -c 'echo new >$f; exec bash -s'`,
+		`sh -c 'echo new >$f; exec tee -a $f'`,
+		`sh -c 'exec >$f; echo new; exec cat'`,
+	}
+	systest.NeedTools(t, "perl", "bash")
+	s := newSite(t, people)
+	paths := s.Fill("/etc", len(scripts), "old")
+	systest.Write(t, s.Root+paths[0]+".new", "new")
+	p := startNaming(s)
+	session := s.Login(alice)
+	p.Frozen(func() {
+		for i, script := range scripts {
+			session.Linger(fmt.Sprintf("f=.%s %s", paths[i], script))
+			systest.Eventually(t, script+" has become another program", func() bool {
+				return slices.Contains([]string{"cat", "tee", "bash"}, session.Do("cat /proc/$!/comm"))
+			})
+		}
+	})
+	s.Settle()
+	for i, script := range scripts {
+		if e, _ := s.Newest(paths[i]); e.By.Program != "" || e.By.User != "alice" {
+			t.Errorf("%s: by %+v", script, e.By)
+		}
+	}
+}
+
+// inPidNamespace runs a script beside a recorder, where it can choose the next pid, and then stops the recorder.
+func inPidNamespace(s *recordtest.Site, script string) {
+	s.Helper()
+	systest.NeedRoot(s)
+	systest.NeedTools(s, "unshare")
 	inner := command(s)
 	recorder := inner.Path
 	inner.Path, inner.Dir, inner.Args = "/bin/sh", s.Root, []string{"sh", "-c", `exec unshare --kill-child --pid --mount-proc sh -ec "$0" "$1"`, `
 		"$0" 2>log & recorder=$!
+		freeze() {
+			kill -STOP $recorder
+			while grep -h State: /proc/$recorder/task/*/status | grep -qv stopped; do :; done
+		}
 		until grep -qs baseline: log; do sleep 0.01; done
-		kill -STOP $recorder
-		while grep -h State: /proc/$recorder/task/*/status | grep -qv stopped; do :; done
+		` + script + `
+		kill -CONT $recorder; kill $recorder; wait $recorder`, recorder}
+	if p := s.Launch(inner); p.Wait() != 0 {
+		systest.Lacking(s, "a pid namespace: "+p.Log())
+	}
+}
+
+func TestProcessThatTookOverAWritersPidIsNotNamed(t *testing.T) {
+	s := newSite(t, people+"echo old >etc/a")
+	inPidNamespace(s, `
+		freeze
 		echo new >staged; mv staged etc/a & writer=$!
 		wait $writer
 		echo $((writer - 1)) >/proc/sys/kernel/ns_last_pid
 		sleep 600 &
-		[ $! = $writer ]
-		kill -CONT $recorder; kill $recorder; wait $recorder`, recorder}
-	if p := s.Launch(inner); p.Wait() != 0 {
-		systest.Lacking(t, "a pid namespace: "+p.Log())
-	}
+		[ $! = $writer ]`)
 	expectAuthor(s, "/etc/a", "new\n", entry.Author{})
+}
+
+func TestWriterIsNotTakenForAnEarlierOneWithItsPid(t *testing.T) {
+	s := newSite(t, people+"echo old | tee etc/a etc/b; mkfifo input")
+	inPidNamespace(s, `
+		tee etc/a <input & first=$!
+		exec 3>input
+		until grep -qs 'etc/a changed' log; do sleep 0.01; done
+		freeze
+		exec 3>&-; wait $first
+		echo new >staged
+		echo $((first - 1)) >/proc/sys/kernel/ns_last_pid
+		mv staged etc/b & second=$!
+		wait $second
+		[ $second = $first ]`)
+	expectAuthor(s, "/etc/b", "new\n", entry.Author{})
 }
 
 func TestTwoWritersOfOnePathLeaveWhatTheyShare(t *testing.T) {
@@ -250,6 +310,7 @@ func TestUsersKeysHaveAuthorsToo(t *testing.T) {
 func TestDirectoryThatLeavesTheScopeLosesItsMarks(t *testing.T) {
 	s := newSite(t, "mkdir -p etc/leaves/sub etc/renamed/sub; touch etc/leaves/sub/f")
 	p := startNaming(s, noRescans)
+	s.Settle() // by now the recorder has seen this program
 	marks := p.Marks()
 	systest.Must(t, os.Rename(s.Root+"/etc/leaves", s.Root+"/outside"))
 	systest.Must(t, os.Rename(s.Root+"/etc/renamed", s.Root+"/etc/stays"))

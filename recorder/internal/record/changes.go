@@ -12,6 +12,9 @@ import (
 
 // recordDue records the paths that have settled.
 func (r *recorder) recordDue() error {
+	if err := r.catchUp(); err != nil {
+		return err
+	}
 	r.requeue(r.ledger.Release(time.Now()), entry.RateLimited)
 	r.watcher.Drain()
 	items := r.queue.Take(time.Now())
@@ -55,7 +58,7 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 	byNote := map[entry.Note][]settle.Item{}
 	for _, item := range items {
 		// A held path is read when its turn comes.
-		if r.stopping || item.Tree || !r.held(item.Path) {
+		if r.flushing || item.Tree || !r.held(item.Path) {
 			byNote[item.Note] = append(byNote[item.Note], item)
 		}
 	}

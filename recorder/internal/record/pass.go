@@ -25,6 +25,8 @@ type pass struct {
 	authors  watch.Authors // of the batch that was last read
 	names    func() *accounts.Names
 	grouping grouping
+	// alsoChanged is for the journal, by the paths that were admitted and are not yet announced.
+	alsoChanged map[string]entry.What
 
 	// start marks the scan at start, and first one that history has not been through yet.
 	start, first       bool
@@ -34,7 +36,8 @@ type pass struct {
 func (r *recorder) newPass(note entry.Note) *pass {
 	return &pass{
 		recorder: r, note: note, items: map[string]settle.Item{}, sharers: map[string]int{}, names: sync.OnceValue(r.Machine.Names),
-		grouping: grouping{open: r.sets, gap: r.Config.SetGap, late: note != ""},
+		grouping:    grouping{open: r.sets, gap: r.Config.SetGap, late: note != ""},
+		alsoChanged: map[string]entry.What{},
 	}
 }
 
@@ -48,7 +51,7 @@ func (p *pass) unsettled() []string {
 	if len(p.items) > 0 {
 		p.authors = p.watcher.Authors()
 	}
-	if p.stopping {
+	if p.flushing {
 		return nil
 	}
 	p.watcher.Drain()
@@ -65,13 +68,13 @@ func (p *pass) admit(d *store.Delta) bool {
 	now := time.Now()
 	item, taken := p.items[d.Path()]
 	if !taken {
-		item = settle.Item{Subject: p.watcher.Subject(d.Path()), Note: p.note, First: now, Last: now, Calm: true, Final: p.stopping}
+		item = settle.Item{Subject: p.watcher.Subject(d.Path()), Note: p.note, First: now, Last: now, Calm: true, Final: p.flushing}
 		if p.first && d.Before.ID == 0 {
 			item.Note = ""
 		}
 	}
 	switch {
-	case !p.stopping && p.inUnsettledTree(d.Path()):
+	case !p.flushing && p.inUnsettledTree(d.Path()):
 		return false // and read again with that tree
 	case d.Unsteady() && !item.Final:
 		item.Last = now
@@ -84,7 +87,7 @@ func (p *pass) admit(d *store.Delta) bool {
 	case p.space.low && d.NewContent():
 		p.space.waiting[d.Path()] = item.Note
 		return false
-	case !p.stopping && !p.rationAllows(item, now):
+	case !p.flushing && !p.rationAllows(item, now):
 		return false
 	}
 	switch d.Note = item.Note; {
@@ -95,6 +98,9 @@ func (p *pass) admit(d *store.Delta) bool {
 	}
 	if len(p.items) > 0 {
 		p.attribute(d, item)
+	}
+	if also := entry.AlsoChanged(d.Before.State, d.After()); also != "" {
+		p.alsoChanged[d.Path()] = also
 	}
 	return true
 }
@@ -135,7 +141,19 @@ func (p *pass) announce(entries []entry.Entry) {
 		// The baseline's own line counts these.
 		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry.Entry) bool { return e.What == entry.FirstSeen })
 	}
-	for _, line := range p.announcer.Lines(entries, now) {
+	for _, line := range p.announcer.Lines(p.spelledOut(entries), now) {
 		p.Journal.Logf(line.Priority, "%s", line.Text)
 	}
+}
+
+// spelledOut returns entries whose What also tells of metadata that changed with their content.
+func (p *pass) spelledOut(entries []entry.Entry) []entry.Entry {
+	entries = slices.Clone(entries)
+	for i, e := range entries {
+		if e.What == entry.Changed {
+			entries[i].What = e.What.And(p.alsoChanged[e.Path])
+			delete(p.alsoChanged, e.Path)
+		}
+	}
+	return entries
 }

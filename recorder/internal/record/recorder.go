@@ -22,6 +22,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/health"
 	"smartconfig/shared/machine"
+	"smartconfig/shared/proc"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/store"
 )
@@ -33,6 +34,8 @@ type Options struct {
 	Journal *journal.Journal
 	// Rescan asks for a rescan each time it receives. It may be nil.
 	Rescan <-chan os.Signal
+	// CatchUp receives each health.CatchUpSignal. It may be nil.
+	CatchUp <-chan os.Signal
 	// Idle, if set, is called when there has been no work for a while. The
 	// function that it returns is called before the next.
 	Idle func() (resume func())
@@ -48,6 +51,7 @@ type recorder struct {
 	announcer *journal.Announcer
 	publisher health.Publisher
 	unclaim   func()
+	self      proc.Process
 
 	writer   *store.Writer // nil while the lease is not held
 	lastSeen entry.ID      // the newest entry when the recorder last looked or wrote
@@ -56,7 +60,9 @@ type recorder struct {
 	workedAt time.Time     // when the last work ended
 	wokeAt   time.Time     // when there last was work or news
 	resume   func()        // set while idle
-	stopping bool
+	// flushing is set while everything pending is recorded at once: see stop and catchUp.
+	flushing   bool
+	catchingUp catchUpState
 
 	rules    rulesState
 	rescans  schedule
@@ -82,6 +88,7 @@ func Run(ctx context.Context, options Options) error {
 		rescans:   schedule{config: options.Config},
 		sets:      openSets{},
 		findings:  newFindings(),
+		self:      proc.Self(),
 	}
 	err := r.claim()
 	if err != nil {
@@ -116,6 +123,8 @@ func (r *recorder) await(ctx context.Context) bool {
 		case <-ctx.Done():
 		case <-r.Rescan:
 			r.rescans.request(wholeScope, onRequest)
+		case <-r.CatchUp:
+			r.catchingUp.asked = true
 		case <-r.watcher.News():
 			r.wake()
 		case <-time.After(min(due.Sub(now), r.windDown(now))):
@@ -134,6 +143,9 @@ func (r *recorder) nextWork(now time.Time) time.Time {
 	}
 	if r.space.low {
 		next = instant.Earliest(next, r.space.checked.Add(r.Config.Retry))
+	}
+	if r.failure == nil && r.catchingUp.asked {
+		return now
 	}
 	if r.failure != nil || next.Before(r.restAt) {
 		return r.restAt
@@ -202,7 +214,7 @@ func (r *recorder) stop() error {
 	r.wake()
 	r.watcher.Drain()
 	r.heedWatcher()
-	r.stopping = true
+	r.flushing = true
 	if r.rescans.unwatched {
 		r.rescans.request(wholeScope, periodic)
 	}

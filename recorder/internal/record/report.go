@@ -23,6 +23,9 @@ func (r *recorder) claim() error {
 func (r *recorder) publish() {
 	coverage := r.watcher.Coverage()
 	report := health.Report{PID: os.Getpid(), Started: r.started, LastScan: r.scanned, Conditions: r.conditions(coverage)}
+	report.Process = r.self
+	report.Authors = r.watcher.NamesAuthors()
+	report.CaughtUp = r.catchingUp.through
 	for _, path := range slices.Sorted(maps.Keys(coverage.Watches)) {
 		report.Roots = append(report.Roots, health.Root{Path: path, Watches: coverage.Watches[path]})
 		report.Watches += coverage.Watches[path]

@@ -78,7 +78,7 @@ func (p *pass) scanAll(reach reach, start bool) (result scan.Result, err error) 
 // between records what has settled meanwhile, so that a long rescan neither
 // delays an edit nor takes it for something that it found.
 func (p *pass) between(int) error {
-	if p.checkSpace(); p.stopping {
+	if p.checkSpace(); p.flushing {
 		return nil
 	}
 	return p.recordDue()

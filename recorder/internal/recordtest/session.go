@@ -27,6 +27,8 @@ func (s *Site) Login(uid uint32) *Session {
 	s.Helper()
 	systest.NeedRoot(s)
 	shell := exec.Command("sh")
+	shell.Args[0] = "-sh" // as login starts it
+	shell.Env = append(os.Environ(), "HOME="+s.TempDir())
 	shell.Dir, shell.Stderr = s.Root, os.Stderr
 	scripts, err := shell.StdinPipe()
 	systest.Must(s, err)

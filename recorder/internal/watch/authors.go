@@ -8,6 +8,7 @@ import (
 
 	"smartconfig/recorder/internal/author"
 	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
 
@@ -63,6 +64,12 @@ func (w *Watcher) Nameless() error {
 	return nil
 }
 
+// NamesAuthors reports whether the writers in /etc are being followed. Some other
+// directory, such as a FAT partition's, may lack authors all the same.
+func (w *Watcher) NamesAuthors() bool {
+	return w.system.authors != nil && w.system.authors.Follows("/etc")
+}
+
 // Authors tells who made the changes that were read before it was obtained.
 type Authors struct{ system, users *author.Tracker }
 
@@ -78,13 +85,13 @@ func (w *Watcher) Authors() Authors {
 }
 
 // Judge says who made a change, under a user's root or else under the system's.
-func (a Authors) Judge(change author.Change, user bool) author.Verdict {
+func (a Authors) Judge(change author.Change, user bool) (author.Verdict, []store.Actor) {
 	tracker := a.system
 	if user {
 		tracker = a.users
 	}
 	if tracker == nil {
-		return author.Verdict{}
+		return author.Verdict{}, nil
 	}
 	return tracker.Judge(change)
 }
