@@ -3,6 +3,7 @@ package record_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -209,13 +210,16 @@ func TestCrowdedSSHDirectoryStopsNothing(t *testing.T) {
 	s := newSite(t, login+"cd home/u/.ssh; seq 200 | xargs touch")
 	p := start(s, func(c *record.Config) { c.Scan.UserNames, c.Scan.Paths = 100, 50 })
 	p.ExpectLogged("list /home/u/.ssh: holds more than the limit of 100 names", 1)
-	s.AwaitCondition(health.Unreadable, true)
+	s.AwaitCondition(health.UserFiles, true)
+	if slices.ContainsFunc(s.Health().Conditions, func(c health.Condition) bool { return c.Kind.Degrades() }) {
+		t.Errorf("conditions: %+v", s.Health().Conditions)
+	}
 	s.Save(authorizedKeys, "two")
 	s.AwaitContent(authorizedKeys, "two")
 
 	s.Shell("cd home/u/.ssh; seq 120 | xargs rm")
 	p.Signal(syscall.SIGHUP)
-	s.AwaitCondition(health.Unreadable, false)
+	s.AwaitCondition(health.UserFiles, false)
 }
 
 func TestUsersFileGetsOneEntryAnInterval(t *testing.T) {

@@ -44,12 +44,3 @@ func TestFilesThatAUserMakesShareOneAllowanceAndLoseNothing(t *testing.T) {
 		s.AwaitContent(dir+"/"+strconv.Itoa(i+1), "key\n")
 	}
 }
-
-func TestUsersOverfullDirectoryDoesNotDegradeTheRecorder(t *testing.T) {
-	s := newSite(t, login+"cd home/u/.ssh; touch $(seq 20)")
-	start(s, func(c *record.Config) { c.Scan.UserNames = 10 })
-	conditions := s.Health().Conditions
-	if len(conditions) != 1 || conditions[0].Kind.Degrades() {
-		t.Errorf("conditions: %+v", conditions)
-	}
-}
