@@ -123,6 +123,9 @@ func (v *View) readSecrecies() (*secrecies, error) {
 	if err != nil {
 		return nil, err
 	}
+	if known := v.secrecies; known != nil && known.tip == v.tip && known.rules == rules {
+		return known, nil
+	}
 	marked := map[entry.Hash]bool{}
 	parseHash := func(key, _ []byte) (entry.Hash, error) { return entry.Hash(key[1:]), nil }
 	for hash, err := range walk(v, []byte{secretTable}, []byte{secretTable + 1}, OldestFirst, parseHash) {
@@ -145,6 +148,7 @@ func (v *View) readSecrecies() (*secrecies, error) {
 			s.about(contentIn{"", e.Hash}).decoy.keepFirst(&e)
 		}
 	}
+	v.secrecies = s
 	return s, nil
 }
 

@@ -39,6 +39,7 @@ type View struct {
 	rules     Rules
 	scope     *scope.Scope // of rules; nil until needed
 	inventory *Inventory   // nil until needed
+	secrecies *secrecies   // nil until needed
 	losses    []Loss       // nil until needed
 	// reasons has the messages that annotations give. It is nil until needed.
 	reasons map[entry.ID]Text
