@@ -106,3 +106,103 @@ func TestTrialSpansOneReboot(t *testing.T) {
 	c.Await(trialOver)
 	c.Expect("sc status | grep -c 'as its boot failed'; tail -1 /etc/fstab", "1\n# tried")
 }
+
+// lockOut has alice run a change under a trial, kills her connection, and checks
+// that she cannot get back in. The trial's watcher is held until then, so that
+// the deadline cannot come too soon.
+func lockOut(c *container.Container, paths, change string) {
+	c.WriteFile("/srv/change", `
+		sc try `+paths+` --timeout 10s
+		systemctl kill --signal=STOP 'smartconfig-trial-*'
+		`+change+`
+		touch /srv/broken
+		sleep infinity`)
+	c.Run("alice sudo sh /srv/change '>/srv/said' &>/dev/null &")
+	c.Await("[ -e /srv/broken ]")
+	c.Run("loginctl kill-user --signal=KILL alice")
+	c.Expect("timeout 3 alice true 2>/dev/null || echo locked out", "locked out")
+	c.Run("systemctl kill --signal=CONT 'smartconfig-trial-*'")
+	c.Await(trialOver)
+}
+
+func TestDeadlineBringsSSHBackToItsPortWithNoFlags(t *testing.T) {
+	t.Parallel()
+	c := withAlice(t)
+	c.Run("chmod 777 /srv")
+	nginx := c.Run("systemctl show -p InvocationID -p ExecReload nginx")
+	lockOut(c, "/etc/ssh", "echo Port 2222 >>/etc/ssh/sshd_config; systemctl restart ssh")
+
+	c.Run("alice true")
+	c.Expect("grep -c 'an abort reloads, if their files changed: ssh.service$' /srv/said", "1")
+	c.Expect("sc status | grep -c 'ran: systemctl restart ssh.service'; ss -Hltn sport 2222", "1")
+	c.Expect("systemctl show -p InvocationID -p ExecReload nginx", nginx)
+}
+
+func TestDeadlineBringsASocketActivatedSSHBackToItsPort(t *testing.T) {
+	t.Parallel()
+	c := withAlice(t)
+	// As on Ubuntu, the socket takes its port from sshd_config.
+	c.WriteFile("/usr/lib/systemd/system-generators/port", `#!/bin/sh
+		mkdir -p "$1/ssh.socket.d"
+		sed -n 's/^Port /[Socket]\nListenStream=\nListenStream=/p' /etc/ssh/sshd_config >"$1/ssh.socket.d/port.conf"`)
+	c.Run(`
+		chmod 777 /srv; chmod +x /usr/lib/systemd/system-generators/port
+		systemctl disable --now ssh.service
+		systemctl enable --now ssh.socket`)
+	lockOut(c, "/etc/ssh", "echo Port 2222 >>/etc/ssh/sshd_config; systemctl daemon-reload; systemctl stop ssh; systemctl restart ssh.socket")
+
+	c.Run("alice true")
+	c.Expect("ss -Hltn sport 2222", "")
+}
+
+const dropSSH = `echo 'table inet tried { chain in { type filter hook input priority 0; tcp dport 22 drop; }; }' >>/etc/nftables.conf`
+
+func TestDeadlineTakesBackAFirewallRuleWithNoFlags(t *testing.T) {
+	t.Parallel()
+	c := withAlice(t)
+	// Loading this file again would leave the new table, and another program's table has to stay.
+	c.Run(`
+		chmod 777 /srv; sed -i '/^flush ruleset/d' /etc/nftables.conf
+		systemctl start nftables
+		nft 'add table ip other; add chain ip other rules; add rule ip other rules counter accept'
+		nft -s list ruleset >/srv/rules`)
+	lockOut(c, "/etc/nftables.conf", dropSSH+"; systemctl reload nftables")
+
+	c.Run("alice true")
+	c.Expect("nft -s list ruleset | diff /srv/rules -; systemctl is-active nftables", "active")
+}
+
+func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
+	t.Parallel()
+	c := container.Recording(t)
+	c.WriteFile("/etc/systemd/system/shop.service", "[Service]\nExecStart=sh -c '. /etc/till/settings; exec sleep infinity'\n")
+	c.WriteFile("/etc/till/settings", "true\n")
+	c.Run("systemctl start shop")
+	const picture = `
+		systemctl list-units --plain --no-legend --type=service --state=active,failed,activating | cut -d' ' -f1,2 | grep -v smartconfig-trial
+		systemctl is-active shop ssh nginx cron; nft list ruleset; ss -Hltn | awk '{print $4}' | sort; sysctl net.ipv4.ip_default_ttl`
+	before := c.Run(picture)
+
+	for name, script := range map[string]string{
+		"a firewall is first enabled":  "sc try; " + dropSSH + "; systemctl enable --now nftables",
+		"a firewall is only started":   "sc try /etc/nftables.conf -- systemctl start nftables",
+		"rules are loaded by hand":     "sc try /etc/nftables.conf; " + dropSSH + "; nft -f /etc/nftables.conf",
+		"a kernel setting is added":    "sc try; echo net.ipv4.ip_default_ttl = 1 >/etc/sysctl.d/ttl.conf; sysctl -p /etc/sysctl.d/ttl.conf",
+		"a service is masked":          "sc try -- systemctl mask --now cron",
+		"a service is added":           `sc try; printf '[Service]\nExecStart=sleep infinity\n' >/etc/systemd/system/new.service; systemctl start new`,
+		"an unknown service dies":      "sc try /etc/till; echo exit 1 >/etc/till/settings; systemctl restart shop; timeout 60 sh -c 'until systemctl is-failed shop; do sleep 0.1; done'",
+		"nginx is restarted elsewhere": "sc try /etc/nginx; sed -i 's/80 default/81 default/' /etc/nginx/sites-available/default; systemctl restart nginx",
+		"sshd died before the trial":   "sc tag --force ssh; echo Prot 22 >>/etc/ssh/sshd_config; systemctl restart ssh || sc try --from ssh /etc/ssh",
+		"a firewall came before it":    "sc tag --force nft; " + dropSSH + "; systemctl enable --now nftables; sc try --from nft",
+	} {
+		t.Logf("%s:\n%s", name, c.Run(script+"; sc abort"))
+		c.Expect(picture, before)
+	}
+
+	c.Run("sc try /etc/ssh --no-reload; echo Port 2222 >>/etc/ssh/sshd_config; systemctl restart ssh")
+	c.Expect("sc abort | grep -c 'to take effect: systemctl'; ss -Hltn4 sport 2222 | wc -l", "1\n1")
+
+	// What was not in use is not started.
+	c.Run("systemctl stop nginx; sc try; echo '#' >>/etc/nginx/nginx.conf; sc abort")
+	c.Expect("systemctl is-active nginx", "inactive")
+}

@@ -23,7 +23,8 @@ type seedFlags struct {
 	Exclude   []string       `sep:"none" placeholder:"PATH" help:"Leave PATH as this machine has it."`
 	KeepExtra bool           `help:"Do not remove the paths that only this machine has."`
 	Verify    string         `placeholder:"CMD" help:"Commit if CMD succeeds, and abort if it fails."`
-	Reload    string         `placeholder:"CMD" help:"Run CMD after an abort."`
+	Reload    string         `placeholder:"CMD" xor:"reload" help:"Run CMD after an abort, in place of the usual reloads."`
+	NoReload  bool           `xor:"reload" help:"After an abort, restart nothing."`
 	Timeout   *time.Duration `placeholder:"D" help:"Abort unless committed within D; 0 is never. The default is 5m with --live, else 0."`
 	DryRun    bool           `short:"n" help:"Print the plan, and change nothing."`
 	Yes       bool           `short:"y" help:"Do not ask."`
@@ -95,11 +96,12 @@ func (f *seedFlags) place(s *session, source *snapshot.Snapshot, origin seed.Ori
 	keeper, progress := s.trials(), s.progress("seeding")
 	keeper.Engine.Checkpoint = writing(progress)
 	holdOn()
-	t, outcome, err := proposal.Place(keeper, seed.Terms{Origin: origin, Timeout: f.timeout(), Reload: f.Reload})
+	t, outcome, err := proposal.Place(keeper, seed.Terms{Origin: origin, Timeout: f.timeout(), Reload: f.Reload, NoReload: f.NoReload})
 	if progress.end(); err != nil {
 		return s.withSeedHint(err)
 	}
 	s.printSeeded(origin, t, outcome, f.Verify == "")
+	s.printReloads(t, f.Reload, f.NoReload)
 	if f.Verify == "" {
 		return nil
 	}

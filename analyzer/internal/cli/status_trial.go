@@ -75,6 +75,9 @@ func (r *report) abortedLines(end trial.End) (lines []line) {
 		}
 		lines = append(lines, line{label: "  left   ", labelShade: red, text: printable.Line(left.Error())})
 	}
+	for _, text := range describeRan(end.Ran) {
+		lines = append(lines, line{label: noLabel, text: text})
+	}
 	for _, command := range []struct {
 		name string
 		trial.Result

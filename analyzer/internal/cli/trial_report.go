@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"smartconfig/analyzer/internal/reload"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
@@ -25,27 +26,29 @@ type trialStatusJSON struct {
 	Began    string      `json:"began"`
 	Deadline string      `json:"deadline,omitempty"`
 	Reboot   bool        `json:"reboot,omitempty"`
+	Reloads  []string    `json:"reloads,omitempty"`
 	// Unrevertable is known only when it is armed.
 	Unrevertable []stepJSON `json:"unrevertable,omitempty"`
 
-	Ended    string       `json:"ended,omitempty"`
-	EndedBy  string       `json:"ended_by,omitempty"`
-	Cause    trial.Cause  `json:"cause,omitempty"`
-	Changed  int          `json:"changed,omitempty"`
-	Sets     []string     `json:"sets,omitempty"`
-	Kept     []stepJSON   `json:"kept,omitempty"`
-	Left     []stepJSON   `json:"left,omitempty"`
-	Effects  []string     `json:"effects,omitempty"`
-	Reload   trial.Result `json:"reload,omitzero"`
-	Verify   trial.Result `json:"verify,omitzero"`
-	Rebooted bool         `json:"rebooted,omitempty"`
+	Ended    string        `json:"ended,omitempty"`
+	EndedBy  string        `json:"ended_by,omitempty"`
+	Cause    trial.Cause   `json:"cause,omitempty"`
+	Changed  int           `json:"changed,omitempty"`
+	Sets     []string      `json:"sets,omitempty"`
+	Kept     []stepJSON    `json:"kept,omitempty"`
+	Left     []stepJSON    `json:"left,omitempty"`
+	Ran      []reload.Done `json:"ran,omitempty"`
+	Effects  []string      `json:"effects,omitempty"`
+	Reload   trial.Result  `json:"reload,omitzero"`
+	Verify   trial.Result  `json:"verify,omitzero"`
+	Rebooted bool          `json:"rebooted,omitempty"`
 }
 
 func newTrialJSON(t trial.Trial) trialStatusJSON {
 	j := trialStatusJSON{
 		ID: t.ID, State: t.State, Kind: t.Kind, Message: string(t.Note), Paths: t.Paths, Point: t.Point, By: string(t.By), Began: jsonTime(t.Began), Reboot: t.Reboot,
 		EndedBy: string(t.End.By), Cause: t.End.Cause, Changed: t.End.Paths, Kept: newGapsJSON("kept", t.End.Kept), Left: newGapsJSON("left", t.End.Left),
-		Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
+		Reloads: t.Reloads, Ran: t.End.Ran, Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
 	}
 	if !t.Deadline.IsZero() {
 		j.Deadline = jsonTime(t.Deadline)
@@ -95,7 +98,22 @@ func (s *session) printArmed(t trial.Trial, gaps []trial.Gap) {
 	}
 }
 
-func (s *session) printHowToEnd(t trial.Trial, takesEffect bool) {
+// printReloads says what an abort will do besides putting files back.
+func (s *session) printReloads(t trial.Trial, command string, none bool) {
+	switch {
+	case s.JSON || !s.machine.Root.Live():
+	case command != "":
+		s.out.line("an abort runs the --reload command, and reloads nothing else")
+	case none:
+		s.out.line("an abort puts files back, and restarts nothing")
+	case len(t.Reloads) == 0:
+		s.out.say("nothing that runs is known to use that; an abort restarts what has died")
+	default:
+		s.out.say("an abort reloads, if their files changed: %s", printable.Line(strings.Join(t.Reloads, ", ")))
+	}
+}
+
+func (s *session) printHowToEnd(t trial.Trial) {
 	if s.JSON {
 		return
 	}
@@ -104,9 +122,6 @@ func (s *session) printHowToEnd(t trial.Trial, takesEffect bool) {
 		s.out.line("reboot by %s (in %s), and commit once it is up, or it reverts", clockTime(t.Deadline), left)
 	} else {
 		s.out.line("it reverts at %s (in %s), or at the next boot", clockTime(t.Deadline), left)
-	}
-	if !takesEffect && s.machine.Root.Live() {
-		s.out.line("with no --reload, that puts files back but restarts no service")
 	}
 	s.out.line("to keep the changes: %s", s.command("commit"))
 	s.out.line("to revert them now:  %s", s.command("abort"))
@@ -159,7 +174,7 @@ func (s *session) endedLines(t trial.Trial) []string {
 	lines := slices.Concat(
 		[]string{fmt.Sprintf("aborted trial %s%s: put back %s", t.ID, describeCause(t), count(t.End.Paths, "path"))},
 		s.leftoverLines("kept", asLeftovers(t.End.Kept)), s.leftoverLines("left", asLeftovers(t.End.Left)),
-		describeResult("reload", t.End.Reload), describeResult("verify", t.End.Verify),
+		describeRan(t.End.Ran), describeResult("reload", t.End.Reload), describeResult("verify", t.End.Verify),
 	)
 	for _, command := range s.owedEffects(t.End) {
 		lines = append(lines, tied("to take effect: "+command))
@@ -212,6 +227,17 @@ func describeCause(t trial.Trial) string {
 		trial.BootFailed:    ", as its boot failed",
 		trial.Unbootable:    ", as it could not have been reverted after a reboot",
 	}[t.End.Cause]
+}
+
+func describeRan(ran []reload.Done) (lines []string) {
+	for _, done := range ran {
+		if done.Failure == "" {
+			lines = append(lines, "ran: "+printable.Line(done.Command))
+		} else {
+			lines = append(lines, "failed: "+printable.Line(done.Command+": "+done.Failure))
+		}
+	}
+	return lines
 }
 
 func describeResult(name string, result trial.Result) []string {

@@ -19,12 +19,13 @@ import (
 )
 
 type tryCommand struct {
-	Words   []string      `arg:"" optional:"" type:"paths-then-command" name:"path" help:"The paths to cover. After --, a command that makes the change."`
-	Timeout time.Duration `placeholder:"D" default:"5m" help:"Revert after D, such as 90s or 10min."`
-	From    string        `placeholder:"POINT" help:"Revert to POINT, to cover an edit that is already made."`
-	Reboot  bool          `help:"Span one reboot. If that boot fails or nobody commits, revert and reboot."`
-	Reload  string        `placeholder:"CMD" help:"A shell command to run after reverting."`
-	Verify  string        `placeholder:"CMD" help:"A shell command that must pass for the change to stay."`
+	Words    []string      `arg:"" optional:"" type:"paths-then-command" name:"path" help:"The paths to cover. After --, a command that makes the change."`
+	Timeout  time.Duration `placeholder:"D" default:"5m" help:"Revert after D, such as 90s or 10min."`
+	From     string        `placeholder:"POINT" help:"Revert to POINT, to cover an edit that is already made."`
+	Reboot   bool          `help:"Span one reboot. If that boot fails or nobody commits, revert and reboot."`
+	Reload   string        `placeholder:"CMD" xor:"reload" help:"A shell command to run after reverting, in place of the usual reloads."`
+	NoReload bool          `xor:"reload" help:"Only put the files back, and restart nothing."`
+	Verify   string        `placeholder:"CMD" help:"A shell command that must pass for the change to stay."`
 	messageFlag
 }
 
@@ -45,12 +46,12 @@ func decodeTryWords(ctx *kong.DecodeContext, words reflect.Value) error {
 }
 
 func (*tryCommand) Help() string {
-	return `Notes the present state. Unless "sc commit" comes first, whatever then changes is put back by "sc abort", a failed command or --verify, the deadline (5 minutes by default) or the next boot. Only --reload restarts anything. Without paths it covers the scope, less package runs and users' ~/.ssh.
+	return `Notes the present state. Unless "sc commit" comes first, whatever then changes is put back by "sc abort", a failed command or --verify, the deadline (5 minutes by default) or the next boot. The services, firewall and network that use those files are then reloaded. Without paths it covers the scope, less package runs and users' ~/.ssh.
 
 Examples:
 
-	sc try /etc/ssh --reload 'systemctl restart ssh'
-	sc try --reload 'ufw reload' -- ufw default deny
+	sc try /etc/ssh
+	sc try -- ufw default deny
 	sc try --reboot --from 10m /etc/fstab`
 }
 
@@ -69,6 +70,7 @@ func (c *tryCommand) Run(s *session) error {
 		return err
 	}
 	s.printArmed(t, gaps)
+	s.printReloads(t, c.Reload, c.NoReload)
 	if len(command) > 0 {
 		if t, err = s.tryCommand(keeper, t, command); err != nil {
 			return err
@@ -79,7 +81,7 @@ func (c *tryCommand) Run(s *session) error {
 			return s.abortedBy(t, err)
 		}
 	}
-	s.printHowToEnd(t, c.Reload != "" || c.Reboot)
+	s.printHowToEnd(t)
 	return nil
 }
 
@@ -104,7 +106,7 @@ func (c *tryCommand) split(s *session) (paths, command []string, err error) {
 func (c *tryCommand) spec(s *session, paths []string) (spec trial.Spec, err error) {
 	dir, _ := os.Getwd() // without one, the commands are run in another
 	spec = trial.Spec{
-		Timeout: c.Timeout, Reboot: c.Reboot, Note: c.Message,
+		Timeout: c.Timeout, Reboot: c.Reboot, Note: c.Message, NoReload: c.NoReload,
 		Commands: trial.Commands{Reload: store.Text(c.Reload), Verify: store.Text(c.Verify), Dir: store.Text(dir)},
 	}
 	writer, err := s.write(true)
@@ -126,35 +128,44 @@ func (c *tryCommand) spec(s *session, paths []string) (spec trial.Spec, err erro
 	return spec, err
 }
 
-// trialPaths adds what a link leads to, since that is where an edit lands, and
-// remarks on a path that is missing, which may be a slip.
+// trialPaths turns arguments into the machine's paths.
 func (s *session) trialPaths(v *store.View, args []string) (paths []string, err error) {
 	_, rules, err := v.Rules()
-	for i := 0; err == nil && i < len(args); i++ {
-		var path, target string
-		if path, err = s.machinePath(args[i]); err != nil {
-			break
-		} else if path, err = s.withoutLinks(rules, path); err != nil {
-			break
+	if err != nil {
+		return nil, err
+	}
+	for _, arg := range args {
+		path, err := s.machinePath(arg)
+		if err != nil {
+			return nil, err
+		}
+		path, err = s.withoutLinks(rules, path)
+		if err != nil {
+			return nil, err
 		}
 		paths = append(paths, path)
 		info, _ := s.machine.Root.Stat(path)
-		if target, err = s.machine.Root.Resolve(path); err == nil && target != path && info.Exists() && (!info.Special && rules.Covers(target, true) || info.Kind.Regular()) {
-			paths = append(paths, target)
+		if head, _ := v.Head(path); info.Exists() || head.ID != 0 {
+			continue
 		}
-		if head, _ := v.Head(path); !info.Exists() && head.ID == 0 {
-			// A bare word is likelier a part of some command than a file to come.
-			if _, inRoot := rules.RootOf(path); !strings.Contains(args[i], "/") || !inRoot && !filepath.IsAbs(args[i]) {
-				return nil, hinted{fmt.Errorf("%s does not exist", path), "a command goes after -- or in a flag's quotes; a new file needs its full path"}
-			}
-			if meant := s.nearestPath(v, path); filepath.Dir(meant) == filepath.Dir(path) {
-				s.remark("%s does not exist; if you meant %s, abort and try again", path, meant)
-			} else {
-				s.remark("%s does not exist; an abort will remove it", path)
-			}
+		// A bare word is likelier a part of some command than a file to come.
+		_, inRoot := rules.RootOf(path)
+		likelyFile := inRoot && strings.Contains(arg, "/")
+		if !likelyFile && !filepath.IsAbs(arg) {
+			return nil, hinted{fmt.Errorf("%s does not exist", path), "a command goes after -- or in a flag's quotes; a new file needs its full path"}
 		}
+		s.remarkOnMissing(v, path)
 	}
-	return paths, err
+	return paths, nil
+}
+
+// remarkOnMissing is for a path that does not exist, which may be a slip.
+func (s *session) remarkOnMissing(v *store.View, path string) {
+	if meant := s.nearestPath(v, path); filepath.Dir(meant) == filepath.Dir(path) {
+		s.remark("%s does not exist; if you meant %s, abort and try again", path, meant)
+	} else {
+		s.remark("%s does not exist; an abort will remove it", path)
+	}
 }
 
 // tryCommand runs the command that makes the change, and aborts if that fails.

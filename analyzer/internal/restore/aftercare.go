@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/sysroot"
@@ -18,65 +19,17 @@ type Advice struct {
 	AtBoot bool
 }
 
-// effect says what makes a change below any of some trees take effect. Of its
-// commands, the first whose program is installed applies, or else the first.
-type effect struct {
-	trees    []string
-	commands []string
-	atBoot   bool
-}
-
-// effects are in the order in which to run them.
-var effects = []effect{
-	{[]string{"/etc/ld.so.conf", "/etc/ld.so.conf.d"}, []string{"ldconfig"}, false},
-	{[]string{"/etc/systemd/system", "/etc/systemd/system.conf", "/etc/systemd/system.conf.d", "/etc/fstab", "/etc/crypttab"},
-		[]string{"systemctl daemon-reload"}, true},
-	{[]string{"/etc/crypttab", "/etc/initramfs-tools", "/etc/modprobe.d", "/etc/mdadm", "/etc/dracut.conf", "/etc/dracut.conf.d", "/etc/mkinitcpio.conf"},
-		[]string{"update-initramfs -u", "dracut -f", "mkinitcpio -P"}, false},
-	{[]string{"/etc/default/grub", "/etc/default/grub.d", "/etc/grub.d"},
-		[]string{"update-grub", "grub2-mkconfig -o /boot/grub2/grub.cfg", "grub-mkconfig -o /boot/grub/grub.cfg"}, false},
-	{[]string{"/etc/sysctl.conf", "/etc/sysctl.d"}, []string{"sysctl --system"}, true},
-	{[]string{"/etc/udev/rules.d"}, []string{"udevadm control --reload"}, true},
-	{[]string{"/etc/apparmor.d"}, []string{"systemctl reload apparmor"}, true},
-	{[]string{"/etc/netplan"}, []string{"netplan apply"}, true},
-	{[]string{"/etc/systemd/network"}, []string{"networkctl reload"}, true},
-	{[]string{"/etc/NetworkManager/system-connections"}, []string{"nmcli connection reload"}, true},
-	{[]string{"/etc/nftables.conf"}, []string{"systemctl reload nftables"}, true},
-	{[]string{"/etc/ufw"}, []string{"ufw reload"}, true},
-	{[]string{"/etc/firewalld"}, []string{"firewall-cmd --reload"}, true},
-	{[]string{"/etc/nginx"}, []string{"systemctl reload nginx"}, true},
-	{[]string{"/etc/ssh/sshd_config", "/etc/ssh/sshd_config.d"}, []string{"systemctl reload-or-restart sshd"}, true},
-	{[]string{"/etc/ca-certificates.conf"}, []string{"update-ca-certificates"}, false},
-	{[]string{"/etc/locale.gen"}, []string{"locale-gen"}, false},
-}
-
 // Effects returns what makes a plan's changes take effect on the machine at root.
 func (p *Plan) Effects(root *sysroot.Root) []Advice {
 	var advice []Advice
-	for _, e := range effects {
-		if slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Action() != Adjust && entry.WithinAny(s.Path, e.trees) }) {
-			advice = append(advice, Advice{installed(root, e.commands), e.atBoot})
+	for i := range distro.Reloads {
+		reload := &distro.Reloads[i]
+		changed := slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Action() != Adjust && reload.Concerns(s.Path) })
+		if changed && len(reload.Advice) > 0 {
+			advice = append(advice, Advice{reload.Advise(root), reload.AtBoot()})
 		}
 	}
 	return advice
-}
-
-func installed(root *sysroot.Root, commands []string) string {
-	if commands[0] == "systemctl reload-or-restart sshd" && exists(root, "/lib/systemd/system/ssh.service") {
-		return "systemctl reload-or-restart ssh" // Debian's name; sshd is an alias only while it is enabled
-	}
-	for _, command := range commands {
-		program, _, _ := strings.Cut(command, " ")
-		if exists(root, "/usr/sbin/"+program) || exists(root, "/usr/bin/"+program) || exists(root, "/sbin/"+program) {
-			return command
-		}
-	}
-	return commands[0]
-}
-
-func exists(root *sysroot.Root, path string) bool {
-	info, err := root.Stat(path)
-	return err == nil && info.Exists()
 }
 
 // generatedFile is one that is not recorded. Its witness is, and shows that the machine needs it.

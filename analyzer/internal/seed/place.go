@@ -21,8 +21,9 @@ type Terms struct {
 	Origin Origin
 	// Timeout is zero for no deadline.
 	Timeout time.Duration
-	// Reload is run after an abort.
-	Reload string
+	// Reload is run after an abort, in place of the reloads that NoReload turns off.
+	Reload   string
+	NoReload bool
 }
 
 // Place arms a trial of the plan's paths, records where the seed is from, and
@@ -38,7 +39,7 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 	p.Plan = nil
 	t, gaps, err := keeper.Arm(trial.Spec{
 		Paths: paths, Exact: true, Timeout: terms.Timeout, Commands: trial.Commands{Reload: store.Text(terms.Reload)},
-		Kind: Kind, Note: terms.Origin.String(),
+		NoReload: terms.NoReload, Kind: Kind, Note: terms.Origin.String(),
 	})
 	if err != nil {
 		return trial.Trial{}, nil, err

@@ -22,7 +22,8 @@ import (
 // Spec is a trial to be armed.
 type Spec struct {
 	// Paths are clean and absolute, and need not exist. Without any, it covers the
-	// scope, less what package runs change and users' ~/.ssh.
+	// scope, less what package runs change and users' ~/.ssh. Unless Exact, a link
+	// brings in what it leads to.
 	Paths []string
 	// Exact keeps a directory from standing for what is below it.
 	Exact bool
@@ -33,6 +34,8 @@ type Spec struct {
 	// Reboot lets it span one reboot, after which Timeout starts again.
 	Reboot bool
 	Commands
+	// NoReload keeps an abort from reloading what uses the paths, as a Reload command does.
+	NoReload   bool
 	Kind, Note string
 }
 
@@ -80,15 +83,8 @@ func (k *Keeper) checkSpec(spec Spec) error {
 	switch {
 	case spec.Exact && len(spec.Paths) == 0:
 		return errors.New("a trial of exact paths needs at least one")
-	case !spec.Reboot:
-		return nil
-	case k.live() && !CoversBoot():
+	case spec.Reboot && k.live() && !CoversBoot():
 		return ErrNoUnit
-	}
-	for _, path := range spec.Paths {
-		if readBeforeRoot(path) {
-			return &EarlyBootError{path}
-		}
 	}
 	return nil
 }
@@ -141,8 +137,13 @@ func (k *Keeper) newRecord(spec Spec) *record {
 	if !spec.Exact {
 		r.Paths = paths
 	}
-	if k.own, k.owned = spec.Commands, r.ID; k.live() {
-		r.Home, r.Commands = store.Text(k.Engine.Machine.Home.Dir), spec.Commands
+	k.own, k.owned = spec.Commands, r.ID
+	if !k.live() {
+		return r
+	}
+	r.Home, r.Commands = store.Text(k.Engine.Machine.Home.Dir), spec.Commands
+	if !r.HasReload && !spec.NoReload {
+		r.Reloading = &reloading{}
 	}
 	return r
 }
@@ -173,6 +174,11 @@ func (k *Keeper) prepare(c *claim, r *record) ([]Gap, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Reloading != nil {
+		if err := k.noteRunning(c, r, &writer.View, existed); err != nil {
+			return nil, fmt.Errorf("note what is running: %w", err)
+		}
+	}
 	k.checkpoint(Copied)
 	if err := tell(writer, r.Trial); err != nil {
 		return nil, err
@@ -191,7 +197,14 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 	if r.Cover.Rules, _, err = w.Rules(); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.Cover.compile(), k.checkNamed(&r.Cover)); err != nil {
+	if err := r.Cover.compile(); err != nil {
+		return nil, err
+	}
+	if !r.Cover.Exact {
+		r.Cover.followLinks(m.Root)
+		r.Paths, r.Named = r.Cover.Paths, len(r.Cover.Paths)
+	}
+	if err := k.checkNamed(r); err != nil {
 		return nil, err
 	}
 	if r.Point != 0 && (r.Cover.whole() || entry.WithinAny("/etc", r.Cover.Paths)) {
@@ -222,9 +235,14 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 	return unread, nil
 }
 
-// checkNamed refuses a path of which a scan would see nothing.
-func (k *Keeper) checkNamed(c *cover) error {
-	if c.scope == nil || c.Exact {
+// checkNamed refuses a path of which a scan would see nothing, or which no trial
+// could revert after its reboot.
+func (k *Keeper) checkNamed(r *record) error {
+	c := &r.Cover
+	if i := slices.IndexFunc(c.Paths, readBeforeRoot); r.Reboot && i >= 0 {
+		return &EarlyBootError{c.Paths[i]}
+	}
+	if c.Exact {
 		return nil
 	}
 	cursor := scan.Cursor(k.Engine.Machine.Root, c.scope)

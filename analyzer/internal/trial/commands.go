@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -44,6 +45,10 @@ func (k *Keeper) commands(r *record) (commands Commands, have bool) {
 }
 
 func (k *Keeper) run(id ID, dir store.Text, command string) Result {
+	return k.runWith(id, dir, command, nil, k.Output)
+}
+
+func (k *Keeper) runWith(id ID, dir store.Text, command string, input io.Reader, output io.Writer) Result {
 	if command == "" {
 		return Result{}
 	}
@@ -54,7 +59,8 @@ func (k *Keeper) run(id ID, dir store.Text, command string) Result {
 		shell.Dir = string(dir)
 	}
 	shell.Env = append(shell.Environ(), idVariable+"="+string(id), "SC_ROOT="+k.Engine.Machine.Root.HostPath("/"))
-	shell.Stdout, shell.Stderr, shell.WaitDelay = k.Output, k.Output, time.Second
+	shell.Stdin, shell.Stdout, shell.Stderr = input, output, k.Output
+	shell.WaitDelay = time.Second
 	// A session of its own outlives a dropped connection, and can be ended whole.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
@@ -68,7 +74,7 @@ func (k *Keeper) run(id ID, dir store.Text, command string) Result {
 }
 
 // aftercare runs the commands that follow an abort.
-func (k *Keeper) aftercare(r *record) {
+func (k *Keeper) aftercare(c *claim, r *record) {
 	commands, have := k.commands(r)
 	result := func(given bool, command store.Text) Result {
 		if given && !have {
@@ -81,8 +87,12 @@ func (k *Keeper) aftercare(r *record) {
 		return r.HasReload && k.underSystemd() && r.Boot == bootID() && !r.Booted && manager.ResetFailedSince(systemd.Now()-time.Since(r.Began))
 	}
 	lift()
-	if r.End.Reload = result(r.HasReload, commands.Reload); r.End.Reload.Failure != "" && lift() {
+	r.End.Reload = result(r.HasReload, commands.Reload)
+	if r.End.Reload.Failure != "" && lift() {
 		r.End.Reload = result(r.HasReload, commands.Reload)
+	}
+	if r.Reloading != nil && k.live() {
+		k.reloadReverted(c, r)
 	}
 	r.End.Verify = result(r.HasVerify, commands.Verify)
 	r.Aftercare = false

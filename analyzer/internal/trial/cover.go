@@ -39,6 +39,23 @@ func (c *cover) compile() (err error) {
 	return err
 }
 
+// followLinks adds what the named links lead to, since that is where an edit lands.
+func (c *cover) followLinks(root *sysroot.Root) {
+	for _, path := range c.Paths {
+		target, err := root.Resolve(path)
+		if err != nil || c.named[target] {
+			continue
+		}
+		info, _ := root.Stat(target) // what cannot be read is not followed
+		inScope := info.Kind == entry.Dir && c.scope.Covers(target, true)
+		if inScope || info.Kind.Regular() {
+			c.Paths = append(c.Paths, target)
+			c.named[target] = true
+		}
+	}
+	slices.Sort(c.Paths)
+}
+
 func setOf(paths []string) map[string]bool {
 	set := make(map[string]bool, len(paths))
 	for _, path := range paths {

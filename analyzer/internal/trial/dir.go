@@ -28,6 +28,7 @@ const Dir = "/.smartconfig-trial"
 const (
 	recordFile  = "record"
 	copyDir     = "copy"
+	runningFile = "running"  // what was in use when the trial was armed
 	watcherFile = "watcher-" // and the id; its watcher holds a lock on it
 )
 

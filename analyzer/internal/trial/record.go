@@ -33,6 +33,8 @@ type record struct {
 	// HasReload and HasVerify are set wherever the commands are.
 	HasReload bool `json:"has_reload,omitempty"`
 	HasVerify bool `json:"has_verify,omitempty"`
+	// Reloading is set if an abort is to find out by itself what to reload.
+	Reloading *reloading `json:"reloading,omitempty"`
 	// Question is a verification that someone without the command wants of the watcher.
 	Question *question `json:"question,omitempty"`
 

@@ -35,15 +35,25 @@ type reversal struct {
 	touched []string
 }
 
-// revert puts back all that it can, and notes the rest in the trial's End. If
-// late, that has been done, and only what had to wait is left.
-func (k *Keeper) revert(c *claim, r *record, late bool) (touched []string) {
+// round says which of an abort's attempts a reversal is.
+type round uint8
+
+const (
+	first round = iota
+	// late is for what had to wait for a mount or for the store, and nothing else.
+	late
+	// again is for what programs wrote as they were stopped.
+	again
+)
+
+// revert puts back all that it can, and notes the rest in the trial's End.
+func (k *Keeper) revert(c *claim, r *record, which round) (touched []string) {
 	own, spare := k.engine(r), k.engineOn(c.copyHome())
 	spare.Recovered = nil
 	_ = spare.Recover(true) // whatever it leaves undone is planned again
-	b, err := openBefore(r, own.Machine, spare.Machine.Home, late)
+	b, err := openBefore(r, own.Machine, spare.Machine.Home, which == late)
 	if err != nil {
-		if !late {
+		if which == first {
 			r.End.Left = []Gap{{Dir, restore.Unreachable, store.Text(err.Error())}}
 		}
 		return nil
@@ -57,7 +67,7 @@ func (k *Keeper) revert(c *claim, r *record, late bool) (touched []string) {
 	if b.history != nil {
 		v.ways = append(v.ways, way{engine: own, inHistory: true, noRecord: true})
 	}
-	if !late {
+	if which == first {
 		r.End.Kept, r.End.Left = nil, nil
 	}
 	v.passes()
@@ -111,23 +121,24 @@ func (v *reversal) oneByOne(whole error) {
 
 // attempt tries each way in turn, and returns the first one's error if none works.
 func (v *reversal) attempt(request scan.Request, only string) (*restore.Outcome, error) {
-	var first error
+	var firstErr error
 	for _, w := range slices.Clone(v.ways) {
 		if !w.inHistory && !w.noRecord && !v.Uncarried {
 			v.Uncarried = true
 			_ = v.claim.save(v.record) // an abort that cannot be noted is still made
 		}
-		options := restore.Options{Force: true, Remount: true, NoRecord: w.noRecord, Message: v.message()}
+		options := restore.Options{Force: true, Remount: true, NoRecord: w.noRecord, Message: v.message(), Vet: v.noteReverting}
 		outcome, err := w.engine.Run(v.selector(w, request, only), options)
 		if outcome != nil {
 			v.count(w, outcome)
 			return outcome, nil
 		}
-		if first = cmp.Or(first, err); errors.Is(err, store.ErrBusy) { // it is not waited for twice
+		firstErr = cmp.Or(firstErr, err)
+		if errors.Is(err, store.ErrBusy) { // it is not waited for twice
 			v.ways = slices.DeleteFunc(v.ways, func(other way) bool { return other == w })
 		}
 	}
-	return nil, first
+	return nil, firstErr
 }
 
 func (v *reversal) selector(w way, request scan.Request, only string) restore.Selector {

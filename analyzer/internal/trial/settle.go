@@ -101,15 +101,16 @@ func (k *Keeper) causeToAbort(r *record) Cause {
 func (k *Keeper) finish(c *claim, r *record) error {
 	if r.State == Aborting {
 		c.makeWritable()
-		touched := k.revert(c, r, false)
-		r.State, r.Aftercare = Aborted, r.HasReload || r.HasVerify
+		touched := k.revert(c, r, first)
+		r.State = Aborted
+		r.Aftercare = k.owesReload(r) || r.HasReload || r.HasVerify
 		if k.callsForReboot(r, touched) {
 			r.RebootFrom, r.End.Rebooted = bootID(), true
 		}
 		// Without the record no reboot is made, since nothing would stop the next.
 		if err := c.save(r); err != nil {
 			r.End.Rebooted = false
-			k.aftercare(r)
+			k.aftercare(c, r)
 			r.End.Left = append(r.End.Left, Gap{Dir, Failed, store.Text(err.Error())})
 			return nil //nolint:nilerr // the files are back, and the End tells of this
 		}
@@ -143,7 +144,7 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 	early := (r.Aftercare || len(r.Away) > 0) && k.betweenBoots(r)
 	carried := r.Uncarried && k.carryNow(c, r)
 	if carried || len(r.Away) > 0 {
-		k.revert(c, r, true)
+		k.revert(c, r, late)
 		if !early {
 			for _, point := range r.Away {
 				r.End.Left = append(r.End.Left, Gap{Path: store.Text(point), Reason: restore.NotMounted})
@@ -161,7 +162,7 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 		if passing := !k.unattended && (!have || r.End.By == ""); early || passing && watched(c.machine, r.ID) {
 			return false, nil
 		}
-		k.aftercare(r)
+		k.aftercare(c, r)
 		if err := c.save(r); err != nil {
 			return false, err
 		}

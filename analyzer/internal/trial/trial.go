@@ -22,14 +22,18 @@
 // A trial acts only on the machine that it names. Its commands are stored only
 // on the running machine, and only there is a stored one run. Under another root
 // they stay in the memory of the process that armed it and of its watcher.
+// Without a reload command, a trial on the running machine notes what uses its
+// paths, and an abort brings that back in line with them.
 package trial
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"smartconfig/analyzer/internal/reload"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -66,7 +70,7 @@ const (
 	Unbootable    Cause = "changed the early boot"
 )
 
-// Trial is what history keeps of one. It has no commands, which may hold secrets.
+// Trial is what history keeps of one. It has none of the user's commands, which may hold secrets.
 type Trial struct {
 	ID ID `json:"id"`
 	// Kind and Note are its caller's, such as "seed" and where that came from.
@@ -84,6 +88,8 @@ type Trial struct {
 	// Reboot lets it span one reboot, and Booted says that it has.
 	Reboot bool `json:"reboot,omitempty"`
 	Booted bool `json:"booted,omitempty"`
+	// Reloads names what an abort reloads by itself, if it puts back its files.
+	Reloads []string `json:"reloads,omitempty"`
 
 	State State `json:"state"`
 	End   End   `json:"end,omitzero"`
@@ -102,17 +108,20 @@ type End struct {
 	// Kept were left changed on purpose, and Left for want of a way.
 	Kept []Gap `json:"kept,omitempty"`
 	Left []Gap `json:"left,omitempty"`
-	// Effects are commands that would make the files that came back take effect.
-	Effects []string `json:"effects,omitempty"`
-	Reload  Result   `json:"reload,omitzero"`
-	Verify  Result   `json:"verify,omitzero"`
+	// Ran are the commands that were run to make the files that came back take
+	// effect, and Effects those that are still needed for that.
+	Ran     []reload.Done `json:"ran,omitempty"`
+	Effects []string      `json:"effects,omitempty"`
+	Reload  Result        `json:"reload,omitzero"`
+	Verify  Result        `json:"verify,omitzero"`
 	// Rebooted says that the machine was restarted, to be rid of what it had read.
 	Rebooted bool `json:"rebooted,omitempty"`
 }
 
 // Troubled reports whether an abort left something for a person to do.
 func (e *End) Troubled() bool {
-	return len(e.Left) > 0 || e.Reload.Failure != "" || e.Verify.Failure != ""
+	failed := slices.ContainsFunc(e.Ran, func(done reload.Done) bool { return done.Failure != "" })
+	return failed || len(e.Left) > 0 || e.Reload.Failure != "" || e.Verify.Failure != ""
 }
 
 // Gap is a path that an abort cannot put back, or did not.

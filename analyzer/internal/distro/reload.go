@@ -1,0 +1,152 @@
+package distro
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
+)
+
+// Method is how a running machine is brought in line with some files.
+type Method uint8
+
+// The methods.
+const (
+	// ReloadUnits reloads the units, or runs Command in place of that.
+	ReloadUnits Method = iota
+	// RestartUnits is for units whose reload leaves some settings as they are.
+	RestartUnits
+	// ReloadManager has systemd read its own files again.
+	ReloadManager
+	// Rebuild runs a program that makes other files out of these.
+	Rebuild
+	// SetKernel sets kernel settings. Loading the files would not be enough,
+	// since a setting keeps its value when its line is taken away.
+	SetKernel
+	// LoadRules loads packet filter rules. Loading the files would not be enough,
+	// since they need not begin by flushing the rules that are there.
+	LoadRules
+	// Reconnect activates NetworkManager's connections again.
+	Reconnect
+	// Retunnel takes down and brings up the WireGuard tunnel that each file names.
+	Retunnel
+)
+
+// Reload says what makes a change to some files take effect.
+type Reload struct {
+	// Paths are trees, or patterns of file names.
+	Paths []string
+	// Advice is for a person to run. The first command whose program is installed
+	// applies, or else the first.
+	Advice []string
+	Method Method
+	// Units are patterns for the units that use the files.
+	Units []string
+	// Command is for the shell, and is run only while one of Units is in use.
+	Command string
+	// Program, if set, has to be installed for the files to have any effect.
+	Program string
+	// Makes are patterns for the files that Rebuild writes.
+	Makes []string
+	// Firewall marks units that can shut people out just by being started.
+	Firewall bool
+}
+
+// AtBoot reports whether a reboot, too, makes the files take effect.
+func (r *Reload) AtBoot() bool { return r.Method != Rebuild }
+
+// Concerns reports whether a path is one of the reload's files.
+func (r *Reload) Concerns(file string) bool {
+	return entry.WithinAny(file, r.Paths) || matchesAny(r.Paths, file)
+}
+
+// Overlaps reports whether any of the reload's files can be in a tree.
+func (r *Reload) Overlaps(tree string) bool {
+	return r.Concerns(tree) || slices.ContainsFunc(r.Paths, func(own string) bool { return entry.Within(own, tree) })
+}
+
+// Serves reports whether a unit uses the reload's files.
+func (r *Reload) Serves(unit string) bool { return matchesAny(r.Units, unit) }
+
+// Writes reports whether a file is made from the reload's files.
+func (r *Reload) Writes(file string) bool { return matchesAny(r.Makes, file) }
+
+// Advise returns the command for a person to run on the machine at root, or "".
+func (r *Reload) Advise(root *sysroot.Root) string {
+	if len(r.Advice) == 0 {
+		return ""
+	}
+	if r.Serves("ssh.service") {
+		return adviseSSH(root, r.Advice[0])
+	}
+	for _, command := range r.Advice {
+		program, _, _ := strings.Cut(command, " ")
+		if HasProgram(root, program) {
+			return command
+		}
+	}
+	return r.Advice[0]
+}
+
+func adviseSSH(root *sysroot.Root, usual string) string {
+	switch {
+	case exists(root, "/etc/systemd/system/sockets.target.wants/ssh.socket"):
+		// On Ubuntu, a generator gives the socket the port that sshd_config names.
+		return "systemctl daemon-reload && systemctl stop ssh && systemctl restart ssh.socket"
+	case exists(root, "/lib/systemd/system/ssh.service"):
+		// On Debian, sshd is an alias only while the service is enabled.
+		return "systemctl reload-or-restart ssh"
+	}
+	return usual
+}
+
+// HasProgram reports whether a program is installed on the machine at root.
+func HasProgram(root *sysroot.Root, program string) bool {
+	return slices.ContainsFunc([]string{"/usr/sbin/", "/usr/bin/", "/sbin/"}, func(dir string) bool { return exists(root, dir+program) })
+}
+
+func exists(root *sysroot.Root, file string) bool {
+	info, err := root.Stat(file)
+	return err == nil && info.Exists()
+}
+
+// localUnits holds the units that an administrator writes, amends, masks or enables.
+const localUnits = "/etc/systemd/system/"
+
+// UnitOf returns the unit or template that a path defines, amends, masks or
+// enables, or "". It also reports whether the path is a link that enables it.
+func UnitOf(file string) (unit string, enables bool) {
+	rest, isLocal := strings.CutPrefix(file, localUnits)
+	if !isLocal {
+		return "", false
+	}
+	first, second, _ := strings.Cut(rest, "/")
+	switch path.Ext(first) {
+	case ".wants", ".requires", ".upholds":
+		return second, true
+	}
+	return strings.TrimSuffix(first, ".d"), false
+}
+
+// ServiceOf returns the service that a path would configure by convention, or "":
+// NAME.service for /etc/NAME, /etc/NAME.conf, /etc/NAME.d, /etc/default/NAME and
+// /etc/sysconfig/NAME. It is a guess, for the programs that Reloads does not list.
+func ServiceOf(file string) string {
+	rest, inEtc := strings.CutPrefix(file, "/etc/")
+	if !inEtc {
+		return ""
+	}
+	name, below, _ := strings.Cut(rest, "/")
+	if name == "default" || name == "sysconfig" {
+		name = below
+	}
+	service := strings.TrimSuffix(strings.TrimSuffix(name, ".d"), ".conf") + ".service"
+	for i := range Reloads {
+		if Reloads[i].Serves(service) {
+			return ""
+		}
+	}
+	return service
+}

@@ -1,0 +1,138 @@
+package distro
+
+// Reloads is in the order in which to act: what others build on, then the way
+// into the machine, then its services.
+var Reloads = []Reload{
+	{
+		Paths:  []string{"/etc/ld.so.conf", "/etc/ld.so.conf.d"},
+		Advice: []string{"ldconfig"},
+		Method: Rebuild, Makes: []string{"/etc/ld.so.cache"},
+	},
+	{
+		Paths:  []string{"/etc/systemd/system", "/etc/systemd/system.conf", "/etc/systemd/system.conf.d", "/etc/fstab", "/etc/crypttab"},
+		Advice: []string{"systemctl daemon-reload"},
+		Method: ReloadManager,
+	},
+	{
+		Paths:  []string{"/etc/crypttab", "/etc/initramfs-tools", "/etc/modprobe.d", "/etc/mdadm", "/etc/dracut.conf", "/etc/dracut.conf.d", "/etc/mkinitcpio.conf"},
+		Advice: []string{"update-initramfs -u", "dracut -f", "mkinitcpio -P"},
+		Method: Rebuild, Makes: []string{"/boot/initr*"},
+	},
+	{
+		Paths:  []string{"/etc/default/grub", "/etc/default/grub.d", "/etc/grub.d"},
+		Advice: []string{"update-grub", "grub2-mkconfig -o /boot/grub2/grub.cfg", "grub-mkconfig -o /boot/grub/grub.cfg"},
+		Method: Rebuild, Makes: []string{"/boot/grub*/grub.cfg"},
+	},
+	{
+		Paths:  []string{"/etc/sysctl.conf", "/etc/sysctl.d", "/etc/ufw/sysctl.conf"},
+		Advice: []string{"sysctl --system"},
+		Method: SetKernel,
+	},
+	{
+		Paths:  []string{"/etc/udev/rules.d"},
+		Advice: []string{"udevadm control --reload"},
+		Units:  []string{"systemd-udevd.service"}, Command: "udevadm control --reload",
+	},
+	{
+		Paths:  []string{"/etc/apparmor.d"},
+		Advice: []string{"systemctl reload apparmor"},
+		Units:  []string{"apparmor.service"},
+	},
+
+	// Firewalls.
+	{
+		Paths:  []string{"/etc/firewalld"},
+		Advice: []string{"firewall-cmd --reload"},
+		Units:  []string{"firewalld.service"}, Command: "firewall-cmd --reload", Firewall: true,
+	},
+	{
+		Paths:  []string{"/etc/nftables.conf", "/etc/nftables", "/etc/nftables.d", "/etc/*.nft", "/etc/sysconfig/nftables.conf"},
+		Advice: []string{"systemctl reload nftables"},
+		Method: LoadRules, Units: []string{"nftables.service"}, Firewall: true,
+	},
+	{
+		Paths:  []string{"/etc/ufw", "/etc/default/ufw"},
+		Advice: []string{"ufw reload"},
+		Method: LoadRules, Units: []string{"ufw.service"}, Firewall: true,
+		// The unit is active even while ufw is disabled, and "ufw reload" then leaves the rules loaded.
+		Command: "if grep -qi '^ENABLED=.*yes' /etc/ufw/ufw.conf; then ufw --force enable && ufw reload; else ufw disable; fi",
+	},
+	{
+		Paths:  []string{"/etc/iptables", "/etc/sysconfig/iptables", "/etc/sysconfig/ip6tables"},
+		Advice: []string{"systemctl restart iptables"},
+		Method: LoadRules, Units: []string{"netfilter-persistent.service", "iptables.service", "ip6tables.service"}, Firewall: true,
+	},
+
+	// The network.
+	{
+		Paths:  []string{"/etc/netplan"},
+		Advice: []string{"netplan apply"},
+		Units:  []string{"systemd-networkd.service", "NetworkManager.service"}, Command: "netplan apply", Program: "netplan",
+	},
+	{
+		Paths:  []string{"/etc/systemd/network", "/etc/systemd/networkd.conf", "/etc/systemd/networkd.conf.d"},
+		Advice: []string{"networkctl reload"},
+		// networkctl has had "reload" only since systemd 244.
+		Units: []string{"systemd-networkd.service"}, Command: "networkctl reload || systemctl restart systemd-networkd",
+	},
+	{
+		Paths: []string{"/etc/NetworkManager/NetworkManager.conf", "/etc/NetworkManager/conf.d"},
+		Units: []string{"NetworkManager.service"},
+	},
+	{
+		Paths:  []string{"/etc/NetworkManager/system-connections", "/etc/sysconfig/network-scripts"},
+		Advice: []string{"nmcli connection reload"},
+		Method: Reconnect, Units: []string{"NetworkManager.service"}, Command: "nmcli connection reload",
+	},
+	{
+		Paths:  []string{"/etc/network/interfaces", "/etc/network/interfaces.d", "/etc/default/networking"},
+		Advice: []string{"systemctl restart networking"},
+		Method: RestartUnits, Units: []string{"networking.service"},
+	},
+	{Paths: []string{"/etc/sysconfig/network-scripts"}, Method: RestartUnits, Units: []string{"network.service"}},
+	{Paths: []string{"/etc/sysconfig/network"}, Units: []string{"wicked.service"}},
+	{Paths: []string{"/etc/wireguard/*.conf"}, Method: Retunnel},
+	{Paths: []string{"/etc/systemd/resolved.conf", "/etc/systemd/resolved.conf.d"}, Units: []string{"systemd-resolved.service"}},
+
+	// Logins.
+	{
+		Paths:  []string{"/etc/ssh/sshd_config", "/etc/ssh/sshd_config.d"},
+		Advice: []string{"systemctl reload-or-restart sshd"},
+		Units:  sshUnits,
+	},
+	{Paths: []string{"/etc/ssh/ssh_host_*", "/etc/default/ssh", "/etc/sysconfig/sshd", "/etc/crypto-policies"}, Units: sshUnits},
+	{Paths: []string{"/etc/systemd/logind.conf", "/etc/systemd/logind.conf.d"}, Units: []string{"systemd-logind.service"}},
+
+	// Services. One whose unit is named after its files needs no row: see ServiceOf.
+	{
+		Paths:  []string{"/etc/nginx", "/etc/default/nginx"},
+		Advice: []string{"systemctl reload nginx"},
+		Units:  []string{"nginx.service"},
+	},
+	{Paths: []string{"/etc/postfix"}, Units: []string{"postfix.service", "postfix@*.service"}},
+	{Paths: []string{"/etc/postgresql"}, Units: []string{"postgresql.service", "postgresql@*.service"}},
+	{Paths: []string{"/etc/mysql", "/etc/my.cnf", "/etc/my.cnf.d"}, Units: []string{"mysql.service", "mysqld.service", "mariadb.service"}},
+	{Paths: []string{"/etc/redis"}, Units: []string{"redis.service", "redis-server.service"}},
+	{Paths: []string{"/etc/php", "/etc/php.ini", "/etc/php-fpm.conf", "/etc/php-fpm.d"}, Units: []string{"php*-fpm.service"}},
+	{Paths: []string{"/etc/bind", "/etc/named", "/etc/named.conf", "/etc/default/named"}, Units: []string{"named.service", "bind9.service"}},
+	{Paths: []string{"/etc/samba"}, Units: []string{"smbd.service", "smb.service", "nmbd.service", "winbind.service"}},
+	{Paths: []string{"/etc/openvpn"}, Units: []string{"openvpn@*.service", "openvpn-server@*.service", "openvpn-client@*.service"}},
+	{Paths: []string{"/etc/chrony", "/etc/chrony.conf"}, Units: []string{"chrony.service", "chronyd.service"}},
+	{Paths: []string{"/etc/exports", "/etc/exports.d"}, Units: []string{"nfs-server.service"}},
+	{Paths: []string{"/etc/systemd/journald.conf", "/etc/systemd/journald.conf.d"}, Units: []string{"systemd-journald.service"}},
+	{Paths: []string{"/etc/systemd/timesyncd.conf", "/etc/systemd/timesyncd.conf.d"}, Units: []string{"systemd-timesyncd.service"}},
+
+	// Files that are made from others.
+	{
+		Paths:  []string{"/etc/ca-certificates.conf"},
+		Advice: []string{"update-ca-certificates"},
+		Method: Rebuild, Makes: []string{"/etc/ssl/certs/ca-certificates.crt"},
+	},
+	{
+		Paths:  []string{"/etc/locale.gen"},
+		Advice: []string{"locale-gen"},
+		Method: Rebuild, Makes: []string{"/usr/lib/locale/locale-archive"},
+	},
+}
+
+var sshUnits = []string{"ssh.socket", "sshd.socket", "ssh.service", "sshd.service"}

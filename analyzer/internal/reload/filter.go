@@ -1,0 +1,146 @@
+package reload
+
+import (
+	"errors"
+	"maps"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"smartconfig/analyzer/internal/distro"
+	"smartconfig/analyzer/internal/systemd"
+)
+
+// Filter is the kernel's packet filter. Each table is kept in the language of the
+// program that can load it again: nft cannot load all the rules that iptables makes.
+type Filter struct {
+	// Native has nft's tables by family and name, such as "inet filter".
+	Native tables `json:"native,omitempty"`
+	IPv4   tables `json:"ipv4,omitempty"`
+	IPv6   tables `json:"ipv6,omitempty"`
+}
+
+// tables has the text of each table, without counters.
+type tables map[string]string
+
+// readFilter returns nil if an installed program cannot list its rules.
+func readFilter(ask func(program string, args ...string) (string, error)) *Filter {
+	readable := true
+	list := func(program string, args ...string) string {
+		text, err := ask(program, args...)
+		if err != nil && !errors.Is(err, exec.ErrNotFound) {
+			readable = false
+		}
+		return text
+	}
+	filter := &Filter{Native: parseRuleset(list("nft", "--stateless", "list", "ruleset")), IPv4: parseSaved(list("iptables-save"))}
+	// This one fails on a machine that has IPv6 turned off.
+	saved, _ := ask("ip6tables-save")
+	filter.IPv6 = parseSaved(saved)
+	if !readable {
+		return nil
+	}
+	// Unless iptables is the legacy one, nft lists its tables too.
+	if version, _ := ask("iptables", "--version"); strings.Contains(version, "nf_tables") {
+		for name := range filter.IPv4 {
+			delete(filter.Native, "ip "+name)
+		}
+		for name := range filter.IPv6 {
+			delete(filter.Native, "ip6 "+name)
+		}
+	}
+	return filter
+}
+
+var (
+	nativeTable = regexp.MustCompile(`(?ms)^table ([^{\n]+) \{.*?^\}\n`)
+	ownedTable  = regexp.MustCompile(`(?m)^\tflags .*\bowner\b`)
+	savedTable  = regexp.MustCompile(`(?ms)^\*(\S+)\n.*?^COMMIT\n`)
+	// incompatible finds iptables's note that only nft can list all of a table.
+	incompatible = regexp.MustCompile("(?m)^# Table `(\\S+)' ")
+	chainCounter = regexp.MustCompile(`(?m)^(:\S+ \S+) \[\d+:\d+\]$`)
+	builtinChain = regexp.MustCompile(`(?m)^(:\S+) (?:ACCEPT|DROP) `)
+)
+
+// parseRuleset leaves out the tables that only the process which owns them may change.
+func parseRuleset(text string) tables {
+	found := tables{}
+	for _, match := range nativeTable.FindAllStringSubmatch(text, -1) {
+		if !ownedTable.MatchString(match[0]) {
+			found[match[1]] = match[0]
+		}
+	}
+	return found
+}
+
+func parseSaved(text string) tables {
+	found := tables{}
+	for _, match := range savedTable.FindAllStringSubmatch(text, -1) {
+		found[match[1]] = chainCounter.ReplaceAllString(match[0], "$1 [0:0]")
+	}
+	for _, match := range incompatible.FindAllStringSubmatch(text, -1) {
+		delete(found, match[1])
+	}
+	return found
+}
+
+// differing returns the names of the tables that are not the same in both.
+func differing(then, now tables) []string {
+	names := slices.Concat(slices.Collect(maps.Keys(then)), slices.Collect(maps.Keys(now)))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return then[name] == now[name] })
+}
+
+// nativeScript replaces the tables that differ. nft applies it as one
+// transaction, so no packet meets half of it.
+func nativeScript(then, now tables) string {
+	var script strings.Builder
+	for _, name := range differing(then, now) {
+		// Adding a table first lets the deletion succeed whether or not it was there.
+		script.WriteString("add table " + name + "\ndelete table " + name + "\n" + then[name])
+	}
+	return script.String()
+}
+
+// savedScript replaces the tables that differ. iptables cannot delete one, so a
+// new table is emptied and made to accept everything.
+func savedScript(then, now tables) string {
+	var script strings.Builder
+	for _, name := range differing(then, now) {
+		if text, existed := then[name]; existed {
+			script.WriteString(text)
+			continue
+		}
+		script.WriteString("*" + name + "\n")
+		for _, chain := range builtinChain.FindAllStringSubmatch(now[name], -1) {
+			script.WriteString(chain[1] + " ACCEPT [0:0]\n")
+		}
+		script.WriteString("COMMIT\n")
+	}
+	return script.String()
+}
+
+// loadRules puts the packet filter back as it was, however its rules were loaded.
+// Should that fail, the units that were in use load their files.
+func (p *planner) loadRules(r *distro.Reload) {
+	var restarts []step
+	for _, unit := range p.unitsOf(r) {
+		if !p.now.units[unit].Up() {
+			p.restart(unit)
+		}
+		p.fresh[unit] = true
+		restarts = append(restarts, step{verb: systemd.Restart, unit: unit})
+	}
+	then, now := p.before.Filter, p.now.Filter
+	for _, load := range []step{
+		{command: "nft -f /dev/stdin", input: nativeScript(then.Native, now.Native)},
+		{command: "iptables-restore", input: savedScript(then.IPv4, now.IPv4)},
+		{command: "ip6tables-restore", input: savedScript(then.IPv6, now.IPv6)},
+	} {
+		if load.input != "" {
+			load.otherwise = restarts
+			p.add(load)
+		}
+	}
+}

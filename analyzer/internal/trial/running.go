@@ -1,0 +1,121 @@
+package trial
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"smartconfig/analyzer/internal/reload"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/durable"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// reloading is what an abort needs to make the files that it put back take
+// effect. Only a trial that was armed on the running machine has it.
+type reloading struct {
+	// Paths and Keys are noted before any file goes back. Otherwise, whoever
+	// finishes an abort that was killed would not know what had changed.
+	Paths store.Paths `json:"paths,omitempty"`
+	Keys  []string    `json:"keys,omitempty"`
+	// ReadIn is the boot whose programs may have read the abandoned files.
+	ReadIn string `json:"read_in,omitempty"`
+}
+
+func (k *Keeper) host(r *record) *reload.Host {
+	shell := func(command string, input io.Reader) string {
+		return k.runWith(r.ID, "/", command, input, nil).Failure
+	}
+	return &reload.Host{Root: k.Engine.Machine.Root, Systemd: manager, Shell: shell}
+}
+
+// noteRunning keeps in Dir what now uses the covered paths, and names that in the trial.
+func (k *Keeper) noteRunning(c *claim, r *record, v *store.View, existed []entry.Entry) error {
+	paths := make([]string, len(existed))
+	for i := range existed {
+		paths[i] = existed[i].Path
+	}
+	head, err := r.changesSoFar(v, setOf(paths))
+	if err != nil {
+		return fmt.Errorf("find what has changed already: %w", err)
+	}
+	before := reload.Note(k.host(r), r.Cover.trees(), head)
+	r.Reloads = before.Subjects(append(paths, r.Cover.Paths...))
+	text, err := json.Marshal(before)
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(hostPath(c.machine, runningFile), hostPath(c.machine, runningFile+".new"), text)
+}
+
+// changesSoFar describes the edits that a trial from an earlier point covers.
+func (r *record) changesSoFar(v *store.View, existed map[string]bool) (head reload.Head, err error) {
+	if r.Point == v.Last() {
+		return head, nil
+	}
+	// If the point's entry has been pruned, the edits may be of any age.
+	point, _ := v.Entry(r.Point)
+	head.Began = point.Time
+	err = r.eachChange(v, func(path string) {
+		head.Changed = append(head.Changed, path)
+		if !existed[path] {
+			head.Created = append(head.Created, path)
+		}
+	})
+	return head, err
+}
+
+// noteReverting is shown each plan before it is carried out. It never refuses one.
+func (v *reversal) noteReverting(plan *restore.Plan) error {
+	noted := v.Reloading
+	if noted == nil {
+		return nil
+	}
+	known := setOf(noted.Paths)
+	fresh := slices.DeleteFunc(plan.Paths(), func(path string) bool { return known[path] })
+	if len(fresh) > 0 {
+		noted.Paths = append(noted.Paths, fresh...)
+		noted.Keys = append(noted.Keys, reload.KernelKeys(v.claim.machine.Root, fresh)...)
+		_ = v.claim.save(v.record) // an abort that cannot be noted is still made
+	}
+	return nil
+}
+
+// owesReload notes whether running programs may have read the abandoned files,
+// and reports whether this process is in a position to see to them.
+func (k *Keeper) owesReload(r *record) bool {
+	if r.Reloading == nil || !k.live() {
+		return false
+	}
+	beforeServices := k.unattended && r.Boot != bootID() && k.betweenBoots(r)
+	if !beforeServices {
+		r.Reloading.ReadIn = bootID()
+	}
+	return true
+}
+
+// reloadReverted brings the running machine back in line with its files.
+func (k *Keeper) reloadReverted(c *claim, r *record) {
+	var before reload.Before
+	text, err := os.ReadFile(hostPath(c.machine, runningFile))
+	if err == nil {
+		err = json.Unmarshal(text, &before)
+	}
+	if err != nil {
+		r.End.Reload = Result{Failure: "the note of what was running cannot be read: " + err.Error()}
+		return
+	}
+	done, owed := before.Return(k.host(r), reload.Change{
+		Paths: r.Reloading.Paths, Keys: r.Reloading.Keys,
+		Unread: r.Reloading.ReadIn != bootID(), OtherBoot: r.Booted || r.Boot != bootID(),
+		AfterStops: func() {
+			counted := r.End.Paths
+			k.revert(c, r, again)
+			r.End.Paths = counted
+		},
+	})
+	r.End.Ran, r.End.Effects = done, owed
+}
