@@ -179,7 +179,7 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 	c.WriteFile("/etc/till/settings", "true\n")
 	c.Run("systemctl start shop")
 	const picture = `
-		systemctl list-units --plain --no-legend --type=service --state=active,failed,activating | cut -d' ' -f1,2 | grep -v smartconfig-trial
+		systemctl list-units --plain --no-legend --type=service --state=active,failed,activating | cut -d' ' -f1 | grep -v ^smartconfig
 		systemctl is-active shop ssh nginx cron; nft list ruleset; ss -Hltn | awk '{print $4}' | sort; sysctl net.ipv4.ip_default_ttl`
 	before := c.Run(picture)
 

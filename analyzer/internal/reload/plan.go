@@ -22,8 +22,9 @@ type planner struct {
 	// guessed the services that are named after other files that were.
 	rewritten, guessed map[string]bool
 
-	steps []step
-	owed  []string
+	steps   []step
+	owed    []string
+	stopped []string
 	// fresh are the units that a step already has read their files again.
 	fresh map[string]bool
 }
@@ -88,6 +89,7 @@ func (p *planner) stops() []step {
 			isNew := !p.before.inUse(unit) && p.now.units[unit].State != systemd.Inactive
 			if isNew && p.isUnwanted(unit) {
 				p.do(systemd.Stop, unit)
+				p.stopped = append(p.stopped, unit)
 			}
 		}
 	}
@@ -154,7 +156,7 @@ func (p *planner) apply(r *distro.Reload) {
 		p.do(systemd.DaemonReload, "")
 	case len(p.unitsOf(r)) > 0:
 		p.refreshUnits(r)
-	case r.Method == distro.LoadRules:
+	case r.Method == distro.LoadRules && !slices.ContainsFunc(p.stopped, r.Serves):
 		p.owe(r) // the rules may have been loaded by hand
 	}
 }
