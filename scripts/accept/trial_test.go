@@ -180,7 +180,8 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 	c.Run("systemctl start shop")
 	const picture = `
 		systemctl list-units --plain --no-legend --type=service --state=active,failed,activating | cut -d' ' -f1 | grep -v ^smartconfig
-		systemctl is-active shop ssh nginx cron; nft list ruleset; ss -Hltn | awk '{print $4}' | sort; sysctl net.ipv4.ip_default_ttl`
+		systemctl is-active shop ssh nginx cron; nft list ruleset; ss -Hltn | awk '{print $4}' | sort; sysctl net.ipv4.ip_default_ttl
+		ssh-keyscan 127.0.0.1 2>/dev/null | sort`
 	before := c.Run(picture)
 
 	for name, script := range map[string]string{
@@ -193,6 +194,7 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 		"an unknown service dies":      "sc try /etc/till; echo exit 1 >/etc/till/settings; systemctl restart shop; timeout 60 sh -c 'until systemctl is-failed shop; do sleep 0.1; done'",
 		"nginx is restarted elsewhere": "sc try /etc/nginx; sed -i 's/80 default/81 default/' /etc/nginx/sites-available/default; systemctl restart nginx",
 		"sshd died before the trial":   "sc tag --force ssh; echo Prot 22 >>/etc/ssh/sshd_config; systemctl restart ssh || sc try --from ssh /etc/ssh",
+		"the host keys are deleted":    "sc try; rm -rf /etc/ssh; systemctl restart ssh || :",
 		"a firewall came before it":    "sc tag --force nft; " + dropSSH + "; systemctl enable --now nftables; sc try --from nft",
 	} {
 		t.Logf("%s:\n%s", name, c.Run(script+"; sc abort"))

@@ -82,7 +82,7 @@ func (d *Dir) read(name string, info Info, limit int64, reading *entry.Reading) 
 	}
 	if errors.Is(err, unix.EACCES) || errors.Is(err, unix.EPERM) || errors.Is(err, unix.EIO) {
 		if info.Kind == entry.File {
-			withhold(reading, entry.Unreadable, info.Stamp.Size, stampHash(info.Stamp))
+			withhold(reading, entry.Unreadable, info.Stamp.Size, StampHash(info.Stamp))
 		}
 		return d.readUnopened(name, reading)
 	}
@@ -109,7 +109,7 @@ func (i Info) metadata() entry.Metadata {
 func readContent(fd int, stamp entry.Stamp, limit int64, reading *entry.Reading) error {
 	switch {
 	case stamp.Size > hashedMultiple*limit:
-		withhold(reading, entry.Oversized, stamp.Size, stampHash(stamp))
+		withhold(reading, entry.Oversized, stamp.Size, StampHash(stamp))
 	case stamp.Size > limit:
 		hash, err := hashStream(fd, stamp.Size)
 		if err != nil {
@@ -130,8 +130,8 @@ func withhold(reading *entry.Reading, reason entry.Reason, size int64, hash entr
 	reading.Kind, reading.Withheld, reading.Size, reading.Hash = entry.Fingerprint, reason, size, hash
 }
 
-// stampHash stands in for the hash of content that was not read.
-func stampHash(stamp entry.Stamp) entry.Hash {
+// StampHash stands in for the hash of content that was not read.
+func StampHash(stamp entry.Stamp) entry.Hash {
 	return entry.Sum(fmt.Appendf(nil, "unread: size %d, modified %d", stamp.Size, stamp.Modified))
 }
 

@@ -75,7 +75,8 @@ func (r *report) abortedLines(end trial.End) (lines []line) {
 		}
 		lines = append(lines, line{label: "  left   ", labelShade: red, text: printable.Line(left.Error())})
 	}
-	for _, text := range describeRan(end.Ran) {
+	displaced := r.displacedLines(asDisplaced(end.Displaced[:min(most, len(end.Displaced))]))
+	for _, text := range append(displaced, describeRan(end.Ran)...) {
 		lines = append(lines, line{label: noLabel, text: text})
 	}
 	for _, command := range []struct {

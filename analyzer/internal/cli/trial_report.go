@@ -30,25 +30,26 @@ type trialStatusJSON struct {
 	// Unrevertable is known only when it is armed.
 	Unrevertable []stepJSON `json:"unrevertable,omitempty"`
 
-	Ended    string        `json:"ended,omitempty"`
-	EndedBy  string        `json:"ended_by,omitempty"`
-	Cause    trial.Cause   `json:"cause,omitempty"`
-	Changed  int           `json:"changed,omitempty"`
-	Sets     []string      `json:"sets,omitempty"`
-	Kept     []stepJSON    `json:"kept,omitempty"`
-	Left     []stepJSON    `json:"left,omitempty"`
-	Ran      []reload.Done `json:"ran,omitempty"`
-	Effects  []string      `json:"effects,omitempty"`
-	Reload   trial.Result  `json:"reload,omitzero"`
-	Verify   trial.Result  `json:"verify,omitzero"`
-	Rebooted bool          `json:"rebooted,omitempty"`
+	Ended     string        `json:"ended,omitempty"`
+	EndedBy   string        `json:"ended_by,omitempty"`
+	Cause     trial.Cause   `json:"cause,omitempty"`
+	Changed   int           `json:"changed,omitempty"`
+	Sets      []string      `json:"sets,omitempty"`
+	Kept      []stepJSON    `json:"kept,omitempty"`
+	Left      []stepJSON    `json:"left,omitempty"`
+	Displaced []stepJSON    `json:"displaced,omitempty"`
+	Ran       []reload.Done `json:"ran,omitempty"`
+	Effects   []string      `json:"effects,omitempty"`
+	Reload    trial.Result  `json:"reload,omitzero"`
+	Verify    trial.Result  `json:"verify,omitzero"`
+	Rebooted  bool          `json:"rebooted,omitempty"`
 }
 
 func newTrialJSON(t trial.Trial) trialStatusJSON {
 	j := trialStatusJSON{
 		ID: t.ID, State: t.State, Kind: t.Kind, Message: string(t.Note), Paths: t.Paths, Point: t.Point, By: string(t.By), Began: jsonTime(t.Began), Reboot: t.Reboot,
 		EndedBy: string(t.End.By), Cause: t.End.Cause, Changed: t.End.Paths, Kept: newGapsJSON("kept", t.End.Kept), Left: newGapsJSON("left", t.End.Left),
-		Reloads: t.Reloads, Ran: t.End.Ran, Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
+		Displaced: newGapsJSON("displaced", t.End.Displaced), Reloads: t.Reloads, Ran: t.End.Ran, Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
 	}
 	if !t.Deadline.IsZero() {
 		j.Deadline = jsonTime(t.Deadline)
@@ -75,6 +76,13 @@ func asLeftovers(gaps []trial.Gap) []restore.Leftover {
 		leftovers[i] = restore.Leftover{Path: string(gap.Path), Reason: gap.Reason, Detail: string(gap.Detail)}
 	}
 	return leftovers
+}
+
+func asDisplaced(gaps []trial.Gap) (displaced []restore.Displaced) {
+	for _, gap := range gaps {
+		displaced = append(displaced, restore.Displaced{Path: string(gap.Path), To: string(gap.Detail)})
+	}
+	return displaced
 }
 
 func (s *session) printArmed(t trial.Trial, gaps []trial.Gap) {
@@ -107,7 +115,7 @@ func (s *session) printReloads(t trial.Trial, command string, none bool) {
 	case none:
 		s.out.line("an abort puts files back, and restarts nothing")
 	case len(t.Reloads) == 0:
-		s.out.say("nothing that runs is known to use that; an abort restarts what has died")
+		s.out.say("an abort reloads nothing, as nothing that runs is known to use those files")
 	default:
 		s.out.say("an abort reloads, if their files changed: %s", printable.Line(strings.Join(t.Reloads, ", ")))
 	}
@@ -169,11 +177,13 @@ func (s *session) printEnded(t trial.Trial) {
 
 func (s *session) endedLines(t trial.Trial) []string {
 	if t.State == trial.Committed {
-		return []string{fmt.Sprintf("committed trial %s: kept the changes to %s", t.ID, count(t.End.Paths, "path"))}
+		kept := fmt.Sprintf("committed trial %s: kept the changes to %s", t.ID, count(t.End.Paths, "path"))
+		return append([]string{kept}, s.leftoverLines("left", asLeftovers(t.End.Left))...)
 	}
 	lines := slices.Concat(
 		[]string{fmt.Sprintf("aborted trial %s%s: put back %s", t.ID, describeCause(t), count(t.End.Paths, "path"))},
 		s.leftoverLines("kept", asLeftovers(t.End.Kept)), s.leftoverLines("left", asLeftovers(t.End.Left)),
+		s.displacedLines(asDisplaced(t.End.Displaced)),
 		describeRan(t.End.Ran), describeResult("reload", t.End.Reload), describeResult("verify", t.End.Verify),
 	)
 	for _, command := range s.owedEffects(t.End) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,10 +25,20 @@ type Host struct {
 	Shell func(command string, input io.Reader) (failure string)
 }
 
+// Init says what told of a machine's units. It is empty if nothing did.
+type Init string
+
+// The kinds of init.
+const (
+	withSystemd Init = "systemd"
+	withScripts Init = "scripts" // OpenRC, sysvinit, or a container with none
+)
+
+const initScripts = "/etc/init.d/"
+
 // State is what is in effect on a machine at one moment.
 type State struct {
-	// Systemd is set if it answered. Otherwise no unit is known.
-	Systemd bool `json:"systemd,omitempty"`
+	Init Init `json:"init,omitempty"`
 	// Filter and Kernel are nil if they are not known.
 	Filter *Filter           `json:"filter,omitempty"`
 	Kernel map[string]string `json:"kernel,omitempty"`
@@ -47,7 +58,11 @@ type State struct {
 // observe looks only at what the wanted reloads need.
 func (h *Host) observe(wanted func(*distro.Reload) bool) State {
 	state := State{Built: map[string]int64{}, programs: map[string]bool{}, advice: map[*distro.Reload]string{}}
-	state.units, state.Systemd = h.units()
+	if systemd.Booted() {
+		state.units, state.Init = h.units()
+	} else {
+		state.units, state.Init = scriptedUnits(wanted), withScripts
+	}
 	methods := map[distro.Method]bool{}
 	for i := range distro.Reloads {
 		r := &distro.Reloads[i]
@@ -82,12 +97,12 @@ func (h *Host) observe(wanted func(*distro.Reload) bool) State {
 
 // units leaves out the kinds that are no program, and the transient ones, which
 // have no files to go back to.
-func (h *Host) units() (units map[string]systemd.Unit, answered bool) {
-	if !systemd.Booted() {
-		return nil, false
-	}
+func (h *Host) units() (map[string]systemd.Unit, Init) {
 	all, err := h.Systemd.Units()
-	units = map[string]systemd.Unit{}
+	if err != nil {
+		return nil, ""
+	}
+	units := map[string]systemd.Unit{}
 	for _, unit := range all {
 		switch filepath.Ext(unit.Name) {
 		case ".service", ".socket", ".timer", ".path":
@@ -96,7 +111,24 @@ func (h *Host) units() (units map[string]systemd.Unit, answered bool) {
 			}
 		}
 	}
-	return units, err == nil
+	return units, withSystemd
+}
+
+// scriptedUnits describes the wanted services whose init scripts say that they run.
+// A script cannot say since when, so each counts as just restarted.
+func scriptedUnits(wanted func(*distro.Reload) bool) map[string]systemd.Unit {
+	units := map[string]systemd.Unit{}
+	scripts, _ := os.ReadDir(initScripts) // a machine may have none
+	for _, script := range scripts {
+		name := script.Name() + ".service"
+		if !slices.ContainsFunc(distro.Reloads, func(r distro.Reload) bool { return r.Serves(name) && wanted(&r) }) {
+			continue
+		}
+		if _, err := ask(initScripts+script.Name(), "status"); err == nil {
+			units[name] = systemd.Unit{Name: name, State: systemd.Active, Started: systemd.Now()}
+		}
+	}
+	return units
 }
 
 func noteBuilt(built map[string]int64, pattern string) {
@@ -158,6 +190,9 @@ func (s step) String() string {
 
 func (h *Host) runAll(steps []step) (done []Done) {
 	for _, s := range steps {
+		if s.verb != "" && !systemd.Booted() {
+			s = step{command: printable.Command(initScripts+strings.TrimSuffix(s.unit, ".service"), string(s.verb))}
+		}
 		failure := h.run(s)
 		if failure != "" && len(s.otherwise) > 0 {
 			done = append(done, h.runAll(s.otherwise)...)

@@ -39,7 +39,7 @@ func newPlanner(before *Before, now State, change Change) *planner {
 			p.reloads = append(p.reloads, r)
 		}
 	}
-	if change.Unread {
+	if change.Unread || now.Init != withSystemd {
 		return p
 	}
 	for _, file := range change.Paths {
@@ -65,7 +65,7 @@ func (p *planner) callsFor(r *distro.Reload) bool {
 	return slices.ContainsFunc(r.Units, func(unit string) bool { return p.before.inUse(unit) != p.now.units[unit].Up() })
 }
 
-func (p *planner) knowsUnits() bool { return p.before.Systemd && p.now.Systemd }
+func (p *planner) knowsUnits() bool { return p.now.Init != "" && p.now.Init == p.before.Init }
 
 // isRewritten reports whether a unit's files, or its template's, were put back.
 func (p *planner) isRewritten(unit string) bool {
@@ -152,7 +152,7 @@ func (p *planner) apply(r *distro.Reload) {
 		p.loadRules(r)
 	case !p.knowsUnits():
 		p.owe(r)
-	case r.Method == distro.ReloadManager:
+	case r.Method == distro.ReloadManager && p.now.Init == withSystemd:
 		p.do(systemd.DaemonReload, "")
 	case len(p.unitsOf(r)) > 0:
 		p.refreshUnits(r)

@@ -15,7 +15,7 @@ const armedAt = time.Hour
 // machine describes units by name. A suffix says that one was restarted (+) or
 // has died (!) after the arming, or died long before it (?).
 func machine(units string) State {
-	state := State{Systemd: true, units: map[string]systemd.Unit{}, advice: map[*distro.Reload]string{}}
+	state := State{Init: withSystemd, units: map[string]systemd.Unit{}, advice: map[*distro.Reload]string{}}
 	for word := range strings.FieldsSeq(units) {
 		name := strings.TrimRight(word, "+!?")
 		unit := systemd.Unit{Name: name, State: systemd.Active, CanReload: name != "shop.service"}

@@ -124,7 +124,7 @@ func (b *Before) subjectsOf(r *distro.Reload) []string {
 	switch {
 	case r.Program != "" && !b.programs[r.Program]:
 		return nil
-	case r.Method == distro.ReloadManager && b.Systemd:
+	case r.Method == distro.ReloadManager && b.Init == withSystemd:
 		return []string{"systemd's units"}
 	case r.Method == distro.SetKernel:
 		return []string{"kernel settings"}

@@ -22,7 +22,10 @@ import (
 type before struct {
 	trial         *record
 	copy, history *store.View // nil if it cannot be read
+	root          *sysroot.Root
 	cursor        *sysroot.Cursor
+	// private has the copies of fingerprint-only files that have been opened.
+	private map[string]privateCopy
 	// saved has each entry's ID in the copy, and as its From the one in history.
 	saved  map[string]entry.Entry
 	mounts map[string]bool
@@ -40,6 +43,7 @@ type before struct {
 func openBefore(r *record, m *machine.Machine, copyHome store.Home, late bool) (*before, error) {
 	b := &before{
 		trial: r, cursor: scan.Cursor(m.Root, r.Cover.scope), mounts: setOf(r.Cover.Mounts), late: late,
+		root: m.Root, private: map[string]privateCopy{},
 		saved: map[string]entry.Entry{}, differs: map[string]bool{}, spared: map[string]restore.Reason{},
 	}
 	_, mistake := m.Rules(store.Rules{})
@@ -101,6 +105,9 @@ func (b *before) loadHistory() error {
 }
 
 func (b *before) close() {
+	for _, private := range b.private {
+		private.close()
+	}
 	b.cursor.Close()
 	for _, view := range []*store.View{b.copy, b.history} {
 		if view != nil {
@@ -147,14 +154,31 @@ func (b *before) former(view *store.View, inHistory bool, d *store.Delta) restor
 		return restore.Former{}
 	}
 	b.differs[path] = true
-	former := restore.Former{Entry: was}
+	former := restore.Former{Entry: was, RemoveUnstored: true}
 	if now.Kind.Regular() {
 		former.Keep = b.reasonToKeep(path)
 	}
-	if was.Kind == entry.File && !now.SameContent(was.State) {
+	switch {
+	case now.SameContent(was.State):
+	case was.Kind == entry.File:
 		former.Content = b.spareContent(view, was)
+	case was.Kind == entry.Fingerprint && was.SameContent(b.saved[path].State):
+		former.Content = b.privateContent(was)
 	}
 	return former
+}
+
+// privateContent returns nil if there is no sound copy, and the engine then reports the file.
+func (b *before) privateContent(was entry.Entry) []byte {
+	if opened, ok := b.private[was.Path]; ok {
+		return opened.content
+	}
+	opened, err := openPrivateCopy(b.root, vaultHolder(b.root, b.mounts, was.Path), was)
+	if err != nil {
+		return nil
+	}
+	b.private[was.Path] = opened
+	return opened.content
 }
 
 // reasonToKeep spares, unless it was named, a file that it would be unsafe to put

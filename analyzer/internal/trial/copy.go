@@ -10,9 +10,10 @@ import (
 	"smartconfig/shared/store"
 )
 
-// fillCopy makes the small store in Dir, and returns the paths whose content it
-// cannot have. It is filled from history rather than from the disk, so it holds
-// nothing that history keeps out. Each entry's From is its id in history.
+// fillCopy makes the small store in Dir, and the private copies. It returns the
+// paths whose content it cannot have. The store is filled from history rather than
+// from the disk, so it holds nothing that history keeps out.
+// Each entry's From is its id in history.
 func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gaps []Gap, err error) {
 	w, err := c.copyHome().Lease(store.LeaseOptions{})
 	if err != nil {
@@ -22,6 +23,7 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 	if err := w.UseRules(r.Cover.Rules); err != nil {
 		return nil, err
 	}
+	var unstored []entry.Reading
 	lacking, err := transfer(from, existed, scan.LimitsOf(c.machine), func(readings []entry.Reading, ids []entry.ID) error {
 		deltas, err := w.Compare(readings)
 		if err != nil {
@@ -29,10 +31,8 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 		}
 		for i := range deltas {
 			deltas[i].From = ids[i]
-			if state := deltas[i].After(); state.Kind == entry.Fingerprint && state.Withheld == entry.Secret {
-				gaps = append(gaps, Gap{Path: store.Text(deltas[i].Path()), Reason: restore.NeverStored})
-			} else if state.Kind == entry.Fingerprint {
-				gaps = append(gaps, Gap{Path: store.Text(deltas[i].Path()), Reason: restore.TooLarge})
+			if state := deltas[i].After(); state.Kind == entry.Fingerprint {
+				unstored = append(unstored, entry.Reading{Path: deltas[i].Path(), State: state})
 			}
 		}
 		_, err = w.Append(store.Batch{Deltas: deltas, Always: true, Origin: entry.Manual})
@@ -43,7 +43,12 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 	}
 	r.Cover.leaveOut(lacking)
 	r.Copied = w.Last()
-	return append(gaps, lacking...), durable.SyncDir(c.machine.Root.HostPath("/"))
+	// Dir has to outlast a power cut before it lists copies that are elsewhere.
+	if err := durable.SyncDir(c.machine.Root.HostPath("/")); err != nil {
+		return nil, err
+	}
+	gaps, err = keepPrivately(c, r, unstored)
+	return append(gaps, lacking...), err
 }
 
 // transfer hands over entries of distinct paths with their content, in at least

@@ -29,6 +29,7 @@ const (
 	recordFile  = "record"
 	copyDir     = "copy"
 	runningFile = "running"  // what was in use when the trial was armed
+	vaultsFile  = "vaults"   // the other filesystems that have private copies
 	watcherFile = "watcher-" // and the id; its watcher holds a lock on it
 )
 
@@ -118,12 +119,21 @@ func await(patience time.Duration, holds func() bool) bool {
 
 // makeWritable lasts until release. Early in a boot, the root is still read-only.
 func (c *claim) makeWritable() {
-	if volume, _ := sysroot.VolumeAt(c.dir.Name()); volume.ReadOnly {
-		// If this fails, so does the write, and says why.
-		if mount := sysroot.FindReadOnlyMount(c.dir.Name()); mount.MakeWritable() == nil {
-			c.remounted = &mount
-		}
+	if mount := remountWritable(c.dir.Name()); mount != nil {
+		c.remounted = mount
 	}
+}
+
+// remountWritable returns the mount that it has made writable for a host path, if any.
+func remountWritable(host string) *sysroot.ReadOnlyMount {
+	if volume, _ := sysroot.VolumeAt(host); !volume.ReadOnly {
+		return nil
+	}
+	mount := sysroot.FindReadOnlyMount(host)
+	if mount.MakeWritable() != nil {
+		return nil // the write that follows fails too, and says why
+	}
+	return &mount
 }
 
 func (c *claim) copyHome() store.Home { return store.Home{Dir: hostPath(c.machine, copyDir)} }
@@ -190,6 +200,10 @@ func (c *claim) dropRecord() error {
 func (c *claim) remove() error {
 	if err := c.dropRecord(); err != nil {
 		return err
+	}
+	left := c.eraseVaults()
+	if c.awaitsMounts(left) {
+		return nil // the next sc finds debris, and tries again
 	}
 	return os.RemoveAll(c.dir.Name())
 }

@@ -152,14 +152,21 @@ func (v *reversal) selector(w way, request scan.Request, only string) restore.Se
 
 func (v *reversal) count(w way, outcome *restore.Outcome) {
 	for i := range outcome.Steps {
-		v.touched = append(v.touched, outcome.Steps[i].Path)
+		path := outcome.Steps[i].Path
+		v.touched = append(v.touched, path)
+		// Should this fail, the next pass finds that the file still differs.
+		_ = v.private[path].backdate(v.root, path)
 	}
 	v.End.Paths += len(outcome.Steps)
 	if w.inHistory && outcome.Set != 0 {
 		v.End.Sets = append(v.End.Sets, outcome.Set)
 	}
 	for _, moved := range outcome.Displaced {
-		v.End.Left = addGap(v.End.Left, Gap{store.Text(moved.Path), Unsaved, store.Text(moved.To)})
+		if w.noRecord {
+			v.End.Left = addGap(v.End.Left, Gap{store.Text(moved.Path), Unsaved, store.Text(moved.To)})
+		} else {
+			v.End.Displaced = addGap(v.End.Displaced, Gap{store.Text(moved.Path), Shelved, store.Text(moved.To)})
+		}
 	}
 	for _, left := range outcome.Leftovers {
 		if left.Reason == restore.SetAside || left.Reason == restore.Generated { // a later pass would not see these

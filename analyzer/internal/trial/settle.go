@@ -128,6 +128,7 @@ func (k *Keeper) finish(c *claim, r *record) error {
 			return err
 		}
 	}
+	c.eraseCopies(r)
 	if k.tellEnd(r) != nil {
 		return nil //nolint:nilerr // the next sc tries again, and status says so
 	}
@@ -167,6 +168,9 @@ func (k *Keeper) finishAbort(c *claim, r *record) (done bool, err error) {
 			return false, err
 		}
 		k.checkpoint(Reloaded)
+	}
+	if r.Uncarried && len(r.Away) == 0 {
+		c.eraseVaults() // the store may be away for long, and is told of any failure at the end
 	}
 	return !r.Uncarried && len(r.Away) == 0, nil
 }

@@ -9,6 +9,7 @@
 // A machine has at most one trial. It lives in Dir, on the root filesystem: a
 // record, and a small store with a copy of the covered paths, so that it can be
 // reverted while the machine's own store is unmounted, busy, full or damaged.
+// Fingerprint-only files, which no store may hold, have private copies instead.
 //
 // The record is replaced whole, under a lock, and that alone decides:
 //
@@ -108,6 +109,8 @@ type End struct {
 	// Kept were left changed on purpose, and Left for want of a way.
 	Kept []Gap `json:"kept,omitempty"`
 	Left []Gap `json:"left,omitempty"`
+	// Displaced says where the abandoned files that history cannot keep now are.
+	Displaced []Gap `json:"displaced,omitempty"`
 	// Ran are the commands that were run to make the files that came back take
 	// effect, and Effects those that are still needed for that.
 	Ran     []reload.Done `json:"ran,omitempty"`
@@ -137,6 +140,9 @@ const (
 	KeepsOut restore.Reason = "may now keep a secret out of history, and keeps its content unless named"
 	Failed   restore.Reason = "could not be written"
 	Mounted  restore.Reason = "is on a filesystem that was mounted during the trial"
+	Uncopied restore.Reason = "is fingerprint-only, and no private copy could be made"
+	Unerased restore.Reason = "holds the trial's private copies, and could not be erased"
+	Shelved  restore.Reason = "was fingerprint-only as the trial left it, and that version is set aside"
 	Unsaved  restore.Reason = "is back, but history could not take what it replaced, now set aside"
 )
 
