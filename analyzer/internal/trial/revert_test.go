@@ -42,12 +42,7 @@ func TestAbortGoesOnWhateverIsBroken(t *testing.T) {
 			before := f.picture()
 			f.arm(Spec{})
 			f.sh(change + "; cd ..; " + script)
-			if name == "no etc" {
-				f.wantGaps(f.abort().End.Left, "/etc/machine-id "+restore.NeverStored.String())
-				f.sh("echo 1 >etc/machine-id")
-			} else {
-				f.wantGaps(f.abort().End.Left)
-			}
+			f.wantGaps(f.abort().End.Left)
 			f.wantPicture(before)
 		})
 	}

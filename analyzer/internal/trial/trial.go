@@ -140,7 +140,7 @@ const (
 	KeepsOut restore.Reason = "may now keep a secret out of history, and keeps its content unless named"
 	Failed   restore.Reason = "could not be written"
 	Mounted  restore.Reason = "is on a filesystem that was mounted during the trial"
-	Uncopied restore.Reason = "is fingerprint-only, and no private copy could be made"
+	Uncopied restore.Reason = "is fingerprint-only, and could not be copied"
 	Unerased restore.Reason = "holds the trial's private copies, and could not be erased"
 	Shelved  restore.Reason = "was fingerprint-only as the trial left it, and that version is set aside"
 	Unsaved  restore.Reason = "is back, but history could not take what it replaced, now set aside"
