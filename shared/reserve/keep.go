@@ -17,7 +17,7 @@ const (
 	// maxBytes bounds the ballast, and apart from that the spares. So does a
 	// sixteenth of the filesystem.
 	maxBytes = 16 << 20
-	// MaxSpares bounds the inodes that a reserve takes. So does a sixteenth of the filesystem's.
+	// MaxSpares bounds the inodes that a reserve takes. So does an eighth of the filesystem's.
 	MaxSpares = 8192
 	// copies is how many times over a reserve can replace what it is kept for.
 	copies = 2
@@ -59,7 +59,7 @@ func Keep(dir string, edition uint64, census func() ([]Spare, error)) {
 func choose(v *volume, bytes int64, needs []Spare) map[string]Spare {
 	inodes := MaxSpares
 	if v.Files > 0 {
-		inodes = int(min(MaxSpares, v.Files/16))
+		inodes = int(min(MaxSpares, v.Files/8))
 	}
 	chosen, counts := map[string]Spare{}, map[string]int{}
 	add := func(spare Spare) {
@@ -84,7 +84,7 @@ func choose(v *volume, bytes int64, needs []Spare) map[string]Spare {
 
 // makeUp leaves exactly the wanted spares, and then the seal.
 func (s *stock) makeUp(v *volume, wanted map[string]Spare, seal string) error {
-	if v.Files > 0 && v.Ffree < 4*uint64(len(wanted)) {
+	if v.Files > 0 && v.Ffree < 2*uint64(len(wanted)) {
 		return ErrNoInodes
 	}
 	path := filepath.Join(s.dir, Spares)

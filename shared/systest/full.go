@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -27,7 +28,7 @@ func SmallFilesystem(tb testing.TB, dir, fstype string, inodes int) {
 	const xfsInode = 512
 	options := map[string]string{
 		"ext4": fmt.Sprintf("-b 4096 -N %d", inodes),
-		"xfs":  fmt.Sprintf("-i maxpct=%d", max(1, 100*xfsInode*int64(inodes)/size)),
+		"xfs":  fmt.Sprintf("-i maxpct=%d", 1+100*xfsInode*int64(inodes)/size),
 	}
 	Bind(tb, NewDisk(tb, fstype, size, options[fstype]).Dir, dir)
 }
@@ -45,6 +46,7 @@ const (
 type Hog struct {
 	dir      string
 	shortage Shortage
+	btrfs    bool
 
 	mu    sync.Mutex // guards files
 	files int
@@ -55,6 +57,9 @@ func NewHog(tb testing.TB, dir string, shortage Shortage) *Hog {
 	tb.Helper()
 	h := &Hog{dir: filepath.Join(dir, "hog"), shortage: shortage}
 	Write(tb, filepath.Join(h.dir, "log"), "")
+	var st unix.Statfs_t
+	Must(tb, unix.Statfs(dir, &st))
+	h.btrfs = st.Type == unix.BTRFS_SUPER_MAGIC
 	return h
 }
 
@@ -76,9 +81,11 @@ func (h *Hog) Fill(tb testing.TB) {
 }
 
 // takeBulk saves time: it takes all but the last few MiB without writing them.
+// On btrfs that also keeps the metadata from growing.
 func (h *Hog) takeBulk() {
 	var st unix.Statfs_t
-	if h.shortage != Blocks || unix.Statfs(h.dir, &st) != nil {
+	wanted := h.shortage == Blocks || h.btrfs
+	if !wanted || unix.Statfs(h.dir, &st) != nil {
 		return
 	}
 	bulk := int64(st.Bavail)*st.Frsize - 4<<20
@@ -100,14 +107,7 @@ func (h *Hog) take() (took bool, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.shortage == Inodes {
-		for ; ; h.files++ {
-			// Long names use up the metadata of btrfs sooner.
-			err := os.WriteFile(fmt.Sprintf("%s/%0200d", h.dir, h.files), nil, 0o600)
-			if err != nil {
-				return took, err
-			}
-			took = true
-		}
+		return h.takeInodes()
 	}
 	log, err := os.OpenFile(filepath.Join(h.dir, "log"), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
@@ -123,6 +123,27 @@ func (h *Hog) take() (took bool, err error) {
 		}
 	}
 	return took, err
+}
+
+func (h *Hog) takeInodes() (took bool, err error) {
+	dir, err := os.Open(h.dir)
+	if err != nil {
+		return false, err
+	}
+	defer dir.Close()
+	for ; ; h.files++ {
+		if err := unix.Mknodat(int(dir.Fd()), h.name(h.files), unix.S_IFREG|0o600, 0); err != nil {
+			return took, err
+		}
+		took = true
+	}
+}
+
+func (h *Hog) name(file int) string {
+	if h.btrfs {
+		return fmt.Sprintf("%0*d", unix.NAME_MAX, file) // long names use up its metadata sooner
+	}
+	return strconv.Itoa(file)
 }
 
 // Compete tries again every millisecond, and takes anything that was freed,
@@ -149,10 +170,13 @@ func (h *Hog) Compete(tb testing.TB) (stop func()) {
 	return stop
 }
 
-// Free gives back all that the hog has taken.
+// Free gives back all the blocks that the hog has taken, and thousands of inodes.
 func (h *Hog) Free(tb testing.TB) {
 	tb.Helper()
-	Must(tb, os.RemoveAll(h.dir))
-	Shell(tb, filepath.Dir(h.dir), "sync -f .")
-	Write(tb, filepath.Join(h.dir, "log"), "")
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for keep := max(h.files-8000, 0); h.files > keep; h.files-- {
+		Must(tb, unix.Unlink(filepath.Join(h.dir, h.name(h.files-1))))
+	}
+	Shell(tb, h.dir, "rm -f bulk*; : >log; sync -f .")
 }

@@ -94,13 +94,13 @@ type fullMachine struct {
 func newFullMachine(t *testing.T, c cell) *fullMachine {
 	t.Helper()
 	m := &fullMachine{T: t, cell: c, root: t.TempDir()}
-	mounts := []string{m.root}
-	if c.apart {
-		mounts = append(mounts, m.root+"/var")
-	}
-	for _, dir := range mounts {
-		systest.SmallFilesystem(t, dir, c.fstype, rounds(6000, 60_000))
+	mount := func(dir string, inodes int) {
+		systest.SmallFilesystem(t, dir, c.fstype, inodes)
 		m.hogs = append(m.hogs, systest.NewHog(t, dir, c.shortage))
+	}
+	mount(m.root, rounds(3000, 28_000))
+	if c.apart {
+		mount(m.root+"/var", 3000)
 	}
 	m.populate(rounds(40, 700))
 	m.sc("snapshot")
