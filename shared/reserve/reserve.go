@@ -75,9 +75,29 @@ func deviceOf(dir int) uint64 {
 func (p *Pool) on(device uint64) []*stock {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(p.stocks), func(s *stock) bool { return !s.isOn(device) })
+}
+
+func (s *stock) isOn(device uint64) bool {
+	var st unix.Stat_t
+	return unix.Lstat(s.dir, &st) == nil && st.Mode&unix.S_IFMT == unix.S_IFDIR && st.Dev == device
+}
+
+// besides returns the reserves on the other subvolumes of dir's btrfs. Their spares
+// cannot be moved to it, but what they free is free for all. They matter where
+// snapshots of the root keep its own reserve from freeing anything.
+func (p *Pool) besides(dir int) []*stock {
+	here, device := volumeOf(dir), deviceOf(dir)
+	if !here.isBtrfs() {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(p.stocks), func(s *stock) bool {
-		var st unix.Stat_t
-		return unix.Lstat(s.dir, &st) != nil || st.Mode&unix.S_IFMT != unix.S_IFDIR || st.Dev != device
+		there := volumeAt(s.dir)
+		// The subvolume's number goes into the second half of the id.
+		sameFilesystem := there.isBtrfs() && there.Fsid.Val[0] == here.Fsid.Val[0]
+		return !sameFilesystem || s.isOn(device)
 	})
 }
 

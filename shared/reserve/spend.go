@@ -84,7 +84,7 @@ func (p *Pool) Retry(dir int, call func() error) error {
 	}
 	p.spending.Lock()
 	defer p.spending.Unlock()
-	for _, s := range p.on(deviceOf(dir)) {
+	for _, s := range append(p.on(deviceOf(dir)), p.besides(dir)...) {
 		if Full(err) {
 			err = s.spendOn(call, err)
 		}

@@ -100,6 +100,19 @@ func TestStoreWithOnlyABallastRestoresOnAFullDiskAndGainsSpares(t *testing.T) {
 	f.sh("test -e var/lib/smartconfig/spares/file-4096.0")
 }
 
+func TestFullBtrfsWithASnapshotIsRestoredFromTheReserveInVar(t *testing.T) {
+	root := systest.NewDisk(t, "btrfs", 256<<20).Dir
+	systest.Shell(t, root, "btrfs subvolume create var")
+	hog := systest.NewHog(t, root+"/var", systest.Blocks)
+	f := newFixtureIn(t, root, "mkdir -p etc; seq 10000 >etc/fstab")
+	good := f.newest("/etc/fstab")
+	f.change("echo bad >etc/fstab")
+	f.sh("btrfs subvolume snapshot -r . snapshot")
+	hog.Fill(t)
+	f.restore(restore.Entry(good), plainly)
+	f.expectOutput("wc -l <etc/fstab", "10000")
+}
+
 func TestUnwritableStoreStillRestoresAndSaysWhereTheOldFilesWent(t *testing.T) {
 	f := newFixture(t, "echo good >etc/fstab")
 	point := f.point()

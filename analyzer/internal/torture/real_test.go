@@ -61,6 +61,41 @@ func TestPowerCuts(t *testing.T) {
 	}
 }
 
+// TestPowerCutsOnAFullDisk also recovers each restore while the disk is still full.
+func TestPowerCutsOnAFullDisk(t *testing.T) {
+	for _, fstype := range []string{"ext4", "xfs"} {
+		t.Run(fstype, func(t *testing.T) {
+			s := newStriker()
+			inRuns(t, rounds(2, 50), func(t *testing.T, random *rand.Rand, rounds int) {
+				t.Helper()
+				disk := systest.NewDisk(t, fstype, 320<<20)
+				hog := systest.NewHog(t, disk.Dir, systest.Blocks)
+				w := newWorld(t, random, disk.Dir, store.Home{})
+				for done := 0; done < rounds; {
+					w.change()
+					j := &job{before: w.disk(), after: w.disk()}
+					w.planRestore(j)
+					hog.Fill(t)
+					announced, finished := s.run(w, j, func() { disk.CutPower(t) })
+					w.Close()
+					disk.Reboot(t)
+					w.open(store.Home{})
+					hog.Fill(t)
+					w.judge(j, announced, finished)
+					if !finished {
+						done++
+					}
+					hog.Free(t)
+					_, err := w.record()
+					systest.Must(t, err)
+					w.known = w.readHistory()
+				}
+			})
+			t.Log(s)
+		})
+	}
+}
+
 // syncFiles makes the test's own edits durable, and nothing of the store's.
 func (w *world) syncFiles() {
 	paths := []string{"/etc", "/"}
