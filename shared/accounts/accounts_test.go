@@ -74,8 +74,8 @@ func FuzzPasswd(f *testing.F) {
 			}
 		}
 		names := NewNames([]byte(text), []byte(text))
-		for account := range records([]byte(text)) {
-			if _, ok := names.UID(account.name); !ok || names.User(account.id) != names.Group(account.id) {
+		for id, account := range identities([]byte(text)) {
+			if _, ok := names.UID(account.Field(0)); !ok || names.User(id) != names.Group(id) {
 				t.Errorf("%+v is missing from the names", account)
 			}
 		}

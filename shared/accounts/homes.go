@@ -4,15 +4,19 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"smartconfig/shared/conftext"
 )
 
 // LoginHomes returns the home directories of the accounts that can log in: absolute, clean,
 // sorted and without duplicates.
 func LoginHomes(passwd []byte) []string {
 	var homes []string
-	for account := range records(passwd) {
-		if isLoginShell(account.shell) && path.IsAbs(account.home) && !strings.Contains(account.home, "\x00") {
-			homes = append(homes, path.Clean(account.home))
+	for _, account := range identities(passwd) {
+		home := strings.TrimRightFunc(account.Field(5), conftext.IsBlank)
+		shell := strings.TrimRightFunc(account.Field(6), conftext.IsBlank)
+		if isLoginShell(shell) && path.IsAbs(home) && !strings.Contains(home, "\x00") {
+			homes = append(homes, path.Clean(home))
 		}
 	}
 	slices.Sort(homes)

@@ -14,13 +14,13 @@ type Names struct {
 // NewNames returns the names in the text of passwd and group, either of which may be empty.
 func NewNames(passwd, group []byte) *Names {
 	n := &Names{users: map[uint32]string{}, groups: map[uint32]string{}, uids: map[string]uint32{}, gids: map[string]uint32{}}
-	for user := range records(passwd) {
-		keepFirst(n.users, user.id, user.name)
-		keepFirst(n.uids, user.name, user.id)
+	for uid, user := range identities(passwd) {
+		keepFirst(n.users, uid, user.Field(0))
+		keepFirst(n.uids, user.Field(0), uid)
 	}
-	for group := range records(group) {
-		keepFirst(n.groups, group.id, group.name)
-		keepFirst(n.gids, group.name, group.id)
+	for gid, group := range identities(group) {
+		keepFirst(n.groups, gid, group.Field(0))
+		keepFirst(n.gids, group.Field(0), gid)
 	}
 	return n
 }

@@ -59,7 +59,7 @@ func TestOnlyANewFailureThatMattersSpoilsABoot(t *testing.T) {
 
 func TestOnlyANewLockoutSpoilsABoot(t *testing.T) {
 	_, boot := booter(t)
-	old, pam := Lockout{"sudoers-1", "/etc/sudoers"}, Lockout{"pam-1", "/etc/pam.d/login"}
+	old, pam := Lockout{"sudoers-1", "/etc/sudoers", "sudoers/no-rules"}, Lockout{"pam-1", "/etc/pam.d/login", "pam/no-module"}
 	for i, c := range []struct {
 		lockouts []Lockout
 		reason   string

@@ -1,16 +1,15 @@
 // Package check finds configuration that would keep a machine from booting, or
 // its administrators from getting in.
 //
-// The built-in checks read only through package view and run nothing, so they
+// The checks read only through package view and run nothing, so they
 // work the same from rescue media, and on a state that exists only as an
 // Overlay. They aim at lockouts and common slips, not at all that each program
 // would reject. What they cannot judge is Unchecked: never fine, and never a
 // Blocker. No message quotes a secret.
 //
-// Each check is a function of a pass, listed in builtIns, and its files share a
-// prefix such as fstab or ssh. What they all use is in pass.go, presence.go,
-// disks.go, text.go and words.go. A language with a grammar of its own has a subpackage
-// that parses it and does no I/O.
+// This package is the engine alone. The checks are in boot, login and network,
+// and package suite assembles them. Each is a function of a Pass, and leaves the
+// grammar of its files to a package under conf.
 package check
 
 import (
@@ -18,8 +17,8 @@ import (
 	"slices"
 	"sync"
 
-	"smartconfig/analyzer/internal/check/block"
 	"smartconfig/analyzer/internal/check/view"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/parallel"
 	"smartconfig/shared/sysroot"
 )
@@ -31,92 +30,93 @@ type (
 	File = view.File
 )
 
-// builtIn is one check.
-type builtIn struct {
-	name string
-	run  func(*pass)
+// Class says what a check's findings put at risk.
+type Class string
+
+// The classes.
+const (
+	Boot    Class = "boot"
+	Login   Class = "login"
+	Network Class = "network"
+	// Service is for a program that neither boot nor login needs. It has no blockers.
+	Service Class = "service"
+)
+
+// Check is one examination of a machine.
+type Check struct {
+	Name  string
+	Class Class
+	Run   func(*Pass)
+	// Quick, if set, finds every blocker that Run does, at less cost.
+	Quick func(*Pass)
 }
 
-// builtIns lists the slowest checks first, so that the cores finish together.
-func builtIns() []builtIn {
-	return []builtIn{
-		{"permissions", checkPermissions},
-		{"units", checkUnits},
-		{"pam", checkPAM},
-		{"boot-loader", checkBootLoaders},
-		{"boot-target", checkBootTarget},
-		{"grub-defaults", checkGRUBDefaults},
-		{"profiles", checkProfiles},
-		{"netplan", checkNetplan},
-		{"firewall", checkFirewall},
-		{"sshd", checkSSH},
-		{"sudoers", checkSudoers},
-		{"accounts", checkAccounts},
-		{"nsswitch", checkNsswitch},
-		{"login", checkLogin},
-		{"fstab", checkFstab},
-		{"crypttab", checkCrypttab},
-		{"smartconfig", checkOwnFiles},
-	}
+// Machine is what a Checker looks at.
+type Machine struct {
+	// Root must stay open.
+	Root *sysroot.Root
+	// Live is set if it is the running machine.
+	Live bool
+	// Disks surveys the host's disks. It returns nil if there is no view of them.
+	Disks func() *block.Inventory
 }
 
 // Checker checks one machine. It reads each path once and then remembers it, so
 // further runs are cheap and comparable; to see later changes, make a new one.
 // It needs no closing, and is safe for concurrent use.
 type Checker struct {
-	root *sysroot.Root
-	disk *view.Disk
-	live bool // the machine is the running one
+	root   *sysroot.Root
+	checks []Check
+	disk   *view.Disk
+	live   bool // the machine is the running one
 	// attached surveys the host's disks at most once.
 	attached func() *block.Inventory
 	// owner stands for root in a tree that an ordinary user made and checks.
 	owner uint32
 }
 
-// New returns a checker for the machine under root, which must stay open.
-func New(root *sysroot.Root) *Checker {
-	return NewWithDisks(root, func() *block.Inventory { return block.Survey("/") })
-}
-
-// NewWithDisks is New with another source for the host's disks. A nil inventory
-// means that there is no view of them.
-func NewWithDisks(root *sysroot.Root, survey func() *block.Inventory) *Checker {
-	c := &Checker{root: root, disk: view.NewDisk(root), live: root.Live(), attached: sync.OnceValue(survey)}
-	if top, err := root.Stat("/"); err == nil && !root.Live() && int(top.UID) == os.Geteuid() {
+// New returns a checker that runs the given checks, and starts them in that order.
+func New(m Machine, checks []Check) *Checker {
+	c := &Checker{root: m.Root, checks: checks, disk: view.NewDisk(m.Root), live: m.Live, attached: sync.OnceValue(m.Disks)}
+	top, _ := m.Root.Stat("/") // on a failure the owner is root, and the checks report it
+	if !m.Root.Live() && int(top.UID) == os.Geteuid() {
 		c.owner = top.UID
 	}
 	return c
 }
 
-// Run runs every built-in check on the disk with overlay, which may be nil, laid over it.
-func (c *Checker) Run(overlay Overlay) *Report { return c.run(builtIns(), overlay) }
+// Run runs every check on the disk with overlay, which may be nil, laid over it.
+func (c *Checker) Run(overlay Overlay) *Report { return c.run(c.checks, overlay) }
 
-// Blockers returns those that Run would find, without its walk over all of /etc.
-func (c *Checker) Blockers(overlay Overlay) Findings { return c.blockers(builtIns(), overlay) }
-
-// Lockouts returns those of the Blockers that leave the boot alone, and keep people out after it.
-func (c *Checker) Lockouts() Findings {
-	const ofBoot words = " units boot-loader boot-target grub-defaults fstab crypttab "
-	return c.blockers(slices.DeleteFunc(builtIns(), func(check builtIn) bool { return ofBoot.has(check.name) }), nil)
+// Blockers returns those that Run would find, at less cost.
+func (c *Checker) Blockers(overlay Overlay) Findings {
+	return c.blockers(overlay, Boot, Login, Network)
 }
 
-func (c *Checker) blockers(checks []builtIn, overlay Overlay) Findings {
-	for i := range checks {
-		if checks[i].name == "permissions" {
-			checks[i].run = checkEtcIsOpen
+// Lockouts returns those of the Blockers that leave the boot alone, and keep people out after it.
+func (c *Checker) Lockouts(overlay Overlay) Findings { return c.blockers(overlay, Login, Network) }
+
+func (c *Checker) blockers(overlay Overlay, classes ...Class) Findings {
+	var checks []Check
+	for _, check := range c.checks {
+		if check.Quick != nil {
+			check.Run = check.Quick
+		}
+		if slices.Contains(classes, check.Class) {
+			checks = append(checks, check)
 		}
 	}
 	return c.run(checks, overlay).Findings.AtLeast(Blocker)
 }
 
-func (c *Checker) run(checks []builtIn, overlay Overlay) *Report {
+func (c *Checker) run(checks []Check, overlay Overlay) *Report {
 	layer := c.disk.With(overlay)
-	known := new(facts)
-	passes := make([]*pass, len(checks))
+	memory := new(sync.Map)
+	passes := make([]*Pass, len(checks))
 	for i, check := range checks {
-		passes[i] = &pass{checker: c, facts: known, builtIn: check, View: layer.View()}
+		passes[i] = &Pass{checker: c, memory: memory, check: check, View: layer.View()}
 	}
-	_ = parallel.Each(passes, func(p **pass) error { // a check reports its failures as findings
+	_ = parallel.Each(passes, func(p **Pass) error { // a check reports its failures as findings
 		(*p).perform()
 		return nil
 	})

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"smartconfig/analyzer/internal/conf"
 	"smartconfig/shared/entry"
 )
 
@@ -34,8 +35,12 @@ type Finding struct {
 
 	// Check names the check or validator that found it.
 	Check string
-	// ID is the same in every run that finds the same fault, wherever its line
-	// has moved to. No two findings of one run share it.
+	// Class is that of the check.
+	Class Class
+	// Code names the kind of fault, and never changes.
+	Code conf.Code
+	// ID is the same in every run that finds the same fault, wherever its line has
+	// moved to and however it is worded. No two findings of one run share it.
 	ID string
 	// Depends lists the other paths whose state is part of the fault: a missing
 	// include, the passwd that lacks a user, a link on the way to either.
@@ -48,6 +53,8 @@ type Finding struct {
 	// Err is the failure to read that left it Unchecked, if any.
 	Err error
 
+	// subjects are the names in Message, which tell it from another fault with its Code.
+	subjects []string
 	// source is the text of Line, whose words PublicMessage keeps back.
 	source string
 }

@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strconv"
+	"sync"
 
 	"smartconfig/analyzer/internal/check/view"
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/sysroot"
 )
 
-// pass is one check's part in one run: what it sees, and what it has found.
-type pass struct {
-	builtIn
+// Pass is one check's part in one run: what it sees, and what it has found.
+type Pass struct {
 	*view.View
+	check       Check
 	checker     *Checker
-	facts       *facts
+	memory      *sync.Map // of the whole run, for Remember
 	findings    Findings
 	submissions []submission
 	trace       view.Trace             // once it has been performed
@@ -29,78 +33,124 @@ type tally struct {
 	severity Severity
 }
 
-// maxFaultyLines bounds each tally, and so the work on a file that holds
+// MaxFaultyLines bounds each tally, and so the work on a file that holds
 // something else altogether, such as a log.
-const maxFaultyLines = 100
+const MaxFaultyLines = 100
 
 // perform keeps a bug in one check from taking the others, or a restore, with it.
-func (p *pass) perform() {
+func (p *Pass) perform() {
 	defer func() {
 		p.trace = p.Close() // at once, so that few descriptors are open together
 		if cause := recover(); cause != nil {
-			p.add(Unchecked, at("/etc"), "internal error in the %s check: %v", p.name, cause)
+			p.Add(Unchecked, At("/etc"), "check/internal-error", "internal error in the %s check: %v", p.check.Name, conf.Prose(fmt.Sprint(cause)))
 		}
 	}()
-	p.run(p)
+	p.check.Run(p)
 }
 
-// quiet returns a pass that sees the same and reports nothing, for reading another check's files.
-func (p *pass) quiet() *pass {
+// Quiet returns a pass that sees the same and reports nothing, for reading another check's files.
+func (p *Pass) Quiet() *Pass {
 	other := *p
 	other.findings, other.submissions, other.faulty = nil, nil, nil
 	return &other
 }
 
-// place is where a fault is, with the other paths that are part of it.
-type place struct {
-	path    string
-	line    int
-	depends []string
-	absence bool
+// Remember returns what several checks need, worked out once a run by whichever first asks for it by name.
+func Remember[T any](p *Pass, name string, compute func() T) T {
+	once, known := p.memory.Load(name)
+	if !known {
+		once, _ = p.memory.LoadOrStore(name, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
 }
 
-func at(path string) place { return place{path: path} }
+// Live reports whether the machine is the running one.
+func (p *Pass) Live() bool { return p.checker.live }
 
-func atLine(path string, line int) place { return place{path: path, line: line} }
+// HostDisks returns the disks of the host, which need not be the machine's, or nil if there is no view of them.
+func (p *Pass) HostDisks() *block.Inventory { return p.checker.attached() }
 
-func (pl place) with(paths ...string) place {
-	pl.depends = slices.Concat(pl.depends, paths)
+// HostPath returns where a path of the machine is on the host.
+func (p *Pass) HostPath(path string) string { return p.checker.root.HostPath(path) }
+
+// IsUsersCopy reports whether an ordinary user made the tree, so that its groups mean nothing.
+func (p *Pass) IsUsersCopy() bool { return p.checker.owner != 0 }
+
+// Reported returns how many findings the pass has made so far.
+func (p *Pass) Reported() int { return len(p.findings) }
+
+// Excuse lowers the blockers found so far to warnings, and those that their validators would find.
+func (p *Pass) Excuse() {
+	for i, f := range p.findings {
+		p.findings[i].Severity = min(f.Severity, Warning)
+	}
+	for i := range p.submissions {
+		p.submissions[i].Severity = Warning
+	}
+}
+
+// Place is where a fault is, with the other paths that are part of it.
+type Place struct {
+	Path    string
+	Line    int
+	Depends []string
+	// Absence is set if the fault is that something is not there.
+	Absence bool
+}
+
+// At returns the place that is a whole file.
+func At(path string) Place { return Place{Path: path} }
+
+// AtLine returns the place that is one line, counted from 1.
+func AtLine(path string, line int) Place { return Place{Path: path, Line: line} }
+
+// With adds paths whose state is part of the fault.
+func (pl Place) With(paths ...string) Place {
+	pl.Depends = slices.Concat(pl.Depends, paths)
 	return pl
 }
 
-// lacking is with, for a fault that consists in something not being there.
-func (pl place) lacking(paths ...string) place {
-	pl.absence = true
-	return pl.with(paths...)
+// Lacking is With, for a fault that consists in something not being there.
+func (pl Place) Lacking(paths ...string) Place {
+	pl.Absence = true
+	return pl.With(paths...)
 }
 
-// add reports a finding, which the caller may fill in until its next one.
-func (p *pass) add(severity Severity, where place, format string, args ...any) *Finding {
-	if where.line > 0 {
-		switch lines := p.faultyLines(tally{where.path, severity}); {
-		case len(lines) > maxFaultyLines:
+// Report is Add for a fault that has been described already, and what it leads to.
+func (p *Pass) Report(severity Severity, where Place, fault conf.Fault, outcome conf.Prose) *Finding {
+	return p.Add(severity, where, fault.Code, "%s: %s", fault, outcome)
+}
+
+// Add reports a finding, which the caller may fill in until its next one. The
+// message is made by conf.Faultf: an argument that is our own wording must be conf.Prose.
+func (p *Pass) Add(severity Severity, where Place, code conf.Code, format string, args ...any) *Finding {
+	if where.Line > 0 {
+		switch lines := p.faultyLines(tally{where.Path, severity}); {
+		case len(lines) > MaxFaultyLines:
 			return new(Finding)
-		case !lines[where.line]:
-			if lines[where.line] = true; len(lines) > maxFaultyLines {
-				return p.add(severity, at(where.path), "has more faulty lines than the %d that are listed", maxFaultyLines)
+		case !lines[where.Line]:
+			if lines[where.Line] = true; len(lines) > MaxFaultyLines {
+				return p.Add(severity, At(where.Path), "file/many-faults", "has more faulty lines than the %s that are listed", conf.Prose(strconv.Itoa(MaxFaultyLines)))
 			}
 		}
 	}
 	var depends []string
-	for _, path := range where.with(where.path).depends {
+	for _, path := range where.With(where.Path).Depends {
 		route, _ := p.Follow(path) // on a failure it ends at path itself
 		depends = append(append(depends, path, route.End), route.Links...)
 	}
 	slices.Sort(depends)
+	fault := conf.Faultf(code, format, args...)
 	p.findings = append(p.findings, Finding{
-		Path: where.path, Line: where.line, Severity: severity, Check: p.name, Absence: where.absence, source: p.lineAt(where),
-		Message: printable.Line(fmt.Sprintf(format, args...)),
-		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.path }),
+		Path: where.Path, Line: where.Line, Severity: severity, Absence: where.Absence,
+		Check: p.check.Name, Class: p.check.Class, Code: code,
+		Message: printable.Line(fault.Text), subjects: fault.Subjects, source: p.lineAt(where),
+		Depends: slices.DeleteFunc(slices.Compact(depends), func(path string) bool { return path == where.Path }),
 	})
 	return &p.findings[len(p.findings)-1]
 }
 
-func (p *pass) faultyLines(t tally) map[int]bool {
+func (p *Pass) faultyLines(t tally) map[int]bool {
 	if p.faulty == nil {
 		p.faulty = map[tally]map[int]bool{}
 	}
@@ -110,46 +160,48 @@ func (p *pass) faultyLines(t tally) map[int]bool {
 	return p.faulty[t]
 }
 
-// mend returns the command that runs program on the file that path leads to.
-func (p *pass) mend(path string, program ...string) string {
+// Mend returns the command that runs program on the file that path leads to.
+func (p *Pass) Mend(path string, program ...string) string {
 	route, _ := p.Follow(path)
 	return printable.Command(append(program, p.checker.root.HostPath(route.End))...)
 }
 
-// ownedByRoot reports whether a file belongs to the machine's root user.
-func (p *pass) ownedByRoot(info sysroot.Info) bool {
+// OwnedByRoot reports whether a file belongs to the machine's root user.
+func (p *Pass) OwnedByRoot(info sysroot.Info) bool {
 	return info.UID == 0 || info.UID == p.checker.owner
 }
 
-// text returns a file's content. A file that is there but cannot be read is reported.
-func (p *pass) text(path string) (content string, state presence) {
+// Text returns a file's content. A file that is there but cannot be read is reported.
+func (p *Pass) Text(path string) (content string, state Presence) {
 	content, err := p.Read(path)
 	switch {
 	case err == nil:
-		return content, present
+		return content, Present
 	case errors.Is(err, fs.ErrNotExist):
-		return "", missing
+		return "", Missing
 	}
-	p.unreadable(path, err)
-	return "", unknown
+	p.Unreadable(path, err)
+	return "", Unknown
 }
 
-// glob returns the paths that match pattern, and reports a directory that it cannot list.
-func (p *pass) glob(pattern string) []string {
+// Files returns the paths that match pattern, and reports a directory that it cannot list.
+func (p *Pass) Files(pattern string) []string {
 	matches, err := p.Glob(pattern)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		p.unreadable(failure.Path, err)
+		p.Unreadable(failure.Path, err)
 	}
 	return matches
 }
 
-func (p *pass) unreadable(path string, err error) {
-	p.add(Unchecked, at(path), "cannot be read: %v", cause(err)).Err = err
+// Unreadable reports a path that could not be read as unchecked.
+func (p *Pass) Unreadable(path string, err error) {
+	p.Add(Unchecked, At(path), "file/unreadable", "cannot be read: %s", cause(err)).Err = err
 }
 
-func cause(err error) error {
+// cause returns the words of an error without the path, which the finding has.
+func cause(err error) conf.Prose {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
+		err = failure.Err
 	}
-	return err
+	return conf.Prose(err.Error())
 }

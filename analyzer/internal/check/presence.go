@@ -6,66 +6,69 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"smartconfig/analyzer/internal/conf"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/fstab"
 )
 
-// presence is whether something will be there when the machine needs it.
-type presence uint8
+// Presence is whether something will be there when the machine needs it.
+type Presence uint8
 
+// The answers. Unknown is for what is out of sight, or cannot be read.
 const (
-	unknown presence = iota
-	missing
-	present
+	Unknown Presence = iota
+	Missing
+	Present
 )
 
-// exists reports whether path is seen to lead to something.
-func (p *pass) exists(path string) bool {
+// Exists reports whether path is seen to lead to something.
+func (p *Pass) Exists(path string) bool {
 	route, _ := p.Follow(path)
 	return route.Exists()
 }
 
-// locate looks for the first of paths that exists. If none does but one is out
+// Locate looks for the first of paths that exists. If none does but one is out
 // of sight, the answer is unknown, and why says so.
-func (p *pass) locate(paths ...string) (state presence, why string) {
-	if slices.ContainsFunc(paths, p.exists) {
-		return present, ""
+func (p *Pass) Locate(paths ...string) (state Presence, why conf.Prose) {
+	if slices.ContainsFunc(paths, p.Exists) {
+		return Present, ""
 	}
 	for _, path := range paths {
 		route, err := p.Follow(path)
 		if err != nil && !errors.Is(err, unix.ELOOP) {
-			return unknown, cause(err).Error()
+			return Unknown, cause(err)
 		}
 		if why := p.outOfSight(route.End); why != "" {
-			return unknown, why
+			return Unknown, why
 		}
 	}
-	return missing, ""
+	return Missing, ""
 }
 
-// need reports whether one of paths is there. If that cannot be told it says
+// Need reports whether one of paths is there. If that cannot be told it says
 // so, once a file, naming the kind of thing that was sought.
-func (p *pass) need(where place, things string, paths ...string) presence {
-	state, why := p.locate(paths...)
-	if state == unknown {
-		p.add(Unchecked, at(where.path), "cannot tell whether %s: %s", things, why)
+func (p *Pass) Need(where Place, things conf.Prose, paths ...string) Presence {
+	state, why := p.Locate(paths...)
+	if state == Unknown {
+		p.Add(Unchecked, At(where.Path), "file/out-of-sight", "cannot tell whether %s: %s", things, why)
 	}
 	return state
 }
 
 // outOfSight says why the absence of a resolved path proves nothing, if so.
-func (p *pass) outOfSight(path string) (why string) {
-	for _, dir := range p.unmounted() {
+func (p *Pass) outOfSight(path string) (why conf.Prose) {
+	for _, dir := range p.Unmounted() {
 		if entry.Within(path, dir) {
-			return dir + " is not mounted"
+			return conf.Prose(dir + " is not mounted")
 		}
 	}
 	for _, dir := range [...]string{"/run", "/var/run", "/dev", "/proc", "/sys", "/tmp"} {
 		if entry.Within(path, dir) {
-			return dir + " is filled as the machine runs"
+			return conf.Prose(dir + " is filled as the machine runs")
 		}
 	}
-	if dir, _ := entry.Split(path); !entry.Within(path, "/etc") && !p.hasPrograms() && !p.holdsFiles(dir) {
-		if slices.Contains(p.unmounted(), "/usr") {
+	if dir, _ := entry.Split(path); !entry.Within(path, "/etc") && !p.hasPrograms() && !p.HoldsFiles(dir) {
+		if slices.Contains(p.Unmounted(), "/usr") {
 			return "/usr is not mounted"
 		}
 		return "the root holds no programs"
@@ -74,9 +77,10 @@ func (p *pass) outOfSight(path string) (why string) {
 }
 
 // hasPrograms tells an installed system from a copy of its configuration.
-func (p *pass) hasPrograms() bool { return p.holdsFiles("/usr/bin") || p.holdsFiles("/bin") }
+func (p *Pass) hasPrograms() bool { return p.HoldsFiles("/usr/bin") || p.HoldsFiles("/bin") }
 
-func (p *pass) holdsFiles(dir string) bool {
+// HoldsFiles reports whether a directory has a regular file directly in it.
+func (p *Pass) HoldsFiles(dir string) bool {
 	names, _ := p.List(dir)
 	return slices.ContainsFunc(names, func(name string) bool {
 		route, _ := p.Follow(entry.Join(dir, name))
@@ -84,20 +88,20 @@ func (p *pass) holdsFiles(dir string) bool {
 	})
 }
 
-// unmounted returns the mount points of fstab whose content is not in view. In a
+// Unmounted returns the mount points of fstab whose content is not in view. In a
 // plain copy of a machine nothing is mounted, so there only the empty ones count.
-func (p *pass) unmounted() []string {
-	return p.facts.blind.get(func() (dirs []string) {
+func (p *Pass) Unmounted() []string {
+	return Remember(p, "unmounted", func() (dirs []string) {
 		top, _ := p.Follow("/")
-		for _, m := range p.mounts() {
-			if m.point == "/" || !m.hasPath() {
+		for _, m := range p.Mounts() {
+			if m.Point == "/" || !m.HasPath() {
 				continue
 			}
-			route, _ := p.Follow(m.point)
+			route, _ := p.Follow(m.Point)
 			if route.MountPoint {
 				continue
 			}
-			if top.MountPoint || p.holdsOnlyMountPoints(m.point) {
+			if top.MountPoint || p.holdsOnlyMountPoints(m.Point) {
 				dirs = append(dirs, route.End)
 			}
 		}
@@ -105,9 +109,17 @@ func (p *pass) unmounted() []string {
 	})
 }
 
-func (p *pass) holdsOnlyMountPoints(dir string) bool {
+func (p *Pass) holdsOnlyMountPoints(dir string) bool {
 	names, _ := p.List(dir)
 	return !slices.ContainsFunc(names, func(name string) bool {
-		return !slices.ContainsFunc(p.mounts(), func(m mount) bool { return m.point == entry.Join(dir, name) })
+		return !slices.ContainsFunc(p.Mounts(), func(m fstab.Mount) bool { return m.Point == entry.Join(dir, name) })
+	})
+}
+
+// Mounts returns the lines of the machine's fstab.
+func (p *Pass) Mounts() []fstab.Mount {
+	return Remember(p, "mounts", func() []fstab.Mount {
+		text, _ := p.Read(fstab.Path) // the fstab check reports a failure
+		return fstab.Parse(text)
 	})
 }

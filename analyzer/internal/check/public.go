@@ -6,13 +6,17 @@ import (
 	"strings"
 	"unicode"
 
-	"smartconfig/analyzer/internal/check/sshd"
-	"smartconfig/analyzer/internal/check/sudoers"
+	"smartconfig/analyzer/internal/conf/filesystems"
+	"smartconfig/analyzer/internal/conf/grub"
+	"smartconfig/analyzer/internal/conf/netplan"
+	"smartconfig/analyzer/internal/conf/sshd"
+	"smartconfig/analyzer/internal/conf/sudoers"
+	"smartconfig/analyzer/internal/conf/units"
 )
 
 // publicWords give nothing away: the formats' keywords, and the checks' own prose.
-const publicWords = words(sshd.Keywords) + words(sudoers.SettingNames) + commonKeys + unitSections + filesystemTypes +
-	commonOptions + netplanCommonKeys + grubVariables + bootTargets + deadEndTargets +
+const publicWords = sshd.Keywords + sudoers.SettingNames + units.CommonKeys + units.Sections + filesystems.Types +
+	filesystems.CommonOptions + netplan.CommonKeys + grub.Variables + units.BootTargets + units.DeadEndTargets +
 	" a account and auth boot cannot disk does error file files for has in init initrd is it kernel key line login missing mount" +
 	" network no not of on or password program root session shell ssh sshd start sudo syntax the this to uuid label user will with "
 
@@ -49,15 +53,15 @@ func runs(text string) []string {
 }
 
 // lineAt returns the line at a place, with its continuations.
-func (p *pass) lineAt(where place) string {
-	if where.line == 0 {
+func (p *Pass) lineAt(where Place) string {
+	if where.Line == 0 {
 		return ""
 	}
-	text, _ := p.Read(where.path) // the check has just read it
+	text, _ := p.Read(where.Path) // the check has just read it
 	var joined strings.Builder
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number >= where.line {
+		if number++; number >= where.Line {
 			if joined.WriteString(line); !strings.HasSuffix(strings.TrimSpace(line), `\`) {
 				break
 			}

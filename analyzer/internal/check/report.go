@@ -38,12 +38,12 @@ func settle(all Findings) Findings {
 	slices.SortStableFunc(all, order)
 	all = slices.CompactFunc(all, func(a, b Finding) bool { return order(a, b) == 0 })
 
-	// No message holds a line number, so the same fault reads the same after any
-	// other edit. One that occurs again in the same file is counted.
+	// An ID is made of neither words nor line numbers, so it outlasts a rewording
+	// and any other edit of the file. The same fault again in one file is counted.
 	seen := map[string]int{}
 	for i, f := range all {
-		fault := fmt.Sprintf("%q %v %q", f.Path, f.Severity, f.Message)
-		if f.Severity == Unchecked { // its message may fit whatever the line says
+		fault := fmt.Sprintf("%s %q %d %s %q", f.Check, f.Path, f.Severity, f.Code, f.subjects)
+		if f.Severity == Unchecked { // its subjects may fit whatever the line says
 			fault += fmt.Sprint(strings.Fields(f.source))
 		}
 		seen[fault]++

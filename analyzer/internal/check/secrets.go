@@ -1,25 +1,27 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/conf"
 	"smartconfig/analyzer/internal/redact"
 )
 
 // conceal hides any secret that a check let into a finding. Every finding passes through it.
+// The subjects are concealed too, or a guess at a secret could be tried against the ID.
 func (f *Finding) conceal() {
-	parts := strings.Split(redact.Text(f.Message), " ")
-	for i, part := range parts {
-		parts[i] = withoutPassword(part)
+	f.Message = concealed(f.Message)
+	f.subjects = slices.Clone(f.subjects)
+	for i, subject := range f.subjects {
+		f.subjects[i] = concealed(subject)
 	}
-	f.Message = strings.Join(parts, " ")
 }
 
-// withoutPassword masks the middle of USER:PASSWORD@HOST or USER%PASSWORD@HOST.
-func withoutPassword(name string) string {
-	start, end := strings.IndexAny(name, ":%"), strings.LastIndexByte(name, '@')
-	if start < 0 || end <= start+1 {
-		return name
+func concealed(text string) string {
+	parts := strings.Split(redact.Text(text), " ")
+	for i, part := range parts {
+		parts[i] = conf.WithoutPassword(part)
 	}
-	return name[:start+1] + redact.Placeholder + name[end:]
+	return strings.Join(parts, " ")
 }

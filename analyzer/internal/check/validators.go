@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
 )
@@ -18,28 +20,29 @@ import (
 // validatorPatience is long enough for a name lookup to time out.
 const validatorPatience = 10 * time.Second
 
-// validator is an installed program that judges a file without acting on it.
-type validator struct {
-	command []string // the program, its flag for a test, and what must precede the file's path
-	// severity and outcome are what its refusal means.
-	severity Severity
-	outcome  string
-	// excuses are parts of a complaint that is not about the file.
-	excuses []string
+// Validator is an installed program that judges a file without acting on it.
+type Validator struct {
+	Command []string // the program, its flag for a test, and what must precede the file's path
+	// Severity and Outcome are what its refusal means.
+	Severity Severity
+	Outcome  conf.Prose
+	// Excuses are parts of a complaint that is not about the file.
+	Excuses []string
 }
 
 // submission is a file that a check has read, and that a validator can judge.
 type submission struct {
-	validator
-	check, path string
+	Validator
+	check Check
+	path  string
 	// part marks an included file. The validator reaches those on the disk by
 	// itself, so only a supposed one is put to it alone.
 	part bool
 }
 
-// submit notes a file for SecondOpinion. It runs nothing.
-func (p *pass) submit(v validator, path string, part bool) {
-	p.submissions = append(p.submissions, submission{v, p.name, path, part})
+// Submit notes a file for SecondOpinion. It runs nothing.
+func (p *Pass) Submit(v Validator, path string, part bool) {
+	p.submissions = append(p.submissions, submission{v, p.check, path, part})
 }
 
 // SecondOpinion returns a report's findings together with those of the installed
@@ -68,55 +71,65 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 }
 
 func (c *Checker) consult(ctx context.Context, report *Report, s submission) Findings {
-	program := c.findProgram(s.command[0])
+	program := c.findProgram(s.Command[0])
 	supposed := report.overlay[s.path]
 	if program == "" || supposed.Kind != entry.File && (s.part || len(report.overlay) > 0) {
 		return nil
 	}
-	finding := Finding{Path: s.path, Severity: Unchecked, Check: s.check}
+	name := s.Command[0]
 	file := c.root.HostPath(s.path)
 	if supposed.Kind == entry.File {
-		dir, err := os.MkdirTemp("", "sc-check-")
-		if err == nil {
-			defer os.RemoveAll(dir)
-			file = filepath.Join(dir, filepath.Base(s.path))
-			err = os.WriteFile(file, supposed.Content, 0o600)
-		}
+		dir, err := privateCopy(s.path, supposed.Content)
+		defer os.RemoveAll(dir)
 		if err != nil {
-			finding.Message = s.command[0] + " was not asked: no room for a private copy: " + cause(err).Error()
-			return Findings{finding}
+			return Findings{s.finding(Unchecked, "validator/no-copy", "%s was not asked: no room for a private copy: %s", name, cause(err))}
 		}
+		file = filepath.Join(dir, filepath.Base(s.path))
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, validatorPatience)
 	defer cancel()
-	command := exec.CommandContext(ctx, program, append(slices.Clone(s.command[1:]), file)...)
-	command.Env, command.Dir, command.WaitDelay = []string{"LC_ALL=C", "PATH=" + programDirs}, "/", time.Second
+	command := exec.CommandContext(ctx, program, append(slices.Clone(s.Command[1:]), file)...)
+	command.Env, command.Dir, command.WaitDelay = []string{"LC_ALL=C", "PATH=" + strings.Join(distro.ProgramDirs, ":")}, "/", time.Second
 	output, err := command.CombinedOutput()
+	if err == nil {
+		return nil
+	}
 	exit, refused := errors.AsType[*exec.ExitError](err)
 	switch {
-	case err == nil:
-		return nil
 	case ctx.Err() != nil:
-		finding.Message = s.command[0] + " gave no answer in time"
+		return Findings{s.finding(Unchecked, "validator/timeout", "%s gave no answer in time", name)}
 	case !refused || !exit.Exited():
-		finding.Message = s.command[0] + " could not be run to the end"
-	case slices.ContainsFunc(append(slices.Clone(s.excuses), "Permission denied"), func(excuse string) bool { return strings.Contains(string(output), excuse) }):
+		return Findings{s.finding(Unchecked, "validator/failed", "%s could not be run to the end", name)}
+	case slices.ContainsFunc(append(slices.Clone(s.Excuses), "Permission denied"), func(excuse string) bool { return strings.Contains(string(output), excuse) }):
 		return nil
-	default:
-		// Its own words may quote the file, so only the place is taken from them.
-		finding.Severity = s.severity
-		finding.Message = strings.Join(s.command[:2], " ") + " rejects it: " + s.outcome
-		c.place(&finding, report, s, strings.ReplaceAll(string(output), file, c.root.HostPath(s.path)))
 	}
+	// Its own words may quote the file, so only the place is taken from them.
+	finding := s.finding(s.Severity, "validator/rejected", "%s %s rejects it: %s", name, s.Command[1], s.Outcome)
+	c.pinpoint(&finding, report, s, strings.ReplaceAll(string(output), file, c.root.HostPath(s.path)))
 	return Findings{finding}
 }
 
-const programDirs = "/usr/sbin:/usr/bin:/sbin:/bin"
+// privateCopy writes a file that is not saved yet into a new directory. The caller removes that, even after a failure.
+func privateCopy(path string, content []byte) (dir string, err error) {
+	dir, err = os.MkdirTemp("", "sc-check-")
+	if err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(filepath.Join(dir, filepath.Base(path)), content, 0o600)
+}
+
+func (s submission) finding(severity Severity, code conf.Code, format string, args ...any) Finding {
+	fault := conf.Faultf(code, format, args...)
+	return Finding{
+		Path: s.path, Severity: severity, Check: s.check.Name, Class: s.check.Class,
+		Code: code, Message: fault.Text, subjects: fault.Subjects,
+	}
+}
 
 // findProgram disregards $PATH, which under sudo may be a user's.
 func (c *Checker) findProgram(name string) string {
-	for dir := range strings.SplitSeq(programDirs, ":") {
+	for _, dir := range distro.ProgramDirs {
 		if info, _ := c.root.Stat(dir + "/" + name); info.Kind == entry.File {
 			return c.root.HostPath(dir + "/" + name)
 		}
@@ -124,9 +137,9 @@ func (c *Checker) findProgram(name string) string {
 	return ""
 }
 
-// place moves a finding to the first line of a known file that a complaint names,
+// pinpoint moves a finding to the first line of a known file that a complaint names,
 // as in "FILE:3:", "FILE: line 3" or "FILE line 3".
-func (c *Checker) place(finding *Finding, report *Report, whole submission, complaint string) {
+func (c *Checker) pinpoint(finding *Finding, report *Report, whole submission, complaint string) {
 	for line := range strings.Lines(complaint) {
 		if strings.Contains(line, "eprecated") || strings.Contains(line, "Unsupported option") || strings.HasPrefix(line, "Warning") {
 			continue
@@ -135,7 +148,7 @@ func (c *Checker) place(finding *Finding, report *Report, whole submission, comp
 			_, rest, named := strings.Cut(line, c.root.HostPath(s.path))
 			rest = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "line ")
 			digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-			if number, err := strconv.Atoi(digits); named && err == nil && s.check == whole.check {
+			if number, err := strconv.Atoi(digits); named && err == nil && s.check.Name == whole.check.Name {
 				finding.Path, finding.Line = s.path, number
 				if s.path != whole.path {
 					finding.Depends = []string{whole.path}

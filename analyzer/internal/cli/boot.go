@@ -60,12 +60,12 @@ func (c *bootCommand) watch(s *session) error {
 		return err
 	}
 	s.out.Flush()
-	lockouts := diagnose.Lockouts(s.machine.Root) // now, since the verdict is on the boot's point
+	lockouts, replay := diagnose.Lockouts(s.machine.Root) // now, since the verdict is on the boot's point
 	outcome, err := boots.AwaitOutcome(context.Background())
 	if err != nil {
 		return err
 	}
-	outcome.Lockouts = lockouts
+	outcome.Lockouts, outcome.Replay = lockouts, replay
 	return c.judge(s, func(v *store.View, b boots.Boot) (boots.Boot, error) {
 		if b.Verdict != "" {
 			return b, nil // the unit was restarted, and today's failures are not the boot's

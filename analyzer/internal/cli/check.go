@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/suite"
+	"smartconfig/analyzer/internal/conf"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/printable"
 )
@@ -34,17 +36,19 @@ Examples:
 // checkFindingJSON is a finding as scripts see it. Line 0 stands for the whole file.
 type checkFindingJSON struct {
 	pathJSON
-	Line     int      `json:"line"`
-	Severity string   `json:"severity"`
-	Message  string   `json:"message"`
-	Check    string   `json:"check"`
-	ID       string   `json:"id"`
-	Depends  []string `json:"depends,omitempty"`
-	Fix      string   `json:"fix,omitempty"`
+	Line     int         `json:"line"`
+	Severity string      `json:"severity"`
+	Message  string      `json:"message"`
+	Check    string      `json:"check"`
+	Class    check.Class `json:"class"`
+	Code     conf.Code   `json:"code"`
+	ID       string      `json:"id"`
+	Depends  []string    `json:"depends,omitempty"`
+	Fix      string      `json:"fix,omitempty"`
 }
 
 func newCheckFindingJSON(f check.Finding) checkFindingJSON {
-	return checkFindingJSON{newPathJSON(f.Path), f.Line, f.Severity.String(), f.Message, f.Check, f.ID, f.Depends, f.Fix}
+	return checkFindingJSON{newPathJSON(f.Path), f.Line, f.Severity.String(), f.Message, f.Check, f.Class, f.Code, f.ID, f.Depends, f.Fix}
 }
 
 func (c *checkCommand) Run(s *session) error {
@@ -54,7 +58,7 @@ func (c *checkCommand) Run(s *session) error {
 	if etc, err := s.machine.Root.Stat("/etc"); err == nil && !etc.Exists() {
 		return fmt.Errorf("%s is missing: there is no configuration to check", s.machine.Root.HostPath("/etc"))
 	}
-	checker := check.New(s.machine.Root)
+	checker := suite.New(s.machine.Root)
 	report := checker.Run(nil)
 	findings := checker.SecondOpinion(context.Background(), report)
 	if len(c.Paths) > 0 {

@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/analyzer/internal/trial"
 )
 
@@ -40,7 +40,7 @@ func (s *session) warnOfBlockers(t trial.Trial) {
 	if t.End.Paths == 0 {
 		return
 	}
-	blockers := check.New(s.machine.Root).Blockers(nil)
+	blockers := suite.New(s.machine.Root).Blockers(nil)
 	if len(t.Paths) > 0 {
 		blockers = blockers.Concerning(t.Paths...)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/parallel"
@@ -75,7 +76,7 @@ func (f *Fault) Covers(c *Change) bool {
 func Examine(m *machine.Machine) (*Diagnosis, error) { return examine(m, (*examination).findFaults) }
 
 func examine(m *machine.Machine, findFaults func(*examination) error) (*Diagnosis, error) {
-	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: check.New(m.Root)}
+	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: suite.New(m.Root)}
 	var checking parallel.Group
 	checking.Go(func() { x.now = x.checker.Run(nil) })
 	err := x.readHistory()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/sysroot"
@@ -20,7 +21,7 @@ func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
 	if onlyRebuilds(plan) {
 		return nil, nil
 	}
-	checker := check.New(root)
+	checker := suite.New(root)
 	result := checker.Blockers(overlayOf(plan))
 	if len(result) == 0 {
 		return nil, nil
@@ -35,7 +36,7 @@ func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
 // Introduced returns every blocker that a plan would bring. Unlike Vet, it makes
 // no allowance for a recovery.
 func Introduced(root *sysroot.Root, plan *restore.Plan) check.Findings {
-	checker := check.New(root)
+	checker := suite.New(root)
 	result := checker.Blockers(overlayOf(plan))
 	if len(result) == 0 {
 		return nil
@@ -47,7 +48,7 @@ func Introduced(root *sysroot.Root, plan *restore.Plan) check.Findings {
 // validators. It returns the warnings and blockers that saving it would bring,
 // and the blockers in that file which saving it would leave.
 func Review(root *sysroot.Root, draft restore.Draft) (fresh, remaining check.Findings) {
-	checker := check.New(root)
+	checker := suite.New(root)
 	judge := func(overlay check.Overlay) check.Findings {
 		return checker.SecondOpinion(context.Background(), checker.Run(overlay)).AtLeast(check.Warning)
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 )
 
 // device is a disk, a partition, an array or a mapping.

@@ -17,7 +17,7 @@ import (
 	"os"
 	"slices"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/sysroot"
 )
 

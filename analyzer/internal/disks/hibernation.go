@@ -11,7 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/disks/block"
+	"smartconfig/shared/fstab"
 )
 
 // ErrHibernated stops a search before any journal is replayed. Even a read-only
@@ -76,10 +77,12 @@ func swapFiles(root *os.Root) (names []string) {
 		}
 		return all
 	}
-	for _, fstab := range glob("etc/fstab", "*/etc/fstab") { // the second is in a subvolume
-		top := path.Dir(path.Dir(fstab))
-		for _, file := range check.SwapFiles(readTable(root.Name(), "/"+fstab)) {
-			names = append(names, path.Join(top, file))
+	for _, table := range glob("etc/fstab", "*/etc/fstab") { // the second is in a subvolume
+		top := path.Dir(path.Dir(table))
+		for _, m := range fstab.Parse(readTable(root.Name(), "/"+table)) {
+			if m.IsSwap() && !block.IsDevice(m.Source) {
+				names = append(names, path.Join(top, m.Source))
+			}
 		}
 	}
 	return append(names, glob("*swap*", "*/*swap*")...)

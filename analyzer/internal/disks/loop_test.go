@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/systest"
 )
 

@@ -3,9 +3,10 @@ package disks
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 
-	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
+	"smartconfig/shared/crypttab"
 )
 
 // unlock offers to open the LUKS devices that have not been asked about, and
@@ -71,10 +72,14 @@ func (d *Disks) tryPassphrase(v *device, passphrase []byte) (settled bool) {
 // adoptNames gives each device that the search unlocked its name in a system's
 // crypttab. Under any other, that system's tools build an initramfs that cannot open it.
 func (d *Disks) adoptNames(root string) error {
-	crypttab := readTable(root, "/etc/crypttab")
+	volumes := crypttab.Parse(readTable(root, crypttab.Path))
 	for name, locked := range d.opened {
-		have, want := d.sysfs.Read(name, "dm/name"), check.MappingName(crypttab, locked.is)
-		if want == "" || want == have {
+		i := slices.IndexFunc(volumes, func(v crypttab.Volume) bool { return locked.is(v.Device) })
+		if i < 0 {
+			continue
+		}
+		have, want := d.sysfs.Read(name, "dm/name"), volumes[i].Name
+		if want == have {
 			continue
 		}
 		if _, err := run("dmsetup", "rename", have, want); err != nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 )
 
 // activate starts the inactive logical volumes, and reports whether it started any.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 )
 
 // assemble starts the arrays whose members are idle, and reports whether it started any.

@@ -3,7 +3,7 @@ package disks
 import (
 	"slices"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/sysroot"
 )
 

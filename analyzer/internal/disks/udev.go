@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"smartconfig/analyzer/internal/check/block"
+	"smartconfig/analyzer/internal/disks/block"
 )
 
 // standInForUdev publishes what blkid has found, on a host that has no udev.

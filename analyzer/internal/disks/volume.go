@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/disks/block"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/fstab"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/sysroot"
 )
@@ -41,7 +42,7 @@ type volume struct {
 	// The rest is for a system's root.
 	isRoot        bool
 	release, host string
-	fstab         []check.Filesystem
+	fstab         []fstab.Mount // those of a device
 	// vacant has the points of the places whose marks it lacks.
 	vacant []string
 }
@@ -79,7 +80,7 @@ func describe(f filesystem, sub subvolume, dir string) *volume {
 	if v.isRoot {
 		v.release = releaseAt(dir)
 		v.host, _, _ = strings.Cut(readTable(dir, "/etc/hostname"), "\n")
-		v.fstab = check.Filesystems(readTable(dir, "/etc/fstab"))
+		v.fstab = slices.DeleteFunc(fstab.Parse(readTable(dir, fstab.Path)), func(m fstab.Mount) bool { return !block.IsDevice(m.Source) })
 	}
 	return v
 }
@@ -107,8 +108,8 @@ func readTable(dir, path string) string {
 }
 
 // namedBy reports whether a line of fstab could mean the volume.
-func (v *volume) namedBy(line check.Filesystem) bool {
-	if !slices.ContainsFunc(v.members, func(member *device) bool { return member.is(line.Device) }) {
+func (v *volume) namedBy(line fstab.Mount) bool {
+	if !slices.ContainsFunc(v.members, func(member *device) bool { return member.is(line.Source) }) {
 		return false
 	}
 	for _, option := range line.Options {

@@ -1,0 +1,136 @@
+package boot
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/analyzer/internal/conf/bls"
+	"smartconfig/analyzer/internal/conf/grub"
+	"smartconfig/analyzer/internal/distro"
+	"smartconfig/shared/conftext"
+)
+
+func hasSystemdBoot(p *check.Pass) bool {
+	return slices.ContainsFunc(distro.LoaderPartitions, func(dir string) bool { return p.Exists(dir + "/EFI/systemd") })
+}
+
+func checkLoaderEntries(p *check.Pass, menus []*grub.Menu) {
+	var entries []bls.Entry
+	for _, dir := range distro.LoaderPartitions {
+		for _, file := range p.Files(dir + "/loader/entries/*.conf") {
+			if text, state := p.Text(file); state == check.Present {
+				entries = append(entries, bls.Parse(file, text))
+			}
+		}
+	}
+	slices.SortStableFunc(entries, bls.Compare)
+	var (
+		chosen  int // the index of the default, or -1 if it is none of them or cannot be told
+		depends []string
+	)
+	if i := slices.IndexFunc(menus, func(m *grub.Menu) bool { return m.LoaderEntries }); i >= 0 {
+		chosen, depends = choiceOfGRUB(p, entries, menus[i]), []string{"/boot/grub/grubenv", "/boot/grub2/grubenv"}
+	} else {
+		chosen, depends = choiceOfSystemdBoot(p, entries, len(menus) > 0)
+	}
+	for i, e := range entries {
+		stake := otherEntry()
+		if i == chosen {
+			stake = defaultEntry(depends...)
+		}
+		checkLoaderEntry(p, e, stake)
+	}
+}
+
+func choiceOfGRUB(p *check.Pass, entries []bls.Entry, menu *grub.Menu) int {
+	if len(entries) == 0 && len(menu.Entries) == 0 {
+		p.Add(check.Blocker, check.At("/boot/loader/entries"), "loader/no-entries", "holds no entry: boot stops at GRUB's prompt")
+	}
+	if index, err := strconv.Atoi(menu.Default); err == nil {
+		return index
+	}
+	if strings.Contains(menu.Default, grub.Unknown) {
+		return -1
+	}
+	return max(0, slices.IndexFunc(entries, func(e bls.Entry) bool {
+		return menu.Default != "" && (menu.Default+".conf" == e.ID || menu.Default == e.Last("title").Value)
+	}))
+}
+
+func choiceOfSystemdBoot(p *check.Pass, entries []bls.Entry, hasGRUB bool) (chosen int, depends []string) {
+	var (
+		pattern string
+		where   check.Place
+		images  bool // unified kernel images are in the menu too
+	)
+	for _, dir := range distro.LoaderPartitions {
+		file := dir + "/loader/loader.conf"
+		if text, state := p.Text(file); state == check.Present {
+			setting := bls.Parse(file, text).Last("default")
+			pattern, where, depends = setting.Value, check.AtLine(file, setting.Line), append(depends, file)
+		}
+		found, _ := p.Glob(dir + "/EFI/Linux/*.efi")
+		images = images || len(found) > 0
+	}
+	if len(entries) == 0 || hasGRUB && depends == nil && !hasSystemdBoot(p) {
+		return -1, nil // nothing reads them
+	}
+	// What bootctl has set in the firmware comes first.
+	if variables, _ := p.Glob("/sys/firmware/efi/efivars/LoaderEntryDefault-*"); len(variables) > 0 {
+		value, _ := p.Read(variables[0])
+		pattern, where = strings.ReplaceAll(value[min(4, len(value)):], "\x00", ""), check.Place{}
+	}
+	switch chosen = slices.IndexFunc(entries, func(e bls.Entry) bool { return e.Matches(pattern) }); {
+	case chosen >= 0:
+		return chosen, depends
+	case conf.HasAnyPrefix(pattern, "@", "auto-") || images && pattern != "":
+		return -1, nil
+	case where.Line > 0 && !entries[0].Matches(pattern+".conf"):
+		p.Add(check.Warning, where, "loader/bad-default", `the default names no entry, whose names end in ".conf": the first one is booted`)
+	}
+	return 0, depends
+}
+
+func checkLoaderEntry(p *check.Pass, e bls.Entry, stake bootStake) {
+	if e.Last("linux").Value+e.Last("efi").Value+e.Last("uki").Value == "" {
+		bootFails(p, stake, check.At(e.File), conf.Faultf("loader/no-kernel", "the entry names no kernel"))
+	}
+	var options []string
+	where := check.At(e.File)
+	for _, s := range e.Settings {
+		switch {
+		case s.Key == "options":
+			if options = append(options, s.Value); where.Line == 0 || strings.Contains(s.Value, "root=") {
+				where.Line = s.Line
+			}
+		case s.Key == "initrd":
+			checkLoaderFiles(p, e, s, "initrd", stake)
+		case conf.Words(" linux efi uki ").Has(s.Key) && s == e.Last(s.Key):
+			checkLoaderFiles(p, e, s, "kernel", stake)
+		}
+	}
+	checkCommandLine(p, stake, where, strings.Join(options, " "))
+}
+
+// checkLoaderFiles takes a value for one name, as systemd-boot does, or else for several, as GRUB does.
+func checkLoaderFiles(p *check.Pass, e bls.Entry, s bls.Setting, kind conf.Prose, stake bootStake) {
+	partition, value := path.Join(e.File, "../../.."), strings.ReplaceAll(s.Value, `\`, "/")
+	names := conftext.Fields(value)
+	if len(names) > 1 && p.Exists(path.Join(partition, value)) {
+		names = []string{value}
+	}
+	for _, name := range names {
+		candidates := []string{path.Join(partition, name)}
+		// A /boot that is no partition of its own is part of the name.
+		if i := strings.LastIndex(name, "/boot/"); i >= 0 {
+			candidates = append(candidates, path.Clean(name[i:]))
+		}
+		if !strings.Contains(name, "$") {
+			checkBootFile(p, stake, check.AtLine(e.File, s.Line), kind, name, candidates...)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package login
+
+import (
+	"slices"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/system"
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/analyzer/internal/conf/nsswitch"
+)
+
+func checkNsswitch(p *check.Pass) {
+	const (
+		accountDatabases conf.Words = " passwd group shadow "
+		libcDatabases               = accountDatabases + "gshadow hosts networks protocols services ethers rpc netgroup aliases initgroups publickey "
+		localSources     conf.Words = " files compat "
+		copiedSources    conf.Words = " sss db cache altfiles usrfiles tcb " // these may serve the local accounts too
+		hostSources      conf.Words = " files dns resolve myhostname mymachines nis sss ldap db wins "
+	)
+	text, _ := p.Text(nsswitch.Path)
+	for _, order := range nsswitch.Parse(text) {
+		where := check.AtLine(nsswitch.Path, order.Line)
+		switch {
+		case order.BadAction && libcDatabases.Has(order.Database):
+			p.Add(check.Blocker, where, "nsswitch/bad-action", "an action in brackets is malformed: the C library rejects the file, and no user can be looked up")
+		case accountDatabases.Has(order.Database) && !slices.ContainsFunc(system.NameSources(p, order.Database), localSources.Has):
+			severity := check.Blocker
+			if slices.ContainsFunc(order.Sources, copiedSources.Has) {
+				severity = check.Warning
+			}
+			p.Add(severity, where, "nsswitch/no-files", `%s is not looked up in "files": local accounts cannot log in or use sudo`, order.Database)
+		case order.Database == "hosts":
+			for _, source := range nsswitch.Intended(order.Sources) {
+				if meant, slip := hostSources.Nearest(source); slip && meant != source && source != "mdns" {
+					p.Add(check.Warning, where, "nsswitch/unknown-source", "unknown source %s (%s?): host names may not resolve", conf.Quote(source), conf.Prose(meant))
+				}
+			}
+		}
+	}
+}

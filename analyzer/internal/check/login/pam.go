@@ -1,0 +1,193 @@
+package login
+
+import (
+	"path"
+	"slices"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/analyzer/internal/conf/pam"
+	"smartconfig/analyzer/internal/distro"
+)
+
+const pamDir = "/etc/pam.d"
+
+// isLoginService reports whether a service is a way in or up. A fault that touches
+// none locks nobody out, and neither does the file that a removed package left.
+func isLoginService(p *check.Pass, name string) bool {
+	switch name {
+	case "login", "su", "su-l":
+		return true
+	case "sshd":
+		return !sshIsOff(p)
+	}
+	for _, program := range distro.LoginPrograms[name] {
+		if state, _ := p.Locate("/usr/bin/"+program, "/usr/sbin/"+program, "/usr/local/bin/"+program); state != check.Missing {
+			return true
+		}
+	}
+	return false
+}
+
+// pamFault is a rule that cannot work.
+type pamFault struct {
+	where check.Place
+	what  conf.Fault
+	// fatal marks one that fails the service whatever the rest of its stack does.
+	fatal bool
+	// expected marks one that its author allowed for, which is told only if the stack fails by it.
+	expected bool
+}
+
+// pamStep is a step of a stack, with what is wrong with it if anything is.
+type pamStep struct {
+	pam.Step
+	module   string
+	args     []string
+	where    check.Place
+	fault    *pamFault
+	substack []pamStep
+}
+
+// pamVerdict is the worst that a fault does to any service.
+type pamVerdict struct {
+	pamFault
+	severity check.Severity
+	outcome  conf.Prose
+}
+
+type pamTree struct {
+	*check.Pass
+	moduleDirs []string
+	files      map[string][]pam.Rule
+	modules    map[string]check.Presence
+	verdicts   []*pamVerdict
+}
+
+func newPAMTree(p *check.Pass) *pamTree {
+	t := &pamTree{Pass: p, files: map[string][]pam.Rule{}, modules: map[string]check.Presence{}}
+	for _, pattern := range distro.PAMModuleDirs {
+		dirs, _ := p.Glob(pattern) // checkModule says so if there is none
+		t.moduleDirs = append(t.moduleDirs, dirs...)
+	}
+	return t
+}
+
+// checkPAM plays through each service's stacks, to see whether any user could get to the end.
+func checkPAM(p *check.Pass) {
+	services := slices.DeleteFunc(p.Files(pamDir+"/*"), func(file string) bool { return conf.IsLeftover(path.Base(file)) })
+	t := newPAMTree(p)
+	if _, err := p.List(pamDir); err == nil && len(services) == 0 && t.findModule("pam_unix.so") == check.Present && !t.configuredElsewhere() {
+		p.Add(check.Blocker, check.At(pamDir).Lacking(), "pam/empty", "is empty or missing: every login and sudo fails")
+	}
+	for _, file := range services {
+		for _, kind := range pam.Types() {
+			t.judge(file, kind)
+		}
+	}
+	for _, v := range t.verdicts {
+		p.Report(v.severity, v.where, v.what, v.outcome)
+	}
+}
+
+func (t *pamTree) configuredElsewhere() bool {
+	text, _ := t.Read("/etc/pam.conf")
+	return len(pam.Parse(text)) > 0 || t.Exists("/usr/lib/pam.d/other")
+}
+
+func (t *pamTree) judge(service, kind string) {
+	stack := t.stack(service, kind, nil)
+	name := path.Base(service)
+	login := isLoginService(t.Pass, name)
+	if len(stack) == 0 && login && t.Exists(pamDir+"/other") {
+		stack = t.stack(pamDir+"/other", kind, []string{service})
+	}
+	faults := faultsIn(stack)
+	fails := func(broken ...*pamFault) bool {
+		return slices.ContainsFunc(broken, func(f *pamFault) bool { return f.fatal }) || !pam.CanSucceed(steps(stack, broken))
+	}
+	var culprits []*pamFault
+	if fails(faults...) {
+		if fails() { // mending those would not help
+			faults = slices.DeleteFunc(faults, func(f *pamFault) bool { return f.expected })
+		}
+		// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
+		if len(faults) == 0 && (name == "login" || name == "sudo" || name == "sshd" && kind != "auth") && login && kind != "password" &&
+			(len(stack) > 0 || kind == "auth" && t.Exists(pamDir+"/other")) {
+			t.rule(&pamFault{where: t.deadEnd(service, stack), what: conf.Faultf("pam/no-way-through", "no way through the %s rules succeeds", kind)}, check.Blocker, "logins or sudo fail")
+		}
+		// Where none fails the stack alone, they do so together.
+		if culprits = slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) }); len(culprits) == 0 {
+			culprits = faults
+		}
+	}
+	for _, f := range faults {
+		switch guilty := slices.Contains(culprits, f); {
+		case guilty && login && (kind != "password" || f.fatal):
+			t.rule(f, check.Blocker, "logins or sudo fail")
+		case guilty && kind == "password":
+			t.rule(f, check.Warning, "passwords cannot be changed")
+		case guilty:
+			t.rule(f, check.Warning, "a service that uses it refuses everyone")
+		case login && !f.expected:
+			t.rule(f, check.Warning, "PAM goes on without it")
+		}
+	}
+}
+
+// deadEnd returns the place to blame for a stack of sound rules that cannot succeed.
+func (t *pamTree) deadEnd(service string, stack []pamStep) check.Place {
+	where := check.At(service)
+	if i := slices.IndexFunc(stack, func(s pamStep) bool { return s.Behaviour == pam.Denies }); i >= 0 {
+		where = stack[i].where
+	}
+	for _, s := range stack {
+		where = where.With(s.where.Path)
+	}
+	for _, r := range t.files[service] {
+		if r.Include {
+			where = where.With(t.includePath(r.Module))
+		}
+	}
+	return where
+}
+
+// rule keeps one verdict for a fault that many services share.
+func (t *pamTree) rule(f *pamFault, severity check.Severity, outcome conf.Prose) {
+	for _, v := range t.verdicts {
+		if v.where.Path == f.where.Path && v.where.Line == f.where.Line && v.what.Text == f.what.Text {
+			if severity > v.severity {
+				*v = pamVerdict{*f, severity, outcome}
+			} else if severity == v.severity {
+				v.where = v.where.With(f.where.Depends...)
+			}
+			return
+		}
+	}
+	t.verdicts = append(t.verdicts, &pamVerdict{*f, severity, outcome})
+}
+
+func faultsIn(stack []pamStep) (faults []*pamFault) {
+	for _, s := range stack {
+		if faults = append(faults, faultsIn(s.substack)...); s.fault != nil {
+			faults = append(faults, s.fault)
+		}
+	}
+	return faults
+}
+
+// steps returns a stack as it would be with only the given faults, and the others mended.
+func steps(stack []pamStep, broken []*pamFault) []pam.Step {
+	all := make([]pam.Step, len(stack))
+	for i, s := range stack {
+		switch all[i] = s.Step; {
+		case s.fault != nil && !slices.Contains(broken, s.fault):
+			if all[i].Behaviour = pam.Varies; s.Behaviour == pam.Denies {
+				all[i] = pam.Required(pam.Varies)
+			}
+		case s.substack != nil:
+			all[i].Behaviour = pam.Substack(steps(s.substack, broken))
+		}
+	}
+	return all
+}

@@ -1,0 +1,155 @@
+package login
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/system"
+	"smartconfig/analyzer/internal/conf"
+	"smartconfig/shared/accounts"
+	"smartconfig/shared/entry"
+)
+
+// keyFault is a reason why sshd distrusts a user's keys.
+type keyFault struct {
+	owner     *accounts.Account
+	path, fix string
+	what      conf.Fault
+}
+
+// checkKeys returns those of the admitted who have a password or a key that sshd takes.
+func (c *sshConfig) checkKeys(admitted []*accounts.Account) (entering []*accounts.Account) {
+	var faults []keyFault
+	var sought []string
+	for _, u := range admitted {
+		enters, own, files := c.credentials(u)
+		faults, sought = append(faults, own...), append(sought, files...)
+		if enters {
+			entering = append(entering, u)
+		}
+	}
+	severity := check.Blocker
+	if len(entering) > 0 || c.hasUnseenCredentials() {
+		severity = check.Warning
+	}
+	for _, f := range faults {
+		c.Add(severity, check.At(f.path), f.what.Code, "%s: sshd refuses the keys of %s", f.what, conf.Quote(f.owner.Name)).Fix = f.fix
+	}
+	if len(entering) == 0 && len(faults) == 0 {
+		c.reportNoCredentials(severity, sought)
+	}
+	return entering
+}
+
+// credentials reports whether a user can authenticate, what spoils their keys, and where those were sought.
+func (c *sshConfig) credentials(u *accounts.Account) (enters bool, faults []keyFault, sought []string) {
+	for _, b := range c.blocksFor(u) {
+		enters = enters || c.asksPasswords(b) && u.HasPassword && (u.UID != 0 || c.on(b, "permitrootlogin"))
+		for _, file := range c.keyFiles(b, u) {
+			sought = append(sought, file)
+			state, _ := c.Locate(file)
+			if route, _ := c.Follow(file); state == check.Missing || state == check.Present && route.Stamp.Size == 0 {
+				continue
+			}
+			found := c.distrusted(u, file)
+			faults, enters = append(faults, found...), enters || len(found) == 0
+		}
+	}
+	return enters, faults, sought
+}
+
+// hasUnseenCredentials reports whether someone may authenticate with what no local file shows.
+func (c *sshConfig) hasUnseenCredentials() bool {
+	const localModules conf.Words = " pam_unix.so pam_deny.so pam_permit.so pam_env.so pam_cap.so pam_faillock.so pam_faildelay.so pam_nologin.so "
+	return system.Accounts(c.Pass).Partial || c.Exists("/etc/auto.master") || slices.ContainsFunc(c.blocks(), func(b *sshBlock) bool {
+		return c.on(b, "gssapiauthentication") || c.on(b, "hostbasedauthentication") || c.on(b, "kerberosauthentication") ||
+			cmp.Or(c.value(b, "authorizedkeyscommand"), "none") != "none" || cmp.Or(c.value(b, "trustedusercakeys"), "none") != "none" ||
+			c.asksPasswords(b) && slices.ContainsFunc(c.sshStack("auth"), func(s pamStep) bool { return !localModules.Has(path.Base(s.module)) })
+	})
+}
+
+// reportNoCredentials gives a blocker only where something shows that SSH is how people get in.
+func (c *sshConfig) reportNoCredentials(severity check.Severity, sought []string) {
+	book := system.Accounts(c.Pass)
+	hadKeys := slices.ContainsFunc(book.Users, func(u *accounts.Account) bool {
+		if !u.CanLogIn() {
+			return false
+		}
+		files, _ := c.Glob(path.Join("/", u.Home, ".ssh/auth*"))
+		return len(files) > 0
+	})
+	listed := len(c.global.settings["allowusers"])+len(c.global.settings["allowgroups"]) > 0
+	noConsole := len(book.People()) > 0 && !slices.ContainsFunc(book.Users, func(u *accounts.Account) bool { return u.CanLogIn() && u.HasPassword })
+	if system.MayBeProvisioned(c.Pass) || !hadKeys && !listed && !noConsole {
+		severity = check.Warning
+	}
+	keywords := []string{"allowusers", "allowgroups", "authorizedkeysfile"}
+	cause := conf.Faultf("sshd/no-credentials", "no account that sshd admits has a usable password or an authorized key")
+	if !c.asksPasswords(c.global) {
+		keywords = slices.Insert(keywords, 2, "passwordauthentication")
+		cause = conf.Faultf("sshd/no-keys", "passwords are off, and no account has an authorized key that sshd reads")
+	} else if !hadKeys && !listed {
+		return // as installed
+	}
+	if files := c.global.settings["authorizedkeysfile"]; hadKeys && len(files) > 0 && !slices.ContainsFunc(files[0].Args, func(file string) bool {
+		return strings.HasSuffix(file, ".ssh/authorized_keys")
+	}) {
+		keywords = []string{"authorizedkeysfile"}
+	}
+	var outcome conf.Prose = "nobody gets in over SSH"
+	if c.hasUnseenCredentials() {
+		outcome = "SSH logins rest on credentials from elsewhere"
+	}
+	c.Report(severity, c.blame(keywords...).With(sought...).With(accounts.ShadowPath), cause, outcome)
+}
+
+func expandTokens(text string, u *accounts.Account) string {
+	if !strings.ContainsAny(text, "%~") {
+		return text
+	}
+	return strings.NewReplacer("%%", "%", "%h", u.Home, "~/", u.Home+"/", "%u", u.Name, "%U", strconv.Itoa(int(u.UID))).Replace(text)
+}
+
+func (c *sshConfig) keyFiles(b *sshBlock, u *accounts.Account) (files []string) {
+	if !c.on(b, "pubkeyauthentication") {
+		return nil
+	}
+	patterns := []string{".ssh/authorized_keys", ".ssh/authorized_keys2"}
+	if settings := c.lookup(b, "authorizedkeysfile"); len(settings) > 0 {
+		patterns = settings[0].Args
+	}
+	for _, file := range patterns {
+		if file = expandTokens(file, u); !path.IsAbs(file) {
+			file = u.Home + "/" + file
+		}
+		files = append(files, path.Join("/", file))
+	}
+	return files
+}
+
+// distrusted applies StrictModes to a key file and its directories, up to the home.
+// Group write is let pass for the user's own group, as Debian's sshd does.
+func (c *sshConfig) distrusted(u *accounts.Account, file string) (faults []keyFault) {
+	route, _ := c.Follow(file)
+	home, _ := c.Follow(u.Home)
+	if !route.Exists() || !c.on(c.global, "strictmodes") {
+		return nil
+	}
+	for file = route.End; file != "/"; file, _ = entry.Split(file) {
+		info, _ := c.Lstat(file)
+		if info.UID != u.UID && !c.OwnedByRoot(info) {
+			faults = append(faults, keyFault{u, file, c.Mend(file, "chown", strconv.Itoa(int(u.UID))), conf.Faultf("sshd/key-owner", "belongs to another user")})
+		}
+		if info.Mode&0o002 != 0 || info.Mode&0o020 != 0 && info.GID != u.GID && !c.IsUsersCopy() {
+			faults = append(faults, keyFault{u, file, c.Mend(file, "chmod", "go-w"), conf.Faultf("sshd/key-writable", "can be written by others")})
+		}
+		if file == home.End {
+			break
+		}
+	}
+	return faults
+}

@@ -1,0 +1,41 @@
+// Package suite is the one place where the set of checks is assembled.
+package suite
+
+import (
+	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/check/boot"
+	"smartconfig/analyzer/internal/check/login"
+	"smartconfig/analyzer/internal/check/network"
+	"smartconfig/analyzer/internal/check/own"
+	"smartconfig/analyzer/internal/disks/block"
+	"smartconfig/shared/sysroot"
+)
+
+// All lists every check, the slowest first, so that the cores finish together.
+func All() []check.Check {
+	return []check.Check{
+		login.Permissions,
+		boot.Units,
+		login.PAM,
+		boot.Loader,
+		boot.Target,
+		boot.GRUBDefaults,
+		login.Profiles,
+		network.Netplan,
+		network.Firewall,
+		login.SSHD,
+		login.Sudoers,
+		login.Accounts,
+		login.Nsswitch,
+		login.Session,
+		boot.Fstab,
+		boot.Crypttab,
+		own.Settings,
+	}
+}
+
+// New returns a checker with every check for the machine under root, which must stay open.
+func New(root *sysroot.Root) *check.Checker {
+	survey := func() *block.Inventory { return block.Survey("/") }
+	return check.New(check.Machine{Root: root, Live: root.Live(), Disks: survey}, All())
+}
