@@ -127,7 +127,9 @@ func NewBook(passwd, groups, shadow string) *Book {
 
 // isShadowLine accepts the shapes that the C library does: five, eight or nine fields, with numbers from the third.
 func isShadowLine(r Record) bool {
-	if n := len(r.Fields); n != 5 && n != 8 && n != 9 && (n != 6 || r.Fields[5] != "") {
+	n := len(r.Fields)
+	oldForm := n == 6 && r.Fields[5] == ""
+	if n != 5 && n != 8 && n != 9 && !oldForm {
 		return false
 	}
 	return !slices.ContainsFunc(r.Fields[2:], func(field string) bool { return strings.Trim(field, "-0123456789 ") != "" })

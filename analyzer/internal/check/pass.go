@@ -129,7 +129,8 @@ func (p *Pass) Add(severity Severity, where Place, code conf.Code, format string
 		case len(lines) > MaxFaultyLines:
 			return new(Finding)
 		case !lines[where.Line]:
-			if lines[where.Line] = true; len(lines) > MaxFaultyLines {
+			lines[where.Line] = true
+			if len(lines) > MaxFaultyLines {
 				return p.Add(severity, At(where.Path), "file/many-faults", "has more faulty lines than the %s that are listed", conf.Prose(strconv.Itoa(MaxFaultyLines)))
 			}
 		}
@@ -174,14 +175,14 @@ func (p *Pass) OwnedByRoot(info sysroot.Info) bool {
 // Text returns a file's content. A file that is there but cannot be read is reported.
 func (p *Pass) Text(path string) (content string, state Presence) {
 	content, err := p.Read(path)
-	switch {
-	case err == nil:
-		return content, Present
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", Missing
 	}
-	p.Unreadable(path, err)
-	return "", Unknown
+	if err != nil {
+		p.Unreadable(path, err)
+		return "", Unknown
+	}
+	return content, Present
 }
 
 // Files returns the paths that match pattern, and reports a directory that it cannot list.

@@ -61,10 +61,13 @@ func (p *Pass) lineAt(where Place) string {
 	var joined strings.Builder
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number >= where.Line {
-			if joined.WriteString(line); !strings.HasSuffix(strings.TrimSpace(line), `\`) {
-				break
-			}
+		number++
+		if number < where.Line {
+			continue
+		}
+		joined.WriteString(line)
+		if !strings.HasSuffix(strings.TrimSpace(line), `\`) {
+			break
 		}
 	}
 	return joined.String()

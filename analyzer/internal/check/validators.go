@@ -63,8 +63,10 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 	// A fault that both found is told once, in our words.
 	added := slices.Concat(opinions...).keep(func(theirs Finding) bool {
 		return !slices.ContainsFunc(report.Findings, func(ours Finding) bool {
-			samePlace := theirs.Line == 0 && ours.Check == theirs.Check || ours.Path == theirs.Path && ours.Line == theirs.Line
-			return samePlace && ours.Severity >= theirs.Severity
+			sameCheck := theirs.Line == 0 && ours.Check == theirs.Check
+			sameLine := ours.Path == theirs.Path && ours.Line == theirs.Line
+			overlaps := sameCheck || sameLine
+			return overlaps && ours.Severity >= theirs.Severity
 		})
 	})
 	return settle(slices.Concat(report.Findings, added))
@@ -73,7 +75,9 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 func (c *Checker) consult(ctx context.Context, report *Report, s submission) Findings {
 	program := c.findProgram(s.Command[0])
 	supposed := report.overlay[s.path]
-	if program == "" || supposed.Kind != entry.File && (s.part || len(report.overlay) > 0) {
+	diskIsAsked := !s.part && len(report.overlay) == 0
+	asked := supposed.Kind == entry.File || diskIsAsked
+	if program == "" || !asked {
 		return nil
 	}
 	name := s.Command[0]
@@ -148,13 +152,15 @@ func (c *Checker) pinpoint(finding *Finding, report *Report, whole submission, c
 			_, rest, named := strings.Cut(line, c.root.HostPath(s.path))
 			rest = strings.TrimPrefix(strings.TrimLeft(rest, ": "), "line ")
 			digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-			if number, err := strconv.Atoi(digits); named && err == nil && s.check.Name == whole.check.Name {
-				finding.Path, finding.Line = s.path, number
-				if s.path != whole.path {
-					finding.Depends = []string{whole.path}
-				}
-				return
+			number, err := strconv.Atoi(digits)
+			if err != nil || !named || s.check.Name != whole.check.Name {
+				continue
 			}
+			finding.Path, finding.Line = s.path, number
+			if s.path != whole.path {
+				finding.Depends = []string{whole.path}
+			}
+			return
 		}
 	}
 }

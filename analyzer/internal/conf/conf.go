@@ -6,6 +6,7 @@
 package conf
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,11 @@ const MaxIncludeDepth = 16
 // IsLeftover reports whether a name is that of a backup, or of an editor's or a package's spare copy.
 func IsLeftover(name string) bool {
 	const endings Words = " bak backup old orig save swp tmp disabled rpmnew rpmsave rpmorig pacnew pacsave pam-old "
-	ending := name[strings.LastIndexByte(name, '.')+1:]
-	return name[0] == '.' || strings.HasSuffix(name, "~") ||
-		ending != name && (endings.Has(ending) || strings.HasPrefix(ending, "dpkg-") || strings.HasPrefix(ending, "ucf-"))
+	if name[0] == '.' || strings.HasSuffix(name, "~") {
+		return true
+	}
+	ending := strings.TrimPrefix(path.Ext(name), ".")
+	return endings.Has(ending) || HasAnyPrefix(ending, "dpkg-", "ucf-")
 }
 
 // HasAnyPrefix reports whether text starts with one of the prefixes.

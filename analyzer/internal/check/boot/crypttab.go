@@ -59,7 +59,10 @@ func checkCrypttab(p *check.Pass) {
 		if fatal.Found() {
 			p.Report(check.Warning, where, fatal, "systemd reads no further")
 			for _, lost := range cryptVolumes(p)[i:] {
-				if !taken[lost.Name] && (neededAtBoot(p, lost) || mayHoldMount(p, lost)) {
+				if taken[lost.Name] {
+					continue
+				}
+				if neededAtBoot(p, lost) || mayHoldMount(p, lost) {
 					volumeFails(p, lost, where, conf.Faultf("crypttab/stops-reading", "systemd stops at this line"))
 				}
 			}
@@ -99,13 +102,13 @@ func mayHoldMount(p *check.Pass, v crypttab.Volume) bool {
 		return false
 	}
 	mapping, open := disks.Find("/dev/mapper/" + v.Name)
-	if !open && !p.Live() {
-		return hasUnlistedVolume(p, disks)
+	if !open {
+		return !p.Live() && hasUnlistedVolume(p, disks)
 	}
-	return open && (mapping.Held || slices.ContainsFunc(p.Mounts(), func(m fstab.Mount) bool {
+	return mapping.Held || slices.ContainsFunc(p.Mounts(), func(m fstab.Mount) bool {
 		name, _ := block.Path(m.Source)
 		return slices.Contains(mapping.Names, name) && !m.Optional() && !m.IsSwap()
-	}))
+	})
 }
 
 // hasUnlistedVolume reports whether a rescue system has opened a device that no

@@ -36,7 +36,8 @@ func findDevice(p *check.Pass, spec string) sighting {
 func findDeviceBehind(p *check.Pass, volumes []crypttab.Volume, spec string) sighting {
 	name, _ := block.Path(spec)
 	volume, mapped := strings.CutPrefix(name, "/dev/mapper/")
-	if name == "/dev/root" || mapped && slices.ContainsFunc(cryptVolumes(p), func(v crypttab.Volume) bool { return v.Name == volume }) {
+	listed := mapped && slices.ContainsFunc(cryptVolumes(p), func(v crypttab.Volume) bool { return v.Name == volume })
+	if listed || name == "/dev/root" {
 		return sighting{state: check.Present}
 	}
 	if uuid, ok := strings.CutPrefix(name, block.ByUUID); ok && malformedUUID(uuid) {
@@ -71,8 +72,11 @@ func findDeviceBehind(p *check.Pass, volumes []crypttab.Volume, spec string) sig
 
 // malformedUUID recognises a UUID of the usual five groups that has lost or gained characters.
 func malformedUUID(uuid string) bool {
+	if uuid == "" {
+		return true
+	}
 	groups := strings.Split(uuid, "-")
-	return uuid == "" || len(groups) > 1 && len(groups[0]) == 8 && len(uuid) != 36
+	return len(groups) > 1 && len(groups[0]) == 8 && len(uuid) != 36
 }
 
 // isKernelName reports whether a name depends on the order in which devices are found.
@@ -84,6 +88,8 @@ func isKernelName(name string) bool {
 func mayAppear(p *check.Pass, disks *block.Inventory, volumes []crypttab.Volume, name string) (why conf.Fault) {
 	live := p.Live()
 	written := conf.HasAnyPrefix(name, block.ByUUID, block.ByLabel, block.ByPartUUID, block.ByPartLabel)
+	otherHostsName := !live && strings.HasPrefix(name, "/dev/disk/")
+	udevUnseen := disks.Probed || otherHostsName
 	switch {
 	case strings.Contains(name, ":/dev/"):
 		return conf.Faultf("device/several", "it is made of several devices")
@@ -95,7 +101,7 @@ func mayAppear(p *check.Pass, disks *block.Inventory, volumes []crypttab.Volume,
 		return conf.Faultf("device/named-by-initramfs", "the initramfs may give that name to an encrypted volume")
 	case disks.Doubt != "":
 		return conf.Faultf("device/unread", "%s", conf.Prose(disks.Doubt))
-	case !written && !strings.HasPrefix(name, "/dev/mapper/") && (disks.Probed || !live && strings.HasPrefix(name, "/dev/disk/")):
+	case !written && !strings.HasPrefix(name, "/dev/mapper/") && udevUnseen:
 		return conf.Faultf("device/named-by-udev", "only the machine's own udev gives that name")
 	}
 	for _, v := range volumes {
@@ -112,7 +118,9 @@ func mayAppear(p *check.Pass, disks *block.Inventory, volumes []crypttab.Volume,
 		{block.LVM, conf.Faultf("device/lvm-inactive", "an LVM volume group is not active")},
 		{block.RAID, conf.Faultf("device/raid-inactive", "a RAID array is not assembled")},
 	} {
-		if held, idle := disks.Count(kind.fstype); idle > 0 && (!live || held == 0) {
+		held, idle := disks.Count(kind.fstype)
+		spares := live && held > 0
+		if idle > 0 && !spares {
 			return kind.why
 		}
 	}
@@ -145,7 +153,10 @@ func rootIsAttached(p *check.Pass) bool {
 	}
 	disks := p.HostDisks()
 	return disks != nil && slices.ContainsFunc(disks.Devices, func(d block.Device) bool {
-		return mounted && d.Number == top.Device || unique && slices.Contains(d.Names, name)
+		if mounted && d.Number == top.Device {
+			return true
+		}
+		return unique && slices.Contains(d.Names, name)
 	})
 }
 

@@ -104,8 +104,9 @@ func (l fstabLine) checkOptions() {
 		}
 		meant, slip := known.Nearest(name)
 		number := strings.Trim(name, "0123456789") == "" // the options were left out
+		mistaken := slip || known.Continues(name) || number || filesystems.ForeignOptions.Has(name)
 		switch {
-		case strict && (slip || known.Continues(name) || number || filesystems.ForeignOptions.Has(name)):
+		case strict && mistaken:
 			l.fails(check.Blocker, l.where, conf.Faultf("fstab/bad-option", "%s has no option %s%s", l.Type, conf.Quote(name), known.Suggestion(name)))
 		case strict: // a newer kernel may know it
 			l.fails(check.Warning, l.where, conf.Faultf("fstab/unknown-option", "%s is not known to take %s", l.Type, conf.Quote(name)))
@@ -166,5 +167,6 @@ func (l fstabLine) subject() string {
 
 // differentFilesystems lets the ext family pass for each other, since one driver reads them all.
 func differentFilesystems(a, b string) bool {
-	return filesystems.BlockTypes.Has(a) && filesystems.BlockTypes.Has(b) && a != b && (a[:3] != "ext" || b[:3] != "ext")
+	bothExt := strings.HasPrefix(a, "ext") && strings.HasPrefix(b, "ext")
+	return filesystems.BlockTypes.Has(a) && filesystems.BlockTypes.Has(b) && a != b && !bothExt
 }

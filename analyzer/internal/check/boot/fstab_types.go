@@ -42,14 +42,22 @@ func (l fstabLine) lacksBind() bool {
 		return false
 	}
 	route, _ := l.Follow(l.Source)
-	return l.Type == "none" || route.Kind == entry.Dir && (l.Type == "auto" || filesystems.BlockTypes.Has(l.Type))
+	if route.Kind != entry.Dir {
+		return l.Type == "none"
+	}
+	return l.Type == "none" || l.Type == "auto" || filesystems.BlockTypes.Has(l.Type)
 }
 
 // typeIsSlip needs more than likeness for a name that ends in "fs", as many real ones are a letter apart.
 func (l fstabLine) typeIsSlip() bool {
 	meant, slip := filesystems.Types.Nearest(l.Type)
-	return slip && (!strings.HasSuffix(l.Type, "fs") || meant == "btrfs" || meant == "tmpfs" ||
-		block.IsDevice(l.Source) && filesystems.BlockTypes.Has(findDevice(l.Pass, l.Source).fstype))
+	if !slip {
+		return false
+	}
+	if !strings.HasSuffix(l.Type, "fs") || meant == "btrfs" || meant == "tmpfs" {
+		return true
+	}
+	return block.IsDevice(l.Source) && filesystems.BlockTypes.Has(findDevice(l.Pass, l.Source).fstype)
 }
 
 func (l fstabLine) hasDriver(fstype string) bool {

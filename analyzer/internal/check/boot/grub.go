@@ -44,7 +44,8 @@ func checkGRUB(p *check.Pass, dir string) *grub.Menu {
 		g.stake.severity = check.Warning
 	}
 	script, state := p.Text(g.file)
-	if state == check.Missing && (p.Exists(dir+"/i386-pc/core.img") || p.Exists(dir+"/x86_64-efi/core.efi") || p.Exists(dir+"/arm64-efi/core.efi")) {
+	cores := []string{dir + "/i386-pc/core.img", dir + "/x86_64-efi/core.efi", dir + "/arm64-efi/core.efi"}
+	if state == check.Missing && slices.ContainsFunc(cores, p.Exists) {
 		p.Add(g.stake.severity, check.At(g.file).Lacking(), "grub/missing", "is missing: boot stops at GRUB's prompt")
 	}
 	if state != check.Present {
@@ -72,7 +73,10 @@ func (g grubScript) checkMenu() {
 	explained := false
 	for file, mistakes := range g.menu.Mistakes {
 		for _, m := range mistakes {
-			if file == g.file && !explained && (empty || chosen != nil && (m.Entry && m.Line < chosen.Line || m.Rest && !named)) {
+			shiftsMenu := chosen != nil && m.Entry && m.Line < chosen.Line
+			dropsDefault := chosen != nil && m.Rest && !named
+			fatal := empty || shiftsMenu || dropsDefault
+			if file == g.file && !explained && fatal {
 				explained = true
 				g.Add(g.stake.severity, check.AtLine(file, m.Line), "grub/default-lost", "syntax error: GRUB loses the entry that it should boot")
 			} else if !explained || file != g.file { // the rest follow from that one

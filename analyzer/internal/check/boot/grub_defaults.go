@@ -31,7 +31,8 @@ func checkGRUBDefaults(p *check.Pass) {
 func checkGRUBSetting(p *check.Pass, file string, call *syntax.CallExpr) {
 	where := system.AtNode(file, call)
 	if len(call.Args) > 0 {
-		if len(call.Assigns) > 0 && strings.HasPrefix(call.Assigns[0].Name.Value, "GRUB_") || strings.HasPrefix(call.Args[0].Lit(), "GRUB_") {
+		setsVariable := len(call.Assigns) > 0 && strings.HasPrefix(call.Assigns[0].Name.Value, "GRUB_")
+		if setsVariable || strings.HasPrefix(call.Args[0].Lit(), "GRUB_") {
 			p.Add(check.Warning, where, "grub/unquoted-setting", `a blank outside plain quotes turns the setting into a command: update-grub fails`)
 		}
 		return

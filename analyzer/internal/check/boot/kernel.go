@@ -66,7 +66,8 @@ func checkCommandLine(p *check.Pass, stake bootStake, where check.Place, line st
 	}
 	// Other entries ask for a rescue shell on purpose.
 	_, single := values["single"]
-	if stake.chosen && (single || units.DeadEndTargets.Has(values["systemd.unit"]) || conf.Words(" sh bash dash ").Has(path.Base(init))) {
+	stopsShort := single || units.DeadEndTargets.Has(values["systemd.unit"]) || conf.Words(" sh bash dash ").Has(path.Base(init))
+	if stake.chosen && stopsShort {
 		p.Add(stake.severity, where.With(stake.depends...), "boot/stops-short", "the kernel is told to stop short of a normal boot: there is no network or login")
 	}
 }

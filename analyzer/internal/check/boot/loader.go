@@ -56,8 +56,11 @@ func choiceOfGRUB(p *check.Pass, entries []bls.Entry, menu *grub.Menu) int {
 	if strings.Contains(menu.Default, grub.Unknown) {
 		return -1
 	}
+	if menu.Default == "" {
+		return 0
+	}
 	return max(0, slices.IndexFunc(entries, func(e bls.Entry) bool {
-		return menu.Default != "" && (menu.Default+".conf" == e.ID || menu.Default == e.Last("title").Value)
+		return menu.Default+".conf" == e.ID || menu.Default == e.Last("title").Value
 	}))
 }
 
@@ -76,7 +79,8 @@ func choiceOfSystemdBoot(p *check.Pass, entries []bls.Entry, hasGRUB bool) (chos
 		found, _ := p.Glob(dir + "/EFI/Linux/*.efi")
 		images = images || len(found) > 0
 	}
-	if len(entries) == 0 || hasGRUB && depends == nil && !hasSystemdBoot(p) {
+	onlyGRUB := hasGRUB && depends == nil && !hasSystemdBoot(p)
+	if len(entries) == 0 || onlyGRUB {
 		return -1, nil // nothing reads them
 	}
 	// What bootctl has set in the firmware comes first.
@@ -84,10 +88,11 @@ func choiceOfSystemdBoot(p *check.Pass, entries []bls.Entry, hasGRUB bool) (chos
 		value, _ := p.Read(variables[0])
 		pattern, where = strings.ReplaceAll(value[min(4, len(value)):], "\x00", ""), check.Place{}
 	}
-	switch chosen = slices.IndexFunc(entries, func(e bls.Entry) bool { return e.Matches(pattern) }); {
+	chosen = slices.IndexFunc(entries, func(e bls.Entry) bool { return e.Matches(pattern) })
+	switch {
 	case chosen >= 0:
 		return chosen, depends
-	case conf.HasAnyPrefix(pattern, "@", "auto-") || images && pattern != "":
+	case conf.HasAnyPrefix(pattern, "@", "auto-"), images && pattern != "":
 		return -1, nil
 	case where.Line > 0 && !entries[0].Matches(pattern+".conf"):
 		p.Add(check.Warning, where, "loader/bad-default", `the default names no entry, whose names end in ".conf": the first one is booted`)
@@ -104,7 +109,8 @@ func checkLoaderEntry(p *check.Pass, e bls.Entry, stake bootStake) {
 	for _, s := range e.Settings {
 		switch {
 		case s.Key == "options":
-			if options = append(options, s.Value); where.Line == 0 || strings.Contains(s.Value, "root=") {
+			options = append(options, s.Value)
+			if where.Line == 0 || strings.Contains(s.Value, "root=") {
 				where.Line = s.Line
 			}
 		case s.Key == "initrd":

@@ -44,8 +44,9 @@ func checkBootTarget(p *check.Pass) {
 		{" ssh.service sshd.service ", check.Warning, "sshd is not started at boot"},
 	} {
 		for unit := range mask.names.All() {
-			// An alias of a masked unit is not reported again.
-			if u := system.FindUnit(p, unit); u.Masked() && len(u.Links) <= 1 && (unit != name || mask.severity != check.Blocker) {
+			// Neither the default target nor an alias of a masked unit is reported again.
+			reported := unit == name && mask.severity == check.Blocker
+			if u := system.FindUnit(p, unit); u.Masked() && len(u.Links) <= 1 && !reported {
 				p.Add(mask.severity, check.At(u.Path), "unit/masked", "%s is masked: %s", unit, mask.outcome)
 			}
 		}

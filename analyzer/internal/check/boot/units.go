@@ -50,7 +50,7 @@ func checkUnit(p *check.Pass, name string) {
 	u := unit{Pass: p, name: name}
 	file := system.FindUnit(p, name)
 	switch {
-	case file.Masked() || !file.Exists() && system.HasSystemUnits(p) && path.Ext(name) == ".service":
+	case file.Masked(), !file.Exists() && system.HasSystemUnits(p) && path.Ext(name) == ".service":
 		// A dangling "wants" link is what a removed package leaves, and is harmless.
 		for _, link := range u.requiredByBoot() {
 			p.Add(check.Blocker, check.At(link).Lacking(cmp.Or(file.Path, link)), "unit/required-missing", "%s is masked or missing, but boot requires it: boot fails", name)
@@ -99,8 +99,10 @@ func (u unit) fails(where check.Place, fault conf.Fault) *check.Finding {
 		return u.Add(check.Blocker, where.With(links...), fault.Code, "%s: %s fails, and boot with it", fault, u.name)
 	}
 	// What a removed package left behind is not enabled, or has no unit file.
-	links := system.EnabledBy(u.Pass, u.name, "wants")
-	if distro.NeedOf(u.name) == distro.RemoteLogin && (len(links) > 0 || slices.ContainsFunc(u.files, func(file string) bool { return !entry.Within(file, "/etc") })) {
+	enabled := len(system.EnabledBy(u.Pass, u.name, "wants")) > 0
+	packaged := slices.ContainsFunc(u.files, func(file string) bool { return !entry.Within(file, "/etc") })
+	inUse := enabled || packaged
+	if inUse && distro.NeedOf(u.name) == distro.RemoteLogin {
 		return u.Add(check.Blocker, where, fault.Code, "%s: %s will not start, and remote logins need it", fault, u.name)
 	}
 	return u.Add(check.Warning, where, fault.Code, "%s: %s will not start", fault, u.name)

@@ -16,7 +16,8 @@ import (
 func checkAccounts(p *check.Pass) {
 	passwd, state := p.Text(accounts.PasswdPath)
 	// A tree with no trace of accounts is a fragment of /etc, not a machine that lost them.
-	if state == check.Missing && (p.Exists(accounts.ShadowPath) || p.Exists(accounts.GroupPath) || p.Exists("/usr/bin/passwd")) {
+	traces := []string{accounts.ShadowPath, accounts.GroupPath, "/usr/bin/passwd"}
+	if state == check.Missing && slices.ContainsFunc(traces, p.Exists) {
 		p.Add(check.Blocker, check.At(accounts.PasswdPath).Lacking(), "passwd/missing", "is missing: nobody can log in")
 	}
 	if state == check.Present {
@@ -50,10 +51,23 @@ func checkPasswd(p *check.Pass, text string) {
 		p.Add(check.Blocker, check.AtLine(accounts.PasswdPath, root.Line), "passwd/root-id", "root's id is not 0: root and sudo have no privileges")
 	}
 	for _, u := range book.Users {
-		if u.CanLogIn() && (u.UID == 0 || accounts.IsPersonID(u.UID)) {
+		if isInteractive(u) {
 			checkShell(p, u)
 		}
 	}
+}
+
+// isInteractive reports whether an account is root's or a person's, and is meant to get a shell.
+func isInteractive(u *accounts.Account) bool {
+	if !u.CanLogIn() {
+		return false
+	}
+	return u.UID == 0 || accounts.IsPersonID(u.UID)
+}
+
+// hasAccountTools tells a machine that has lost shadow or group from a tree that never had them.
+func hasAccountTools(p *check.Pass) bool {
+	return p.Exists("/usr/bin/passwd") || p.Exists("/etc/gshadow")
 }
 
 // lockedOut returns how bad it is that a user cannot log in.
@@ -102,8 +116,12 @@ func checkShell(p *check.Pass, u *accounts.Account) {
 func checkShadow(p *check.Pass) {
 	text, state := p.Text(accounts.ShadowPath)
 	book := system.Accounts(p)
-	// Without its tools or its backup, nothing shows that the tree ever had one.
-	if state == check.Unknown || state == check.Missing && (p.Exists("/etc/tcb") || !p.Exists("/usr/bin/passwd") && !p.Exists("/etc/gshadow")) {
+	switch {
+	case state == check.Unknown:
+		return
+	case state == check.Missing && p.Exists("/etc/tcb"): // each user has a shadow file there
+		return
+	case state == check.Missing && !hasAccountTools(p):
 		return
 	}
 	lines := map[string]int{}
@@ -111,7 +129,7 @@ func checkShadow(p *check.Pass) {
 		lines[r.Field(0)] = r.Line
 	}
 	shadowed := slices.DeleteFunc(slices.Clone(book.Users), func(u *accounts.Account) bool {
-		return !u.Shadowed || !u.CanLogIn() || u.UID != 0 && !accounts.IsPersonID(u.UID)
+		return !u.Shadowed || !isInteractive(u)
 	})
 	if len(lines) == 0 && len(shadowed) > 0 {
 		p.Add(check.Blocker, check.At(accounts.ShadowPath).Lacking(), "shadow/empty", "is %s: no password works, and PAM refuses key logins too", emptyOrMissing(state))
@@ -126,7 +144,8 @@ func checkShadow(p *check.Pass) {
 
 func checkGroup(p *check.Pass) {
 	text, state := p.Text(accounts.GroupPath)
-	if state == check.Unknown || state == check.Missing && !p.Exists("/usr/bin/passwd") && !p.Exists("/etc/gshadow") {
+	neverHadOne := state == check.Missing && !hasAccountTools(p)
+	if neverHadOne || state == check.Unknown {
 		return
 	}
 	if len(system.Accounts(p).Groups) == 0 {

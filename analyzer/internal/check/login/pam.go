@@ -77,7 +77,9 @@ func newPAMTree(p *check.Pass) *pamTree {
 func checkPAM(p *check.Pass) {
 	services := slices.DeleteFunc(p.Files(pamDir+"/*"), func(file string) bool { return conf.IsLeftover(path.Base(file)) })
 	t := newPAMTree(p)
-	if _, err := p.List(pamDir); err == nil && len(services) == 0 && t.findModule("pam_unix.so") == check.Present && !t.configuredElsewhere() {
+	_, err := p.List(pamDir)
+	empty := err == nil && len(services) == 0
+	if empty && t.findModule("pam_unix.so") == check.Present && !t.configuredElsewhere() {
 		p.Add(check.Blocker, check.At(pamDir).Lacking(), "pam/empty", "is empty or missing: every login and sudo fails")
 	}
 	for _, file := range services {
@@ -111,19 +113,20 @@ func (t *pamTree) judge(service, kind string) {
 		if fails() { // mending those would not help
 			faults = slices.DeleteFunc(faults, func(f *pamFault) bool { return f.expected })
 		}
-		// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
-		if len(faults) == 0 && (name == "login" || name == "sudo" || name == "sshd" && kind != "auth") && login && kind != "password" &&
-			(len(stack) > 0 || kind == "auth" && t.Exists(pamDir+"/other")) {
+		if len(faults) == 0 && login && t.mustSucceed(name, kind, stack) {
 			t.rule(&pamFault{where: t.deadEnd(service, stack), what: conf.Faultf("pam/no-way-through", "no way through the %s rules succeeds", kind)}, check.Blocker, "logins or sudo fail")
 		}
 		// Where none fails the stack alone, they do so together.
-		if culprits = slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) }); len(culprits) == 0 {
+		culprits = slices.DeleteFunc(slices.Clone(faults), func(f *pamFault) bool { return !fails(f) })
+		if len(culprits) == 0 {
 			culprits = faults
 		}
 	}
 	for _, f := range faults {
-		switch guilty := slices.Contains(culprits, f); {
-		case guilty && login && (kind != "password" || f.fatal):
+		guilty := slices.Contains(culprits, f)
+		stopsLogin := kind != "password" || f.fatal
+		switch {
+		case guilty && login && stopsLogin:
 			t.rule(f, check.Blocker, "logins or sudo fail")
 		case guilty && kind == "password":
 			t.rule(f, check.Warning, "passwords cannot be changed")
@@ -133,6 +136,22 @@ func (t *pamTree) judge(service, kind string) {
 			t.rule(f, check.Warning, "PAM goes on without it")
 		}
 	}
+}
+
+// mustSucceed reports whether a stack of sound rules that refuses everyone is a mistake.
+// Many a file is only a part of others, or is meant to refuse everyone, as su's may be.
+func (t *pamTree) mustSucceed(service, kind string, stack []pamStep) bool {
+	switch {
+	case kind == "password":
+		return false
+	case service == "sshd" && kind == "auth": // a login with a key does not run it
+		return false
+	case service != "login" && service != "sudo" && service != "sshd":
+		return false
+	case len(stack) > 0:
+		return true
+	}
+	return kind == "auth" && t.Exists(pamDir+"/other")
 }
 
 // deadEnd returns the place to blame for a stack of sound rules that cannot succeed.
@@ -169,7 +188,8 @@ func (t *pamTree) rule(f *pamFault, severity check.Severity, outcome conf.Prose)
 
 func faultsIn(stack []pamStep) (faults []*pamFault) {
 	for _, s := range stack {
-		if faults = append(faults, faultsIn(s.substack)...); s.fault != nil {
+		faults = append(faults, faultsIn(s.substack)...)
+		if s.fault != nil {
 			faults = append(faults, s.fault)
 		}
 	}
@@ -180,9 +200,11 @@ func faultsIn(stack []pamStep) (faults []*pamFault) {
 func steps(stack []pamStep, broken []*pamFault) []pam.Step {
 	all := make([]pam.Step, len(stack))
 	for i, s := range stack {
-		switch all[i] = s.Step; {
+		all[i] = s.Step
+		switch {
 		case s.fault != nil && !slices.Contains(broken, s.fault):
-			if all[i].Behaviour = pam.Varies; s.Behaviour == pam.Denies {
+			all[i].Behaviour = pam.Varies
+			if s.Behaviour == pam.Denies {
 				all[i] = pam.Required(pam.Varies)
 			}
 		case s.substack != nil:

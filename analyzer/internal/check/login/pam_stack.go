@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,8 +34,9 @@ func (t *pamTree) stack(file, kind string, includers []string) (stack []pamStep)
 		t.files[file] = rules
 	}
 	for _, r := range rules {
-		// The library files a line of no known type under auth.
-		if r.Type != kind && (r.Type != "" || !r.Include && kind != "auth") {
+		// An @include is for every kind. The library files any other line of no known type under auth.
+		everyKind := r.Include && r.Type == ""
+		if !everyKind && cmp.Or(r.Type, "auth") != kind {
 			continue
 		}
 		step := pamStep{Step: pam.Step{Control: r.Control}, where: check.AtLine(file, r.Line).With(includers...), module: r.Module, args: r.Args}

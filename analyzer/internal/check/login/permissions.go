@@ -49,6 +49,10 @@ func checkPermissions(p *check.Pass) {
 	var writable []string
 	owned := map[uint32][]string{}
 	trusted := trustedPaths()
+	// Elsewhere a service's own account may well own its files.
+	mustBeRoots := func(file string, info sysroot.Info) bool {
+		return accounts.IsPersonID(info.UID) || file == top.End || entry.WithinAny(file, trusted)
+	}
 	visit := func(file string, info sysroot.Info, err error) {
 		switch {
 		case errors.Is(err, fs.ErrPermission):
@@ -58,10 +62,11 @@ func checkPermissions(p *check.Pass) {
 		case err != nil, info.Kind != entry.File && info.Kind != entry.Dir, file == sudoersPath, entry.Within(file, sudoersPath+".d"):
 			return
 		}
-		if info.Mode&0o002 != 0 && (info.Kind == entry.File || info.Mode&0o1000 == 0) {
+		stickyDir := info.Kind == entry.Dir && info.Mode&0o1000 != 0
+		if info.Mode&0o002 != 0 && !stickyDir {
 			writable = append(writable, file)
 		}
-		if !p.OwnedByRoot(info) && (accounts.IsPersonID(info.UID) || file == top.End || entry.WithinAny(file, trusted)) {
+		if !p.OwnedByRoot(info) && mustBeRoots(file, info) {
 			owned[info.UID] = append(owned[info.UID], file)
 		}
 		if info.Kind == entry.File {

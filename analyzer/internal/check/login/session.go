@@ -31,7 +31,13 @@ func checkPreload(p *check.Pass) {
 			}
 			if p.Need(where, "its libraries exist", library) == check.Missing {
 				p.Add(check.Warning, where.Lacking(), "login/preload-missing", "%s is missing: every program prints an error as it starts", library)
-			} else if content, err := p.Read(library); err == nil && !isELF(content) {
+				continue
+			}
+			content, err := p.Read(library)
+			if err != nil {
+				continue // what cannot be read may well be a library
+			}
+			if !isELF(content) {
 				p.Add(check.Warning, where, "login/preload-not-library", "%s is no library: every program prints an error as it starts", library)
 			}
 		}

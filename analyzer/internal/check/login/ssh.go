@@ -11,6 +11,7 @@ import (
 	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
 )
 
 // checkSSH finds only warnings if nobody relies on sshd after a boot.
@@ -99,8 +100,7 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 		switch route, _ := c.Follow(key); {
 		case route.Kind == entry.File && route.Stamp.Size > 0 && !strings.HasSuffix(key, ".pub"):
 			found = append(found, key)
-			// sshd minds the mode only of a key that root owns. Red Hat's lets a group read it.
-			if c.OwnedByRoot(route.Info) && (route.Mode&0o037 != 0 || route.Mode&0o040 != 0 && !slices.Contains(system.Accounts(c.Pass).Groups[route.GID], distro.HostKeyGroup)) {
+			if c.isExposed(route.Info) {
 				exposed = append(exposed, key)
 			}
 		case len(named) > 0 && c.Need(named[i].where, "its host keys exist", key) == check.Unknown:
@@ -119,6 +119,18 @@ func (c *sshConfig) checkHostKeys(installed bool) {
 	if len(found) == 0 && !c.partial && c.lostHostKeys(installed, named) {
 		c.Add(check.Blocker, check.At(c.files[0]).Lacking(keys...), "sshd/no-host-key", "there is no host key: sshd will not start; ssh-keygen -A makes the usual ones")
 	}
+}
+
+// isExposed reports whether sshd refuses a host key for its mode, which it minds only if root owns the key.
+func (c *sshConfig) isExposed(key sysroot.Info) bool {
+	if !c.OwnedByRoot(key) {
+		return false
+	}
+	allowed := entry.Mode(0o700)
+	if slices.Contains(system.Accounts(c.Pass).Groups[key.GID], distro.HostKeyGroup) {
+		allowed |= 0o040
+	}
+	return key.Mode&0o777&^allowed != 0
 }
 
 // lostHostKeys tells a machine without keys from a copy that leaves them out,

@@ -19,7 +19,10 @@ func (c *sshConfig) blocks() []*sshBlock { return append([]*sshBlock{c.global}, 
 func (c *sshConfig) blocksFor(u *accounts.Account) []*sshBlock {
 	return slices.DeleteFunc(c.blocks(), func(b *sshBlock) bool {
 		return slices.ContainsFunc(b.criteria, func(test sshd.Criterion) bool {
-			return test.Name == "user" && !test.Admits(u.Name) || test.Name == "group" && !test.Admits(u.Groups...)
+			if test.Name == "user" {
+				return !test.Admits(u.Name)
+			}
+			return test.Name == "group" && !test.Admits(u.Groups...)
 		})
 	})
 }
@@ -38,7 +41,8 @@ func (c *sshConfig) on(b *sshBlock, keyword string) bool { return c.value(b, key
 
 // asksPasswords counts keyboard-interactive questions too, which only PAM asks.
 func (c *sshConfig) asksPasswords(b *sshBlock) bool {
-	return c.on(b, "passwordauthentication") || c.on(b, "kbdinteractiveauthentication") && c.on(b, "usepam")
+	throughPAM := c.on(b, "kbdinteractiveauthentication") && c.on(b, "usepam")
+	return throughPAM || c.on(b, "passwordauthentication")
 }
 
 // takesOtherThanKeys reports whether a user without a key has a way in.
@@ -103,7 +107,8 @@ func (c *sshConfig) admits(b *sshBlock, u *accounts.Account) bool {
 		for _, s := range c.lookup(b, keyword) {
 			for _, pattern := range s.Args {
 				// USER@HOST allows from somewhere, and denies only from there.
-				if i := strings.LastIndexByte(pattern, '@'); i >= 0 && (keyword == "allowusers" || pattern[i:] == "@*") {
+				anyHost := keyword == "allowusers" || strings.HasSuffix(pattern, "@*")
+				if i := strings.LastIndexByte(pattern, '@'); i >= 0 && anyHost {
 					pattern = pattern[:i]
 				}
 				given = true
@@ -116,6 +121,6 @@ func (c *sshConfig) admits(b *sshBlock, u *accounts.Account) bool {
 	groupDenied, _ := listed("denygroups", u.Groups...)
 	userAllowed, usersListed := listed("allowusers", u.Name)
 	groupAllowed, groupsListed := listed("allowgroups", u.Groups...)
-	return !userDenied && !groupDenied && userAllowed == usersListed && groupAllowed == groupsListed &&
-		(u.UID != 0 || c.value(b, "permitrootlogin") != "no")
+	rootRefused := u.UID == 0 && c.value(b, "permitrootlogin") == "no"
+	return !userDenied && !groupDenied && !rootRefused && userAllowed == usersListed && groupAllowed == groupsListed
 }

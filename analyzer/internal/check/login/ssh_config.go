@@ -74,7 +74,8 @@ func (c *sshConfig) read(file string, outer *sshBlock, includers []string) bool 
 			c.partial = true
 		case d.Keyword == "match":
 			criteria, _ := d.Criteria()
-			if block = outer; len(criteria) > 0 {
+			block = outer
+			if len(criteria) > 0 {
 				block = &sshBlock{slices.Concat(outer.criteria, criteria), map[string][]sshSetting{}}
 				c.matches = append(c.matches, block)
 			}
@@ -130,7 +131,8 @@ func (c *sshConfig) accepts(s sshSetting, block *sshBlock) bool {
 	const keywords = sshd.Keywords
 	if !s.Known() {
 		_, slip := keywords.Nearest(s.Keyword)
-		if !slip && strings.ContainsFunc(s.Keyword, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		onlyLetters := strings.Trim(s.Keyword, "abcdefghijklmnopqrstuvwxyz") == ""
+		if !slip && !onlyLetters {
 			return c.refuse(s, "sshd/no-keyword", "the line does not start with a keyword") // it may be a pasted secret
 		}
 		// A keyword newer than these tables is long, and no slip for an old one.
@@ -149,7 +151,11 @@ func (c *sshConfig) accepts(s sshSetting, block *sshBlock) bool {
 	if fault.Name == "" {
 		return c.refuse(s, fault.Reason.Code, "%s %s", s.Spelling, fault.Reason)
 	}
-	if fault.Recent && c.programHas(fault.Name) != check.Missing || len(fault.Name) >= 16 && c.programHas("\x00"+fault.Name) == check.Present {
+	if fault.Recent && c.programHas(fault.Name) != check.Missing {
+		return true
+	}
+	// A name newer than these tables is long, so it is not found in the program by chance.
+	if len(fault.Name) >= 16 && c.programHas("\x00"+fault.Name) == check.Present {
 		return true
 	}
 	if fault.Name == s.Keyword {

@@ -48,11 +48,16 @@ func (c *sshConfig) checkKeys(admitted []*accounts.Account) (entering []*account
 // credentials reports whether a user can authenticate, what spoils their keys, and where those were sought.
 func (c *sshConfig) credentials(u *accounts.Account) (enters bool, faults []keyFault, sought []string) {
 	for _, b := range c.blocksFor(u) {
-		enters = enters || c.asksPasswords(b) && u.HasPassword && (u.UID != 0 || c.on(b, "permitrootlogin"))
+		mayUsePassword := u.UID != 0 || c.on(b, "permitrootlogin")
+		if mayUsePassword && u.HasPassword && c.asksPasswords(b) {
+			enters = true
+		}
 		for _, file := range c.keyFiles(b, u) {
 			sought = append(sought, file)
 			state, _ := c.Locate(file)
-			if route, _ := c.Follow(file); state == check.Missing || state == check.Present && route.Stamp.Size == 0 {
+			route, _ := c.Follow(file)
+			empty := state == check.Present && route.Stamp.Size == 0
+			if empty || state == check.Missing {
 				continue
 			}
 			found := c.distrusted(u, file)
@@ -66,9 +71,11 @@ func (c *sshConfig) credentials(u *accounts.Account) (enters bool, faults []keyF
 func (c *sshConfig) hasUnseenCredentials() bool {
 	const localModules conf.Words = " pam_unix.so pam_deny.so pam_permit.so pam_env.so pam_cap.so pam_faillock.so pam_faildelay.so pam_nologin.so "
 	return system.Accounts(c.Pass).Partial || c.Exists("/etc/auto.master") || slices.ContainsFunc(c.blocks(), func(b *sshBlock) bool {
-		return c.on(b, "gssapiauthentication") || c.on(b, "hostbasedauthentication") || c.on(b, "kerberosauthentication") ||
-			cmp.Or(c.value(b, "authorizedkeyscommand"), "none") != "none" || cmp.Or(c.value(b, "trustedusercakeys"), "none") != "none" ||
-			c.asksPasswords(b) && slices.ContainsFunc(c.sshStack("auth"), func(s pamStep) bool { return !localModules.Has(path.Base(s.module)) })
+		hasSource := cmp.Or(c.value(b, "authorizedkeyscommand"), "none") != "none" || cmp.Or(c.value(b, "trustedusercakeys"), "none") != "none"
+		if hasSource || c.on(b, "gssapiauthentication") || c.on(b, "hostbasedauthentication") || c.on(b, "kerberosauthentication") {
+			return true
+		}
+		return c.asksPasswords(b) && slices.ContainsFunc(c.sshStack("auth"), func(s pamStep) bool { return !localModules.Has(path.Base(s.module)) })
 	})
 }
 
@@ -84,7 +91,8 @@ func (c *sshConfig) reportNoCredentials(severity check.Severity, sought []string
 	})
 	listed := len(c.global.settings["allowusers"])+len(c.global.settings["allowgroups"]) > 0
 	noConsole := len(book.People()) > 0 && !slices.ContainsFunc(book.Users, func(u *accounts.Account) bool { return u.CanLogIn() && u.HasPassword })
-	if system.MayBeProvisioned(c.Pass) || !hadKeys && !listed && !noConsole {
+	reliesOnSSH := hadKeys || listed || noConsole
+	if system.MayBeProvisioned(c.Pass) || !reliesOnSSH {
 		severity = check.Warning
 	}
 	keywords := []string{"allowusers", "allowgroups", "authorizedkeysfile"}
@@ -123,7 +131,8 @@ func (c *sshConfig) keyFiles(b *sshBlock, u *accounts.Account) (files []string) 
 		patterns = settings[0].Args
 	}
 	for _, file := range patterns {
-		if file = expandTokens(file, u); !path.IsAbs(file) {
+		file = expandTokens(file, u)
+		if !path.IsAbs(file) {
 			file = u.Home + "/" + file
 		}
 		files = append(files, path.Join("/", file))
@@ -144,7 +153,7 @@ func (c *sshConfig) distrusted(u *accounts.Account, file string) (faults []keyFa
 		if info.UID != u.UID && !c.OwnedByRoot(info) {
 			faults = append(faults, keyFault{u, file, c.Mend(file, "chown", strconv.Itoa(int(u.UID))), conf.Faultf("sshd/key-owner", "belongs to another user")})
 		}
-		if info.Mode&0o002 != 0 || info.Mode&0o020 != 0 && info.GID != u.GID && !c.IsUsersCopy() {
+		if othersCanWrite(c.Pass, info, u.GID) {
 			faults = append(faults, keyFault{u, file, c.Mend(file, "chmod", "go-w"), conf.Faultf("sshd/key-writable", "can be written by others")})
 		}
 		if file == home.End {

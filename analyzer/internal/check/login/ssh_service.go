@@ -90,5 +90,8 @@ func sshIsOff(p *check.Pass) bool {
 			return false
 		}
 	}
-	return found || system.HasSystemUnits(p) && !p.Exists(sshdProgram)
+	if found {
+		return true
+	}
+	return system.HasSystemUnits(p) && !p.Exists(sshdProgram)
 }

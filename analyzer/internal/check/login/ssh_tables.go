@@ -30,7 +30,8 @@ func isAll(item string) bool { return strings.EqualFold(item, "ALL") }
 
 func listMatches(items []string, matches func(string) bool) bool {
 	included, excepted := cutExcept(items)
-	return slices.ContainsFunc(included, func(item string) bool { return isAll(item) || matches(item) }) && !listMatches(excepted, matches)
+	listed := slices.ContainsFunc(included, func(item string) bool { return isAll(item) || matches(item) })
+	return listed && !listMatches(excepted, matches)
 }
 
 // accessRule is a rule that applies to the login in question.
@@ -97,7 +98,8 @@ func (c *sshConfig) checkWrappers() {
 func wrapperRules(file, text string, allows bool) (rules []accessRule) {
 	number, start, joined := 0, 0, ""
 	for line := range strings.Lines(strings.ToLower(text)) {
-		if number++; joined == "" {
+		number++
+		if joined == "" {
 			start = number
 		}
 		if before, continued := strings.CutSuffix(line, "\\\n"); continued {
@@ -114,19 +116,27 @@ func wrapperRules(file, text string, allows bool) (rules []accessRule) {
 		}
 		bracketed := false
 		parts := strings.FieldsFunc(line, func(c rune) bool {
-			bracketed = c == '[' || bracketed && c != ']'
+			if c == '[' || c == ']' {
+				bracketed = c == '['
+			}
 			return c == ':' && !bracketed
 		})
 		if len(parts) < 2 || line[0] == '#' {
 			continue
 		}
 		r := accessRule{check.AtLine(file, start), allows, listItems(parts[1])}
-		if last := strings.TrimSpace(parts[len(parts)-1]); len(parts) > 2 && (last == "allow" || last == "deny") {
+		last := strings.TrimSpace(parts[len(parts)-1])
+		decides := last == "allow" || last == "deny"
+		if decides && len(parts) > 2 {
 			r.allows = last == "allow"
 		}
 		if listMatches(listItems(parts[0]), func(daemon string) bool {
 			name, _, _ := strings.Cut(daemon, "@")
-			return sshd.Matches(daemon, "sshd") || r.allows && (isAll(name) || strings.HasPrefix(name, "sshd") || strings.Trim(name, "0123456789") == "")
+			maybe := isAll(name) || strings.HasPrefix(name, "sshd") || strings.Trim(name, "0123456789") == ""
+			if maybe && r.allows {
+				return true
+			}
+			return sshd.Matches(daemon, "sshd")
 		}) {
 			rules = append(rules, r)
 		}
@@ -150,7 +160,8 @@ func (c *sshConfig) checkPAMAccess(users []*accounts.Account) {
 			continue
 		}
 		refusing := steps(stack, nil)
-		if refusing[i].Behaviour = pam.Denies; pam.CanSucceed(refusing) {
+		refusing[i].Behaviour = pam.Denies
+		if pam.CanSucceed(refusing) {
 			continue
 		}
 		files := append([]string{"/etc/security/access.conf"}, c.Files("/etc/security/access.d/*.conf")...)
@@ -163,6 +174,27 @@ func (c *sshConfig) checkPAMAccess(users []*accounts.Account) {
 			c.Add(severity, where.With(files...).With(s.where.Path).With(s.where.Depends...), "sshd/access-denied", "pam_access refuses every account: nobody gets in over SSH")
 		}
 	}
+}
+
+// accessRules returns those of an access.conf that apply to a user. One that
+// depends on a netgroup or a host counts only if it allows.
+func accessRules(file, text string, u *accounts.Account) (rules []accessRule) {
+	namesUser := func(item string) bool {
+		name, _, _ := strings.Cut(item, "@") // nothing is left of a netgroup, which may hold anyone
+		return name == "" || strings.EqualFold(name, u.Name) || slices.Contains(u.Groups, strings.Trim(name, "()"))
+	}
+	for number, line := range conftext.Settings(text) {
+		parts := strings.SplitN(line, ":", 3)
+		if len(parts) != 3 || !listMatches(listItems(parts[1]), namesUser) {
+			continue
+		}
+		allows := line[0] == '+'
+		denies := line[0] == '-' && !strings.Contains(parts[1], "@")
+		if allows || denies {
+			rules = append(rules, accessRule{check.AtLine(file, number), allows, listItems(parts[2])})
+		}
+	}
+	return rules
 }
 
 // accessRefusal returns the mildest refusal of any of the users.
@@ -182,16 +214,7 @@ func (c *sshConfig) accessRefusal(files []string, users []*accounts.Account) (wh
 			if state == check.Unknown {
 				return check.Place{}, 0
 			}
-			for number, line := range conftext.Settings(text) {
-				parts := strings.SplitN(line, ":", 3)
-				allows := line[0] == '+'
-				if len(parts) == 3 && (allows || line[0] == '-') && listMatches(listItems(parts[1]), func(item string) bool {
-					name, _, _ := strings.Cut(item, "@") // nothing is left of a netgroup, which may hold anyone
-					return name == "" || strings.EqualFold(name, u.Name) || slices.Contains(u.Groups, strings.Trim(name, "()"))
-				}) && (allows || !strings.Contains(parts[1], "@")) {
-					rules = append(rules, accessRule{check.AtLine(file, number), allows, listItems(parts[2])})
-				}
-			}
+			rules = append(rules, accessRules(file, text, u)...)
 		}
 		var own check.Severity
 		where, own = refusal(rules, isLocal)

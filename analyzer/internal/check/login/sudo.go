@@ -11,6 +11,7 @@ import (
 	"smartconfig/analyzer/internal/conf/nsswitch"
 	"smartconfig/analyzer/internal/conf/sudoers"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/sysroot"
 )
 
 const sudoersPath = "/etc/sudoers"
@@ -147,6 +148,12 @@ func (s *sudoPolicy) dropIns(dir string) (files []string) {
 	return files
 }
 
+// othersCanWrite reports whether a file can be written by anyone, or by a group other than a trusted one.
+func othersCanWrite(p *check.Pass, info sysroot.Info, trustedGID uint32) bool {
+	byGroup := info.Mode&0o020 != 0 && info.GID != trustedGID && !p.IsUsersCopy()
+	return byGroup || info.Mode&0o002 != 0
+}
+
 // checkTrusted reports a file or directory that sudo refuses because others could write it.
 func (s *sudoPolicy) checkTrusted(file string) {
 	route, _ := s.Follow(file)
@@ -164,7 +171,7 @@ func (s *sudoPolicy) checkTrusted(file string) {
 	if !s.OwnedByRoot(route.Info) {
 		s.Add(check.Blocker, where, "sudoers/owner", "is not owned by root: %s", outcome).Fix = s.Mend(file, "chown", "0:0")
 	}
-	if route.Mode&0o002 != 0 || route.Mode&0o020 != 0 && route.GID != 0 && !s.IsUsersCopy() {
+	if othersCanWrite(s.Pass, route.Info, 0) {
 		s.Add(check.Blocker, where, "sudoers/writable", "can be written by others than root: %s", outcome).Fix = s.Mend(file, "chmod", mode)
 	}
 }

@@ -42,12 +42,17 @@ func (s *sudoPolicy) checkGrants() {
 func (s *sudoPolicy) hasOtherWayToRoot() bool {
 	book, ssh := system.Accounts(s.Pass), readSSHConfig(s.Quiet())
 	// Without any group, the fault is that file's.
-	if len(book.Groups) == 0 || system.MayBeProvisioned(s.Pass) || s.Exists("/etc/doas.conf") || s.Exists("/root/.k5login") ||
-		ssh != nil && (ssh.partial || ssh.hasUnseenCredentials()) {
+	if len(book.Groups) == 0 || system.MayBeProvisioned(s.Pass) || s.Exists("/etc/doas.conf") || s.Exists("/root/.k5login") {
 		return true
 	}
+	if ssh != nil {
+		if ssh.partial || ssh.hasUnseenCredentials() {
+			return true
+		}
+	}
 	return slices.ContainsFunc(book.Users, func(u *accounts.Account) bool {
-		if !u.CanLogIn() || u.UID != 0 && !s.grants(u) {
+		privileged := u.UID == 0 || s.grants(u)
+		if !u.CanLogIn() || !privileged {
 			return false
 		}
 		if u.HasPassword || ssh == nil {

@@ -14,7 +14,11 @@ func hasCloudInit(p *check.Pass) bool {
 func AwaitsFirstBoot(p *check.Pass) bool {
 	id, err := p.Read("/etc/machine-id")
 	id = strings.TrimSpace(id)
-	return err == nil && (id == "" || id == "uninitialized") || hasCloudInit(p) && !p.Exists("/var/lib/cloud/instance")
+	unset := id == "" || id == "uninitialized"
+	if unset && err == nil {
+		return true
+	}
+	return hasCloudInit(p) && !p.Exists("/var/lib/cloud/instance")
 }
 
 // MayBeProvisioned reports whether a boot may bring accounts and keys.

@@ -33,14 +33,15 @@ func Script(p *check.Pass, file string, outcome conf.Prose) *syntax.File {
 	// It also insists on UTF-8, which no shell does.
 	text = strings.ToValidUTF8(text, "?")
 	parsed, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text), "")
-	if err == nil {
-		return parsed
+
+	if err != nil {
+		// The parser's own words would quote the file.
+		if failure, ok := errors.AsType[syntax.ParseError](err); ok {
+			p.Add(check.Warning, check.AtLine(file, int(failure.Pos.Line())), "script/syntax", "shell syntax error: %s", outcome)
+		}
+		return nil
 	}
-	// The parser's own words would quote the file.
-	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
-		p.Add(check.Warning, check.AtLine(file, int(failure.Pos.Line())), "script/syntax", "shell syntax error: %s", outcome)
-	}
-	return nil
+	return parsed
 }
 
 // AtNode returns the place of a part of a script.

@@ -19,15 +19,20 @@ type UnitFile struct {
 }
 
 // Masked reports whether systemd refuses to start the unit.
-func (u UnitFile) Masked() bool { return u.End == view.Null || u.Exists() && u.Stamp.Size == 0 }
+func (u UnitFile) Masked() bool {
+	empty := u.Exists() && u.Stamp.Size == 0
+	return empty || u.End == view.Null
+}
 
 // FindUnit falls back on the template for an instance.
 func FindUnit(p *check.Pass, name string) UnitFile {
 	for _, name := range [...]string{name, units.TemplateOf(name)} {
 		for _, dir := range distro.UnitDirs {
 			file := dir + "/" + name
+			route, _ := p.Follow(file)
 			// A link that leads nowhere hides the unit all the same.
-			if route, _ := p.Follow(file); route.Exists() || dir == distro.LocalUnits && p.IsLink(file) {
+			localLink := dir == distro.LocalUnits && p.IsLink(file)
+			if route.Exists() || localLink {
 				return UnitFile{file, route}
 			}
 		}

@@ -66,16 +66,29 @@ func (l *Layer) imply(v *View, dir string) {
 	if _, laid := l.keys[dir]; laid {
 		return
 	}
-	if info, err := v.Lstat(dir); err == nil && !info.Exists() {
-		parent, name := entry.Split(dir)
-		l.imply(v, parent)
-		l.put(parent, name, impliedDir)
+	info, err := v.Lstat(dir)
+	if err != nil || info.Exists() {
+		return
 	}
+	parent, name := entry.Split(dir)
+	l.imply(v, parent)
+	l.put(parent, name, impliedDir)
 }
 
 func (l *Layer) put(dir, name, key string) {
 	l.keys[entry.Join(dir, name)] = key
 	l.names[dir] = append(l.names[dir], name)
+}
+
+func (f File) content(path string) (string, error) {
+	if f.Load != nil {
+		content, err := f.Load()
+		return string(content), err
+	}
+	if f.Content == nil && f.Size != 0 {
+		return "", failure("read", path, ErrNotKept)
+	}
+	return string(f.Content), nil
 }
 
 // describe returns the file as stat would, given what is on the disk at its path.

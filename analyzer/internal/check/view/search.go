@@ -52,7 +52,8 @@ func (v *View) matching(dir, pattern string) (matched []string, err error) {
 	names, err := v.List(dir)
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
 	for _, name := range names {
-		if ok, _ := path.Match(pattern, name); ok && (name[0] != '.' || pattern[0] == '.') {
+		hidden := name[0] == '.' && pattern[0] != '.'
+		if ok, _ := path.Match(pattern, name); ok && !hidden {
 			matched = append(matched, name)
 		}
 	}

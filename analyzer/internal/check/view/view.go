@@ -78,7 +78,8 @@ func (v *View) Follow(file string) (Route, error) {
 			}
 			continue
 		}
-		if route.Links = append(route.Links, next); len(route.Links) > maxLinks {
+		route.Links = append(route.Links, next)
+		if len(route.Links) > maxLinks {
 			return Route{End: file}, failure("resolve", file, unix.ELOOP)
 		}
 		target, err := v.Readlink(next)
@@ -148,15 +149,12 @@ func (v *View) Read(file string) (string, error) {
 	case route.Stamp.Size > maxContent:
 		return "", failure("read", file, ErrTooLarge)
 	}
-	laid, ok := v.layer.file(route.End)
-	if ok && laid.Kind == entry.File && laid.Load != nil {
-		content, err := laid.Load()
-		return string(content), err
-	} else if ok && laid.Kind == entry.File && (laid.Content != nil || laid.Size == 0) {
-		return string(laid.Content), nil
+	laid, isLaid := v.layer.file(route.End)
+	if isLaid && laid.Kind == entry.File {
+		return laid.content(file)
 	}
 	reading, err := v.layer.disk.read(v.cursor, route.End)
-	if ok && (laid.Kind == entry.File || err != nil) {
+	if isLaid && err != nil {
 		return "", failure("read", file, ErrNotKept)
 	}
 	return string(reading.Content), err

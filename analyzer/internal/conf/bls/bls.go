@@ -34,7 +34,8 @@ func Parse(file, text string) Entry {
 	}
 	for i, line := range strings.Split(text, "\n") {
 		const blanks = " \t\r"
-		if line = strings.Trim(line, blanks); line != "" && line[0] != '#' {
+		line = strings.Trim(line, blanks)
+		if line != "" && line[0] != '#' {
 			end := strings.IndexAny(line+" ", blanks)
 			e.Settings = append(e.Settings, Setting{i + 1, line[:end], strings.TrimLeft(line[end:], blanks)})
 		}

@@ -54,5 +54,6 @@ func isKernelSize(text string) bool {
 		digits += "abcdef"
 	}
 	unit := strings.TrimLeft(text, digits)
-	return text != "" && (unit == "" || conf.Words(" k m g t p e ").Has(unit))
+	validUnit := unit == "" || conf.Words(" k m g t p e ").Has(unit)
+	return text != "" && validUnit
 }

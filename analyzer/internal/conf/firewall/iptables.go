@@ -3,7 +3,6 @@
 package firewall
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +23,12 @@ func IptablesAdmit(rules string, port int) bool {
 		}
 		chain, protocol, state := option("-A", "-I"), option("-p", "--protocol"), option("--ctstate", "--state")
 		ports := option("--dport", "--dports", "--destination-port")
-		if strings.HasSuffix(option("-j"), "accept") && !strings.HasSuffix(chain, "-accept") &&
-			!strings.Contains(chain, "output") && !strings.Contains(chain, "forward") && option("-i") != "lo" &&
-			conf.Words(" - tcp all 6 ").Has(cmp.Or(protocol, "-")) && (state == "" || strings.Contains(state, "new")) &&
-			(ports == "" || slices.ContainsFunc(strings.Split(ports, ","), func(item string) bool { return coversPort(item, ":", port) })) {
+		accepts := strings.HasSuffix(option("-j"), "accept") && !strings.HasSuffix(chain, "-accept")
+		incoming := !strings.Contains(chain, "output") && !strings.Contains(chain, "forward") && option("-i") != "lo"
+		tcp := protocol == "" || conf.Words(" - tcp all 6 ").Has(protocol)
+		fresh := state == "" || strings.Contains(state, "new")
+		covered := ports == "" || slices.ContainsFunc(strings.Split(ports, ","), func(item string) bool { return coversPort(item, ":", port) })
+		if accepts && incoming && tcp && fresh && covered {
 			return true
 		}
 	}
@@ -36,10 +37,13 @@ func IptablesAdmit(rules string, port int) bool {
 
 // coversPort reads a port, or a range with the given separator.
 func coversPort(item, separator string, port int) bool {
+	if item == "ssh" {
+		return port == 22
+	}
 	first, last, isRange := strings.Cut(item, separator)
 	low, err := strconv.Atoi(first)
 	if !isRange {
-		return err == nil && low == port || item == "ssh" && port == 22
+		return err == nil && low == port
 	}
 	high, _ := strconv.Atoi(last)
 	return low <= port && port <= high

@@ -51,7 +51,7 @@ func ParseNftables(file, text string) (statements Ruleset) {
 			switch {
 			case word == "{" && lists == 0 && declares:
 				current.block, current.words = current.words[len(current.words)-1], nil
-			case word == ";" || word == "}" && lists == 0:
+			case word == ";", word == "}" && lists == 0:
 				flush()
 			default:
 				current.words = append(current.words, word)
@@ -105,14 +105,18 @@ func (r Ruleset) chainsAt(hook string) (chains []string) {
 func (r Ruleset) Admits(port int) bool {
 	outgoing := slices.Concat(r.chainsAt("output"), r.chainsAt("forward"), r.chainsAt("postrouting"))
 	return slices.ContainsFunc(r, func(s Statement) bool {
-		if slices.Contains(outgoing, s.block) || s.has("policy") || !s.has("accept") && !s.has("vmap") && !s.has("jump") && !s.has("goto") {
+		mayAccept := s.has("accept") || s.has("vmap") || s.has("jump") || s.has("goto")
+		if slices.Contains(outgoing, s.block) || s.has("policy") || !mayAccept {
 			return false
 		}
 		if s.has("dport") {
-			return (!s.has("udp") || s.has("tcp")) && r.mention(s.after("dport"), port)
+			onlyUDP := s.has("udp") && !s.has("tcp")
+			return !onlyUDP && r.mention(s.after("dport"), port)
 		}
 		const otherTraffic conf.Words = " lo icmp icmpv6 ipv6-icmp igmp udp esp 127.0.0.1 127.0.0.0/8 ::1 "
-		return s.has("accept") && !slices.ContainsFunc(s.words, otherTraffic.Has) && (!s.has("established") && !s.has("related") || s.has("new"))
+		replies := s.has("established") || s.has("related")
+		onlyReplies := replies && !s.has("new")
+		return s.has("accept") && !onlyReplies && !slices.ContainsFunc(s.words, otherTraffic.Has)
 	})
 }
 

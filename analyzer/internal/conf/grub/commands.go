@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"smartconfig/analyzer/internal/conf"
 )
 
 // lookup gives a variable that was never set as empty, unless GRUB itself sets it.
@@ -51,7 +53,11 @@ func (r run) test(args []string) (holds, known bool) {
 		if i := slices.Index(args, operator); i >= 0 {
 			left, leftKnown := r.test(args[:i])
 			right, rightKnown := r.test(args[i+1:])
-			return left && right || operator == "-o" && (left || right), leftKnown && rightKnown
+			known = leftKnown && rightKnown
+			if operator == "-o" {
+				return left || right, known
+			}
+			return left && right, known
 		}
 	}
 	switch {
@@ -59,9 +65,9 @@ func (r run) test(args []string) (holds, known bool) {
 		return args[len(args)-1] != "", true
 	case len(args) == 2 && args[0] == "-z":
 		return args[1] == "", true
-	case len(args) == 2 && (args[0] == "-s" || args[0] == "-f") && strings.HasSuffix(args[1], "/grubenv"):
+	case len(args) == 2 && conf.Words(" -s -f ").Has(args[0]) && strings.HasSuffix(args[1], "/grubenv"):
 		return len(r.saved) > 0, true
-	case len(args) == 3 && (args[1] == "=" || args[1] == "==" || args[1] == "!="):
+	case len(args) == 3 && conf.Words(" = == != ").Has(args[1]):
 		return (args[0] == args[2]) == (args[1] != "!="), true
 	}
 	return false, false
@@ -94,7 +100,8 @@ func (r run) command(s statement) {
 
 func (r run) assign(assignment string, c *Command) {
 	if name, value, ok := strings.Cut(assignment, "="); ok {
-		if r.variables[name] = value; name == "default" && r.entry == nil {
+		r.variables[name] = value
+		if name == "default" && r.entry == nil {
 			r.menu.DefaultAt = *c
 		}
 	}
@@ -114,7 +121,8 @@ func (r run) define(submenu bool, c *Command, body []statement) {
 	}
 	*r.entries = append(*r.entries, e)
 	inner := r.fork()
-	if inner.entry, inner.uncertain = e, false; submenu {
+	inner.entry, inner.uncertain = e, false
+	if submenu {
 		inner.entries = &e.Submenu
 	}
 	inner.all(body)
@@ -137,7 +145,7 @@ func (r run) search(name string, c *Command) {
 	for i, arg := range c.Args {
 		if variable, ok := strings.CutPrefix(arg, "--set="); ok {
 			r.variables[variable] = Unknown
-		} else if (arg == "--set" || arg == "-s") && i+1 < len(c.Args) {
+		} else if conf.Words(" --set -s ").Has(arg) && i+1 < len(c.Args) {
 			r.variables[c.Args[i+1]] = Unknown
 		}
 	}

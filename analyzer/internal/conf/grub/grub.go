@@ -83,7 +83,8 @@ func (m *Menu) Choice() (chosen *Entry, named bool) {
 			i, named = 0, named && name == ""
 		}
 		// A position means nothing after an entry that may not be there.
-		if (err == nil || i == 0) && slices.ContainsFunc(entries[:i+1], func(e *Entry) bool { return e.Uncertain }) {
+		byPosition := err == nil || i == 0
+		if byPosition && slices.ContainsFunc(entries[:i+1], func(e *Entry) bool { return e.Uncertain }) {
 			return nil, named
 		}
 		chosen, entries = entries[i], entries[i].Submenu

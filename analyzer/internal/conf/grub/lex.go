@@ -76,15 +76,22 @@ func expand(word string, lookup func(name string) string) string {
 		quote byte
 	)
 	for i := 0; i < len(word); i++ {
-		switch c := word[i]; {
+		c := word[i]
+		// Within double quotes a backslash escapes only a few characters.
+		escapes := c == '\\' && i+1 < len(word)
+		if escapes && quote != 0 {
+			escapes = strings.IndexByte("$\"\\\n", word[i+1]) >= 0
+		}
+		switch {
 		case c == quote:
 			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
+		case quote == 0 && strings.IndexByte(`"'`, c) >= 0:
 			quote = c
 		case quote == '\'':
 			out.WriteByte(c)
-		case c == '\\' && i+1 < len(word) && (quote == 0 || strings.IndexByte("$\"\\\n", word[i+1]) >= 0):
-			if i++; word[i] != '\n' {
+		case escapes:
+			i++
+			if word[i] != '\n' {
 				out.WriteByte(word[i])
 			}
 		case c == '$':
@@ -104,8 +111,7 @@ func variable(text string) (name string, size int) {
 		name, _, _ = strings.Cut(inside, "}")
 		return name, len(name) + 2
 	}
-	size = strings.IndexFunc(text+" ", func(c rune) bool {
-		return c != '_' && (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
-	})
+	const nameCharacters = "_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	size = len(text) - len(strings.TrimLeft(text, nameCharacters))
 	return text[:size], size
 }

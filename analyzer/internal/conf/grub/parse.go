@@ -94,12 +94,13 @@ func (p *parser) through(closer string) ([]statement, bool) {
 
 func (p *parser) statement() (s statement, ok bool) {
 	first := p.peek()
-	if p.depth++; p.depth > maxNesting || first.broken {
-		p.depth--
+	if p.depth >= maxNesting || first.broken {
 		return s, false
 	}
+	p.depth++
 	defer func() {
-		if p.depth--; !ok && p.opened == 0 && p.peek().text == "" && first.text != "" {
+		p.depth--
+		if !ok && p.opened == 0 && p.peek().text == "" && first.text != "" {
 			p.opened = first.line
 		}
 	}()
@@ -112,7 +113,8 @@ func (p *parser) statement() (s statement, ok bool) {
 		return p.conditional(s)
 	case "while", "until", "for":
 		p.next()
-		if s.condition, ok = p.through("do"); ok {
+		s.condition, ok = p.through("do")
+		if ok {
 			s.body, ok = p.through("done")
 		}
 		return s, ok
@@ -121,7 +123,8 @@ func (p *parser) statement() (s statement, ok bool) {
 }
 
 func (p *parser) conditional(s statement) (_ statement, ok bool) {
-	if s.condition, ok = p.through("then"); ok {
+	s.condition, ok = p.through("then")
+	if ok {
 		s.body, ok = p.until("elif", "else", "fi")
 	}
 	if !ok || len(s.body) == 0 {

@@ -150,8 +150,16 @@ func (d *device) unevenOverride() string {
 	}
 	for key := range (overrideFlags + "route-metric hostname ").All() {
 		four, six := d.settings["dhcp4-overrides."+key].text, d.settings["dhcp6-overrides."+key].text
-		if overrideFlags.Has(key) && isOn(cmp.Or(four, "yes")) != isOn(cmp.Or(six, "yes")) ||
-			key == "route-metric" && leadingNumber(four) != leadingNumber(six) || key == "hostname" && four != six {
+		var uneven bool
+		switch key {
+		case "hostname":
+			uneven = four != six
+		case "route-metric":
+			uneven = leadingNumber(four) != leadingNumber(six)
+		default:
+			uneven = isOn(cmp.Or(four, "yes")) != isOn(cmp.Or(six, "yes"))
+		}
+		if uneven {
 			return key
 		}
 	}

@@ -60,7 +60,8 @@ func vlanIDRule(f reader, key, value *yaml.Node) {
 func macRule(f reader, key, value *yaml.Node) {
 	_, err := net.ParseMAC(value.Value)
 	named := conf.Words(" permanent random stable stable-ssid preserve ").Has(value.Value) // since 1.0
-	f.demand(key, value, named || err == nil && strings.Contains(value.Value, ":"), "six pairs of hex digits, with colons")
+	withColons := err == nil && strings.Contains(value.Value, ":")
+	f.demand(key, value, named || withColons, "six pairs of hex digits, with colons")
 }
 
 func oneOf(choices conf.Words) valueRule {
@@ -143,12 +144,14 @@ func routeAddressRule(f reader, key, value *yaml.Node) {
 // routeValues checks a route or a routing policy, and returns its values unless it has a fault.
 func (f reader) routeValues(schema keyRules, key, node *yaml.Node) (values map[string]string) {
 	reported := len(*f.problems)
-	if schema.check(f, key, node); len(*f.problems) > reported {
+	schema.check(f, key, node)
+	if len(*f.problems) > reported {
 		return nil
 	}
 	values, families := map[string]string{}, map[int]bool{}
 	for key, value := range f.mapping(node, "", key.Value) {
-		if values[key.Value] = value.Value; conf.Words(" to via from ").Has(key.Value) && value.Value != "default" {
+		values[key.Value] = value.Value
+		if conf.Words(" to via from ").Has(key.Value) && value.Value != "default" {
 			families[routeAddress(value.Value).BitLen()] = true
 		}
 	}

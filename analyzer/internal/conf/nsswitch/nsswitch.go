@@ -32,7 +32,10 @@ func Parse(text string) (orders []Order) {
 			order.Sources = append(order.Sources, conftext.Fields(sources)...)
 			var closed bool
 			actions, rest, closed = strings.Cut(actions, "]")
-			order.BadAction = order.BadAction || opened && (!closed || !validActions(actions))
+			valid := closed && validActions(actions)
+			if opened && !valid {
+				order.BadAction = true
+			}
 		}
 		orders = append(orders, order)
 	}

@@ -34,7 +34,8 @@ func Parse(text string) (rules []Rule) {
 	for line := range strings.Lines(text) {
 		number++
 		line, _, commented := strings.Cut(line, "#")
-		if line = strings.Trim(line, " \t\n"); line == "" {
+		line = strings.Trim(line, " \t\n")
+		if line == "" {
 			continue
 		}
 		if joined == "" {
@@ -64,7 +65,8 @@ func parseRule(line int, text string) Rule {
 	r := Rule{Line: line, Control: Control{otherwise: bad}}
 	kind, text := cutField(text)
 	control, text := cutField(text)
-	if kind = strings.ToLower(kind); kind == "@include" && control != "" {
+	kind = strings.ToLower(kind)
+	if kind == "@include" && control != "" {
 		return Rule{Line: line, Include: true, Module: control}
 	}
 	r.Module, text = cutField(text)

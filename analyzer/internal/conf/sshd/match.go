@@ -21,7 +21,8 @@ func (d Directive) Criteria() (criteria []Criterion, reason conf.Fault) {
 		c.Name, rest, _ = cutWord(rest)
 		c.Name = strings.ToLower(c.Name)
 		if c.Name == "" || c.Name[0] == '#' {
-			if len(criteria) == 0 || c.Name == "" && rest != "" {
+			emptyWord := c.Name == "" && rest != ""
+			if len(criteria) == 0 || emptyWord {
 				return nil, conf.Faultf("sshd/match-empty", "lacks a condition")
 			}
 			return criteria, conf.Fault{}

@@ -58,19 +58,28 @@ func cutWord(text string) (word, rest string, ok bool) {
 // splitArguments honours quotes and backslashes, and stops at a word that starts with #.
 func splitArguments(text string) (args []string, ok bool) {
 	for {
-		if text = strings.TrimLeft(text, " \t"); text == "" || text[0] == '#' {
+		text = strings.TrimLeft(text, " \t")
+		if text == "" || text[0] == '#' {
 			return args, true
 		}
 		var (
 			arg   strings.Builder
 			quote byte
 		)
-		for ; text != "" && (quote != 0 || text[0] != ' ' && text[0] != '\t'); text = text[1:] {
-			switch c := text[0]; {
-			case c == '\\' && len(text) > 1 && (strings.IndexByte(`'"\`, text[1]) >= 0 || quote == 0 && text[1] == ' '):
+		for ; text != ""; text = text[1:] {
+			c := text[0]
+			if quote == 0 && strings.IndexByte(" \t", c) >= 0 {
+				break
+			}
+			escapable := `'"\`
+			if quote == 0 {
+				escapable += " "
+			}
+			switch {
+			case c == '\\' && len(text) > 1 && strings.IndexByte(escapable, text[1]) >= 0:
 				text = text[1:]
 				arg.WriteByte(text[0])
-			case quote == 0 && (c == '"' || c == '\''):
+			case quote == 0 && strings.IndexByte(`"'`, c) >= 0:
 				quote = c
 			case quote != 0 && c == quote:
 				quote = 0
@@ -93,7 +102,7 @@ func Matches(pattern, name string) bool {
 		case p < len(pattern) && pattern[p] == '*':
 			p++
 			star, resume = p, n
-		case p < len(pattern) && (pattern[p] == '?' || pattern[p] == name[n]):
+		case p < len(pattern) && pattern[p] == '?', p < len(pattern) && pattern[p] == name[n]:
 			p, n = p+1, n+1
 		case star >= 0:
 			resume++

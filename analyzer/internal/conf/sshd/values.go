@@ -48,7 +48,11 @@ func (d Directive) Check() Fault {
 	case single && len(d.Args) > 1:
 		return Fault{Reason: conf.Faultf("sshd/many-values", "takes only one value")}
 	case choices(d.Keyword) != "":
-		if value := strings.ToLower(d.Args[0]); !choices(d.Keyword).Has(value) || d.Keyword == "permittunnel" && value != d.Args[0] {
+		value := d.Args[0]
+		if d.Keyword != "permittunnel" { // the only one whose case matters
+			value = strings.ToLower(value)
+		}
+		if !choices(d.Keyword).Has(value) {
 			return Fault{Reason: conf.Faultf("sshd/bad-choice", "must be one of %s", choices(d.Keyword).Listed())}
 		}
 	case algorithms(d.Keyword) != "":
@@ -73,7 +77,8 @@ func (d Directive) checkAlgorithms() (fault Fault) {
 			break // sshd reads no further
 		}
 		fits := func(algorithm string) bool { return Matches(strings.TrimPrefix(name, "!"), algorithm) }
-		if known.Has(name) || wildcards && slices.ContainsFunc(slices.Collect(known.All()), fits) {
+		matched := wildcards && slices.ContainsFunc(slices.Collect(known.All()), fits)
+		if matched || known.Has(name) {
 			continue
 		}
 		fault = Fault{Reason: conf.Faultf("sshd/unknown-algorithm", "names an unknown algorithm"), Name: name, Recent: recentAlgorithms.Has(name)}
@@ -95,7 +100,10 @@ func (d Directive) validValue() bool {
 		return ok
 	case "listenaddress":
 		_, ok := ListenPort(value)
-		return ok && (len(d.Args) == 1 || len(d.Args) == 3 && d.Args[1] == "rdomain")
+		if len(d.Args) == 3 {
+			return ok && d.Args[1] == "rdomain"
+		}
+		return ok && len(d.Args) == 1
 	case "subsystem":
 		return len(d.Args) > 1
 	case "maxstartups":
@@ -107,16 +115,20 @@ func (d Directive) validValue() bool {
 	case "setenv":
 		return all(func(pair string) bool { return strings.Contains(pair, "=") })
 	case "authenticationmethods":
-		return value == "any" && len(d.Args) == 1 || all(validMethods)
+		return slices.Equal(d.Args, []string{"any"}) || all(validMethods)
 	case "permitopen":
 		return value == "any" || value == "none" || all(func(target string) bool {
 			colon := strings.LastIndexByte(target, ':')
 			_, ok := Port(target[colon+1:])
-			return colon >= 0 && (ok || target[colon+1:] == "*")
+			validPort := ok || target[colon+1:] == "*"
+			return colon >= 0 && validPort
 		})
 	case "rekeylimit":
-		return len(d.Args) <= 2 && (value == "default" || strings.Trim(value, "0123456789.BKMGTbkmgt") == "") &&
-			(len(d.Args) == 1 || d.Args[1] == "none" || isTime(d.Args[1]))
+		validSize := value == "default" || strings.Trim(value, "0123456789.BKMGTbkmgt") == ""
+		validTime := len(d.Args) == 1 || d.Args[1] == "none" || isTime(d.Args[1])
+		return len(d.Args) <= 2 && validSize && validTime
+	case "unusedconnectiontimeout":
+		return value == "none" || isTime(value)
 	case "allowusers", "denyusers":
 		return all(func(pattern string) bool {
 			_, hosts, _ := strings.Cut(pattern, "@")
@@ -127,7 +139,7 @@ func (d Directive) validValue() bool {
 		number, err := strconv.ParseInt(value, 10, 32)
 		return err == nil && number >= 0
 	}
-	return !times.Has(d.Keyword) || isTime(value) || value == "none" && d.Keyword == "unusedconnectiontimeout"
+	return !times.Has(d.Keyword) || isTime(value)
 }
 
 // Port reads a port number. A service's name, which only the machine can look up, gives zero, except for ssh.
@@ -149,14 +161,16 @@ func ListenPort(text string) (port int, ok bool) {
 	}
 	host := text
 	if colon := strings.LastIndexByte(text, ':'); colon > strings.LastIndexByte(text, ']') {
-		if port, ok = Port(text[colon+1:]); !ok {
+		port, ok = Port(text[colon+1:])
+		if !ok {
 			return 0, false
 		}
 		host = text[:colon]
 	}
 	_, err := netip.ParseAddr(strings.Trim(host, "[]"))
 	numeric := strings.Count(host, ".") >= 3 && strings.Trim(host, "0123456789.") == ""
-	return port, err == nil || host != "" && !numeric && !strings.ContainsAny(host, "/,:")
+	isName := host != "" && !numeric && !strings.ContainsAny(host, "/,:")
+	return port, isName || err == nil
 }
 
 func isTime(text string) bool {
@@ -164,7 +178,8 @@ func isTime(text string) bool {
 	afterDigit := false
 	for _, c := range []byte(text) {
 		digit := c >= '0' && c <= '9'
-		if !digit && (!afterDigit || strings.IndexByte("smhdwSMHDW", c) < 0) && c != '.' {
+		unit := afterDigit && strings.IndexByte("smhdwSMHDW", c) >= 0
+		if !digit && !unit && c != '.' {
 			return false
 		}
 		afterDigit = digit
@@ -181,11 +196,15 @@ func validStartups(text string) bool {
 		if err != nil {
 			break
 		}
-		if n = append(n, number); digits != part {
+		n = append(n, number)
+		if digits != part {
 			break
 		}
 	}
-	return len(n) == 1 && n[0] > 0 || len(n) >= 3 && n[0] > 0 && n[0] <= n[2] && n[1] >= 1 && n[1] <= 100
+	if len(n) == 1 {
+		return n[0] > 0
+	}
+	return len(n) >= 3 && n[0] > 0 && n[0] <= n[2] && n[1] >= 1 && n[1] <= 100
 }
 
 // MethodKeyword returns the keyword that turns on one of AuthenticationMethods' methods.

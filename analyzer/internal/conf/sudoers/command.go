@@ -101,7 +101,8 @@ func (p *parser) command(withArguments bool) bool {
 	default:
 		tagged := p.atTag()
 		name := p.word(nameEnds, "")
-		if name == "list" || isAlias(name) && !tagged && !isOption(name) {
+		alias := isAlias(name) && !tagged && !isOption(name)
+		if alias || name == "list" {
 			p.noteUse(Command, name)
 			return true
 		}
@@ -123,7 +124,8 @@ func (p *parser) arguments() bool {
 	// An "=" ends the command only if it stands alone.
 	for p.peek() != '\n' {
 		probe := p.scanner
-		if word := probe.word(argumentEnds, `*?[]!^:\,= #`+"\t"); word == "" || word == "=" {
+		word := probe.word(argumentEnds, `*?[]!^:\,= #`+"\t")
+		if word == "" || word == "=" {
 			break
 		}
 		p.scanner = probe

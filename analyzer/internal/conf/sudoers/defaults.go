@@ -42,7 +42,8 @@ func (p *parser) setting() bool {
 	s := Setting{negated: p.negations(), Line: p.line}
 	rest := p.rest()
 	s.Name = rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz_"))]
-	if p.offset += len(s.Name); s.Name == "" {
+	p.offset += len(s.Name)
+	if s.Name == "" {
 		return p.expected("sudoers/syntax-setting", "the name of a setting")
 	}
 	for _, operator := range [...]string{"=", "+=", "-="} {
@@ -51,7 +52,8 @@ func (p *parser) setting() bool {
 			if p.peek() == '!' {
 				return p.expected("sudoers/syntax-value", "a value")
 			}
-			if s.value = p.value(valueEnds); s.value == "" {
+			s.value = p.value(valueEnds)
+			if s.value == "" {
 				return p.expected("sudoers/syntax-quote", "a value, with any quotes closed")
 			}
 		}

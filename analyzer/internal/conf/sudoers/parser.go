@@ -24,7 +24,7 @@ func (p *parser) end() bool {
 func (p *parser) statement() {
 	// The old spelling counts only at the very start of a line; elsewhere it is a comment.
 	for _, keyword := range [...]string{"#include", "#includedir"} {
-		if rest, ok := strings.CutPrefix(p.rest(), keyword); ok && rest != "" && (rest[0] == ' ' || rest[0] == '\t') {
+		if conf.HasAnyPrefix(p.rest(), keyword+" ", keyword+"\t") {
 			p.offset += len(keyword)
 			p.include(keyword)
 			return
@@ -34,7 +34,7 @@ func (p *parser) statement() {
 		return
 	}
 	start := p.scanner
-	if p.take("Defaults") && (p.rest() == "" || strings.IndexByte(" \t\r\n\\:@>!", p.rest()[0]) >= 0) {
+	if p.take("Defaults") && p.atKeywordEnd() {
 		_ = p.defaults() && p.end()
 		return
 	}
@@ -50,6 +50,11 @@ func (p *parser) statement() {
 		p.scanner = start
 		p.rule()
 	}
+}
+
+// atKeywordEnd tells "Defaults" from a user's name that starts with it.
+func (p *parser) atKeywordEnd() bool {
+	return p.rest() == "" || strings.IndexByte(" \t\r\n\\:@>!", p.rest()[0]) >= 0
 }
 
 func (p *parser) include(keyword string) {
@@ -93,7 +98,8 @@ func (p *parser) aliases(kind Kind) bool {
 func (p *parser) rule() {
 	rule := Rule{Line: p.line}
 	var ok bool
-	if rule.Users, ok = p.members(User); !ok {
+	rule.Users, ok = p.members(User)
+	if !ok {
 		return
 	}
 	for more := true; more; more = p.take(":") {
@@ -126,7 +132,11 @@ func (p *parser) runas() bool {
 			return false
 		}
 	}
-	if p.take(":") && (users || p.peek() != ')') {
+	groups := p.take(":")
+	if groups && !users {
+		groups = p.peek() != ')' // "(:)" names nobody
+	}
+	if groups {
 		groups, ok := p.members(Runas)
 		if !ok {
 			return false
@@ -164,7 +174,8 @@ func (p *parser) members(kind Kind) (members []Member, ok bool) {
 func (p *parser) member(kind Kind) (name string, ok bool) {
 	if p.peek() == '"' {
 		name, ok = p.quoted()
-		return name, ok && name != "%" && name != "+" && name != "%:" && (kind != Host || name[0] != '%')
+		groupForHost := kind == Host && strings.HasPrefix(name, "%")
+		return name, ok && name != "%" && name != "+" && name != "%:" && !groupForHost
 	}
 	if kind == Host {
 		if address, ok := p.ipv6(); ok {
@@ -172,7 +183,8 @@ func (p *parser) member(kind Kind) (name string, ok bool) {
 		}
 	}
 	start := p.offset
-	if p.peek() == '/' || kind == Host && p.peek() == '%' || p.atTag() {
+	groupForHost := kind == Host && p.peek() == '%'
+	if p.peek() == '/' || groupForHost || p.atTag() {
 		return "", false
 	}
 	for _, prefix := range [...]string{"%:", "%", "+"} {
@@ -181,7 +193,8 @@ func (p *parser) member(kind Kind) (name string, ok bool) {
 		}
 	}
 	bare := p.offset
-	if p.offset += idLength(p.rest()); p.offset == bare {
+	p.offset += idLength(p.rest())
+	if p.offset == bare {
 		p.word(nameEnds, "")
 	}
 	name = p.text[start:p.offset]

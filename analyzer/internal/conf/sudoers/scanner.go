@@ -68,7 +68,8 @@ func (s *scanner) take(token string) bool {
 // atEnd reports whether only a comment is left on the line.
 func (s *scanner) atEnd() bool {
 	c := s.peek()
-	return c == '\n' || strings.HasPrefix(s.rest(), "\r\n") || c == '#' && idLength(s.rest()) == 0
+	comment := c == '#' && idLength(s.rest()) == 0
+	return comment || c == '\n' || strings.HasPrefix(s.rest(), "\r\n")
 }
 
 // nextLine passes what is left of a statement. A comment cannot be continued.
@@ -87,8 +88,7 @@ func (s *scanner) word(ends, escapable string) string {
 	start := s.offset
 	for rest := s.rest(); rest != "" && strings.IndexByte(ends, rest[0]) < 0; rest = s.rest() {
 		if rest[0] == '\\' {
-			if probe := *s; len(rest) == 1 || probe.continuation() ||
-				escapable == "" && rest[1] == '\t' || escapable != "" && strings.IndexByte(escapable, rest[1]) < 0 {
+			if !s.atEscape(escapable) {
 				break
 			}
 			s.offset++
@@ -96,6 +96,18 @@ func (s *scanner) word(ends, escapable string) string {
 		s.offset++
 	}
 	return s.text[start:s.offset]
+}
+
+// atEscape reports whether the backslash that comes next keeps a character in a word.
+func (s *scanner) atEscape(escapable string) bool {
+	rest, probe := s.rest(), *s
+	if len(rest) == 1 || probe.continuation() {
+		return false
+	}
+	if escapable == "" {
+		return rest[1] != '\t'
+	}
+	return strings.IndexByte(escapable, rest[1]) >= 0
 }
 
 // quoted passes a string in double quotes, which must not be empty.

@@ -66,7 +66,7 @@ func Parse(file, text string) (lines []Line) {
 // CommandProgram returns the program of an Exec line, and whether its failure is to be ignored.
 func CommandProgram(value string) (program string, optional bool) {
 	quote := ""
-	if value != "" && (value[0] == '"' || value[0] == '\'') {
+	if conf.HasAnyPrefix(value, `"`, "'") {
 		quote, value = value[:1], value[1:]
 	}
 	command := strings.TrimLeft(value, "-@:+!|")
@@ -82,7 +82,8 @@ func CommandProgram(value string) (program string, optional bool) {
 func (all Lines) List(section, key string) (lines []Line) {
 	for _, l := range all {
 		if l.Section == section && l.Key == key {
-			if lines = append(lines, l); l.Value == "" {
+			lines = append(lines, l)
+			if l.Value == "" {
 				lines = nil
 			}
 		}

@@ -83,7 +83,8 @@ func Path(spec string) (path string, ok bool) {
 		return spec, true
 	}
 	tag, value, ok := strings.Cut(spec, "=")
-	if n := len(value); n >= 2 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
+	quoted := strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'")
+	if n := len(value); quoted && n >= 2 && value[0] == value[n-1] {
 		value = value[1 : n-1]
 	}
 	switch tag {
@@ -98,7 +99,8 @@ func encode(value string) string {
 	var out strings.Builder
 	for _, c := range []byte(value) {
 		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
-		if letter || c >= '0' && c <= '9' || c >= 0x80 || strings.IndexByte("#+-.:=@_", c) >= 0 {
+		digit := c >= '0' && c <= '9'
+		if letter || digit || c >= 0x80 || strings.IndexByte("#+-.:=@_", c) >= 0 {
 			out.WriteByte(c)
 		} else {
 			out.WriteString(`\x` + strconv.FormatUint(0x100|uint64(c), 16)[1:])
