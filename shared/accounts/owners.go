@@ -54,7 +54,12 @@ func (n *Names) Clash(other *Names) (lowest Owner, found bool) {
 		for id, name := range names {
 			theirID, named := other.ID(class, name)
 			_, taken := other.Name(Owner{class, id})
-			if (named && theirID != id || !named && taken) && (!found || id < lowest.ID) {
+			clashes := taken
+			if named {
+				clashes = theirID != id
+			}
+			isLowest := !found || id < lowest.ID
+			if clashes && isLowest {
 				lowest, found = Owner{class, id}, true
 			}
 		}
@@ -67,16 +72,25 @@ func (n *Names) Clash(other *Names) (lowest Owner, found bool) {
 
 // Renumber returns m with every id in it, those in its ACLs too, replaced by what to gives.
 func Renumber(m entry.Metadata, to func(Owner) (uint32, error)) (_ entry.Metadata, err error) {
-	if m.UID, err = to(Owner{User, m.UID}); err == nil {
-		m.GID, err = to(Owner{Group, m.GID})
+	m.UID, err = to(Owner{User, m.UID})
+	if err != nil {
+		return m, err
+	}
+	m.GID, err = to(Owner{Group, m.GID})
+	if err != nil {
+		return m, err
 	}
 	m.Xattrs = slices.Clone(m.Xattrs)
-	for i := 0; err == nil && i < len(m.Xattrs); i++ {
-		if m.Xattrs[i].IsACL() {
-			m.Xattrs[i].Value, err = renumberACL([]byte(m.Xattrs[i].Value), to)
+	for i, xattr := range m.Xattrs {
+		if !xattr.IsACL() {
+			continue
+		}
+		m.Xattrs[i].Value, err = renumberACL([]byte(xattr.Value), to)
+		if err != nil {
+			return m, err
 		}
 	}
-	return m, err
+	return m, nil
 }
 
 // renumberACL works on the kernel's form: a version, then a 16-bit tag, 16 bits of

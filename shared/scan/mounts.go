@@ -1,11 +1,10 @@
 package scan
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/fstab"
 	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
@@ -73,12 +72,9 @@ func (s *Scanner) away(rules *scope.Scope, points []string) []string {
 // merged reports whether what was mounted at point has been moved for good onto
 // the filesystem above: files are there, and fstab does not expect a mount.
 func (s *Scanner) merged(rules *scope.Scope, point string) bool {
-	fstab, _ := s.Machine.Root.ReadFile("/etc/fstab", s.Limits.Content)
-	for line := range strings.Lines(string(fstab)) {
-		fields := strings.Fields(line)
-		if len(fields) > 1 && fields[0][0] != '#' && filepath.Clean(sysroot.UnescapeMountField(fields[1])) == point {
-			return false
-		}
+	table, _ := s.Machine.Root.ReadFile(fstab.Path, s.Limits.Content)
+	if slices.ContainsFunc(fstab.Parse(string(table)), func(m fstab.Mount) bool { return m.Point == point }) {
+		return false
 	}
 	probe := Scanner{Machine: s.Machine, Limits: s.Limits}
 	return slices.ContainsFunc(probe.listTrees(rules, point), func(found sighting) bool { return found.kind != entry.Dir })

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/shared/crypttab"
 	"smartconfig/shared/entry"
 )
 
 // KeyFiles returns the key files that a crypttab names, in Debian's dialect or systemd's: clean
 // absolute paths, sorted, without duplicates. Devices such as /dev/urandom are left out.
-func KeyFiles(crypttab []byte) []string {
-	const keyField, optionsField = 2, 3 // after the volume's name and its device
-
+func KeyFiles(table []byte) []string {
 	var files []string
 	add := func(field string) {
 		for _, most := range [...]int{systemdDigits, debianDigits} {
@@ -22,16 +21,10 @@ func KeyFiles(crypttab []byte) []string {
 			}
 		}
 	}
-	for line := range strings.Lines(string(crypttab)) {
-		fields := strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\r\n", c) })
-		if len(fields) <= keyField || strings.HasPrefix(fields[0], "#") {
-			continue
-		}
-		add(fields[keyField])
-		if len(fields) <= optionsField {
-			continue
-		}
-		for option := range strings.SplitSeq(fields[optionsField], ",") {
+	for _, volume := range crypttab.Parse(string(table)) {
+		add(volume.RawKey)
+		// Every comma counts here, so that a stray quote cannot hide a key.
+		for option := range strings.SplitSeq(strings.Join(volume.Options, ","), ",") {
 			if file, ok := strings.CutPrefix(option, "tcrypt-keyfile="); ok {
 				add(file)
 			}

@@ -21,6 +21,7 @@ import (
 
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/diagnose"
+	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/machine"
 )
 
@@ -48,12 +49,14 @@ func NewBoard(m *machine.Machine) (*Board, error) {
 func (b *Board) Look() (d *diagnose.Diagnosis, fresh []*diagnose.Fault, err error) {
 	told := b.told()
 	isNew := func(f check.Finding) bool { return f.Severity == check.Blocker && !slices.Contains(told, f.ID) }
-	if d, err = diagnose.Examine(b.machine); err != nil || !slices.ContainsFunc(d.Findings, isNew) {
+	d, err = diagnose.Examine(b.machine)
+	if err != nil || !slices.ContainsFunc(d.Findings, isNew) {
 		return d, nil, err
 	}
 	d.Close()
 	time.Sleep(secondLook)
-	if d, err = diagnose.Examine(b.machine); err != nil {
+	d, err = diagnose.Examine(b.machine)
+	if err != nil {
 		return nil, nil, err
 	}
 	for i := range d.Faults {
@@ -84,7 +87,7 @@ func (b *Board) Post(blockers check.Findings, notice string) error {
 	names := b.machine.Names()
 	var failures error
 	// Ourselves, then the groups that distributions let use sudo.
-	for _, group := range []string{"", "sudo", "wheel", "admin"} {
+	for _, group := range append([]string{""}, distro.AdminGroups...) {
 		name := filepath.Join(b.dir, strings.TrimSuffix("notice."+group, "."))
 		gid, exists := names.GID(group)
 		switch {
@@ -107,7 +110,8 @@ func publish(name, text string, gid int) error {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Chown(-1, gid), file.Chmod(0o640), file.Close()); err != nil {
+	err = errors.Join(err, file.Chown(-1, gid), file.Chmod(0o640), file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), name)
@@ -117,7 +121,9 @@ func publish(name, text string, gid int) error {
 // these, as when one was mended by something that is not recorded. It is a
 // courtesy, and does nothing where the units are not running.
 func Recheck(m *machine.Machine, blockers check.Findings) {
-	if b, err := NewBoard(m); err == nil && !slices.Equal(b.told(), idsOf(blockers)) {
-		_ = os.WriteFile(filepath.Join(b.dir, "due"), nil, 0o600)
+	b, err := NewBoard(m)
+	if err != nil || slices.Equal(b.told(), idsOf(blockers)) {
+		return
 	}
+	_ = os.WriteFile(filepath.Join(b.dir, "due"), nil, 0o600)
 }

@@ -26,10 +26,12 @@ func (b *Board) Tell(author entry.Author, text string) {
 	}
 	for _, name := range terminals {
 		// A terminal that is stopped or full loses the message, and holds nobody up.
-		if fd, err := unix.Open(name, unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
-			_, _ = unix.Write(fd, []byte(strings.ReplaceAll(text, "\n", "\r\n")))
-			unix.Close(fd)
+		fd, err := unix.Open(name, unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		if err != nil {
+			continue
 		}
+		_, _ = unix.Write(fd, []byte(strings.ReplaceAll(text, "\n", "\r\n")))
+		unix.Close(fd)
 	}
 }
 

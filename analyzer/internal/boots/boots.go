@@ -93,10 +93,13 @@ func Point(v *store.View, name string) (point entry.ID, named bool, err error) {
 		return 0, false, nil
 	}
 	b, err := find(v)
-	if err == nil && b.Number == 0 {
-		err = missing
+	if err != nil {
+		return 0, true, err
 	}
-	return b.Point, true, err
+	if b.Number == 0 {
+		return 0, true, missing
+	}
+	return b.Point, true, nil
 }
 
 // keptGood bounds the good boots that a prune spares. Were it to spare them all,
@@ -115,9 +118,10 @@ func protectedPoints(newestFirst iter.Seq2[Boot, error]) (points []entry.ID, err
 			points = append(points, b.Point)
 		}
 		if b.Verdict == Good {
-			if good++; good == keptGood {
-				break
-			}
+			good++
+		}
+		if good == keptGood {
+			break
 		}
 	}
 	return points, nil

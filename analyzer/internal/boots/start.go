@@ -41,7 +41,8 @@ func AwaitRecorder(home store.Home, patience time.Duration) (scanned bool, err e
 func Start(m *machine.Machine, w *store.Writer, id string, scanned bool) (Boot, error) {
 	var last Boot
 	for b, err := range All(&w.View) {
-		if last = b; err != nil || b.ID == id {
+		last = b
+		if err != nil || b.ID == id {
 			return b, err
 		}
 		break

@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/check/checktest"
 	"smartconfig/analyzer/internal/check/suite"
+	"smartconfig/analyzer/internal/conf"
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/fstab"
 	"smartconfig/shared/sysroot"
@@ -139,4 +140,32 @@ func BenchmarkServer(b *testing.B) {
 			c.Run(check.Overlay{fstab.Path: checktest.File(checktest.RootMount)})
 		}
 	})
+}
+
+func TestAnIDOutlastsRewordingAndTellsSubjectsApart(t *testing.T) {
+	dir := checktest.SoundRoot(t)
+	ids := func(format string, outcome conf.Prose, names ...string) (ids []string) {
+		finds := check.Check{Name: "test", Run: func(p *check.Pass) {
+			for i, name := range names {
+				p.Add(check.Blocker, check.AtLine(fstab.Path, i+1), "test/missing", format, name, outcome)
+			}
+		}}
+		for _, f := range checktest.Open(t, dir, nil, false, finds).Run(nil).Findings {
+			ids = append(ids, f.ID)
+		}
+		return ids
+	}
+	before := ids("%s is missing: %s", "boot stops", "a", "b")
+	after := ids("there is no %s, so %s", "the machine will not start", "c", "b", "a")
+	if after[1] != before[1] || after[2] != before[0] || slices.Contains(before, after[0]) {
+		t.Errorf("before: %v, after: %v", before, after)
+	}
+}
+
+func TestLockoutsAreTheBlockersOfLoginAndNetwork(t *testing.T) {
+	c := checktest.Open(t, checktest.SoundRoot(t), checktest.SoundDisks(), false)
+	change := check.Overlay{"/boot/vmlinuz-6.1": {}, "/etc/nologin": checktest.File(""), "/etc/netplan/a.yaml": checktest.File("a: b")}
+	const lockouts = "blocker /etc/netplan/a.yaml:1\nblocker /etc/nologin:0"
+	checktest.Expect(t, c.Lockouts(change), lockouts)
+	checktest.Expect(t, c.Blockers(change), "blocker "+checktest.GRUBConfig+":3\n"+lockouts)
 }

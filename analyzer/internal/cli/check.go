@@ -131,7 +131,8 @@ func (s *session) printFinding(f check.Finding) {
 	column := len(where) + len(f.Severity.String()) + len(": :")
 	// On a terminal, break between words rather than at its edge.
 	for word := range strings.SplitSeq(f.Message, " ") {
-		if column += 1 + len(word); s.out.width > 0 && column >= s.out.width {
+		column += 1 + len(word)
+		if s.out.width > 0 && column >= s.out.width {
 			head, column = head+"\n ", 2+len(word)
 		}
 		head += " " + word

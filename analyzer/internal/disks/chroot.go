@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"smartconfig/analyzer/internal/conf/shell"
 )
 
 // Enter runs a shell command as part of the system that is mounted at root, such
@@ -30,16 +32,17 @@ func (d *Disks) Enter(root, command string, run func(*exec.Cmd) error) error {
 			flags                 uintptr
 		}{{"/dev", "/dev", "", unix.MS_BIND}, {"proc", "/proc", "proc", 0}, {"sysfs", "/sys", "sysfs", 0}, {"tmpfs", "/run", "tmpfs", 0}} {
 			point, err := mountPoint(root, m.point)
-			if err == nil {
-				err = unix.Mount(m.source, point, m.fstype, m.flags, "")
-			}
 			if err != nil {
+				return fmt.Errorf("mount %s: %w", m.point, err)
+			}
+			if err := unix.Mount(m.source, point, m.fstype, m.flags, ""); err != nil {
 				return fmt.Errorf("mount %s: %w", m.point, err)
 			}
 			undo = append(undo, func() error { return unmount(point) })
 		}
 		withdraw, err := d.standInForUdev()
-		if undo = append(undo, withdraw); err != nil {
+		undo = append(undo, withdraw)
+		if err != nil {
 			return err
 		}
 		return run(shell)

@@ -87,7 +87,8 @@ func (d *Disks) probe(name string) (*device, error) {
 	sectors, _ := strconv.ParseUint(d.sysfs.Read(name, "size"), 10, 64)
 	v := &device{name: name, mapping: d.sysfs.Read(name, "dm/name"), stack: d.sysfs.Stack(name), size: sectors * sector}
 	var err error
-	if v.tags, err = blkid(v.node()); exitedWith(err, ambivalent) {
+	v.tags, err = blkid(v.node())
+	if exitedWith(err, ambivalent) {
 		d.note("passed over %v: it has the signatures of several filesystems", v)
 	} else if err != nil && !exitedWith(err, nothingFound) {
 		return nil, fmt.Errorf("probe %v: %w", v, err)

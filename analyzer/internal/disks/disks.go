@@ -96,7 +96,8 @@ func (d *Disks) Find(ctx context.Context) ([]*System, error) {
 func (d *Disks) openLayers(ctx context.Context) ([]*device, error) {
 	for {
 		devices, err := d.devices()
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return nil, err
 		}
 		// What is whole goes first: the rest may yet find its missing parts behind a passphrase.
@@ -151,9 +152,11 @@ func (d *Disks) makeMountPoint() error {
 	if errors.Is(err, fs.ErrExist) {
 		dir, err = os.MkdirTemp("/run", "rescue-")
 	}
-	if err == nil {
-		// Never RemoveAll: a disk may still be mounted there.
-		d.dir, d.undo = dir, append(d.undo, func() error { return os.Remove(dir) })
+	if err != nil {
+		return err
 	}
-	return err
+	d.dir = dir
+	// Never RemoveAll: a disk may still be mounted there.
+	d.undo = append(d.undo, func() error { return os.Remove(dir) })
+	return nil
 }

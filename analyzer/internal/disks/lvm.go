@@ -51,8 +51,12 @@ func inactiveVolumes(report string, need completeness) (names []string) {
 	const kind, state, health, skip = 0, 4, 8, 9
 	for line := range strings.Lines(report) {
 		name, attributes, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if a := strings.TrimSpace(attributes); len(a) > skip && !strings.ContainsRune("sStd", rune(a[kind])) &&
-			a[state] == '-' && a[skip] != 'k' && (a[health] != 'p' || need == degraded) {
+		a := strings.TrimSpace(attributes)
+		if len(a) <= skip || strings.ContainsRune("sStd", rune(a[kind])) {
+			continue
+		}
+		wholeEnough := a[health] != 'p' || need == degraded
+		if a[state] == '-' && a[skip] != 'k' && wholeEnough {
 			names = append(names, name)
 		}
 	}

@@ -66,10 +66,13 @@ func (d *Disks) mount(f filesystem, subvolume, dir string) (unmount func() error
 	switch {
 	case inUse && !slices.Contains(other.FilesystemOptions, "ro"):
 		// A desktop has mounted it for writing, so only this view of it can be read-only.
-		if err = attach(0); err == nil {
-			if err = unix.Mount("", dir, "", mountFlags|unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, ""); err != nil {
-				err = errors.Join(err, detach())
-			}
+		err = attach(0)
+		if err != nil {
+			break
+		}
+		err = unix.Mount("", dir, "", mountFlags|unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY, "")
+		if err != nil {
+			err = errors.Join(err, detach())
 		}
 	// XFS writes to its log even for a read-only mount, unless the device forbids
 	// it. Such a mount is refused if the log has to be replayed.
@@ -135,9 +138,10 @@ func unmount(point string) error {
 	}
 	if errors.Is(err, unix.EBUSY) {
 		unix.Sync()
-		if err = unix.Unmount(point, unix.UMOUNT_NOFOLLOW|unix.MNT_DETACH); err == nil {
-			return fmt.Errorf("a program still uses %s, which is synced and will be unmounted when that ends", point)
+		if err := unix.Unmount(point, unix.UMOUNT_NOFOLLOW|unix.MNT_DETACH); err != nil {
+			return fmt.Errorf("unmount %s: %w", point, err)
 		}
+		return fmt.Errorf("a program still uses %s, which is synced and will be unmounted when that ends", point)
 	}
 	if err != nil {
 		return fmt.Errorf("unmount %s: %w", point, err)

@@ -17,7 +17,8 @@ func (d *Disks) assemble(devices []*device, need completeness) (started bool) {
 		members := withUUID(idle, v.uuid())
 		// Beside members that are in use, an idle one has been thrown out of its array.
 		stale := len(members) < len(withUUID(devices, v.uuid()))
-		if stale || need == whole && len(members) < arraySize(v) || !d.firstTry("array "+v.uuid()) {
+		incomplete := need == whole && len(members) < arraySize(v)
+		if stale || incomplete || !d.firstTry("array "+v.uuid()) {
 			continue
 		}
 		if err := d.startArray(members); err != nil {

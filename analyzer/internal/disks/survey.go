@@ -91,7 +91,8 @@ func liveSubvolumes(all, readOnly, byDefault string) (live []subvolume) {
 	frozen, usual := parseSubvolumes(readOnly), parseSubvolumes(byDefault)
 	for _, sub := range parseSubvolumes(all) {
 		shallow := strings.Count(sub.path, "/") < 2 && !strings.Contains(sub.path, "snapshots/") && !slices.Contains(frozen, sub)
-		if sub.isDefault = slices.Contains(usual, sub); shallow || sub.isDefault {
+		sub.isDefault = slices.Contains(usual, sub)
+		if shallow || sub.isDefault {
 			live = append(live, sub)
 		}
 	}

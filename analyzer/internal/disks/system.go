@@ -64,7 +64,8 @@ func listedPart(root *volume, point string, volumes []*volume) part {
 		}
 		p.listed = true
 		named := nearest(root, volumes, func(v *volume) bool {
-			return v.namedBy(line) && !v.isRoot && (len(v.resembles) == 0 || slices.Contains(v.resembles, point))
+			fits := len(v.resembles) == 0 || slices.Contains(v.resembles, point)
+			return fits && !v.isRoot && v.namedBy(line)
 		})
 		if len(named) > 0 {
 			p.candidates, p.options = named, line.Options

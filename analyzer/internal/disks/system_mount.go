@@ -41,20 +41,24 @@ func (d *Disks) mountPart(p part) error {
 	case len(p.candidates) > 1:
 		return fmt.Errorf("it could be any of %v, so mount it from the shell", p.candidates)
 	}
-	if err = d.mountUntilClose(p.candidates[0], p.options, point); err == nil && p.guessed {
+	if err := d.mountUntilClose(p.candidates[0], p.options, point); err != nil {
+		return err
+	}
+	if p.guessed {
 		d.note("took %v for %s, by what is on it", p.candidates[0], p.point)
 	}
-	return err
+	return nil
 }
 
 func (d *Disks) mountUntilClose(v *volume, listedOptions []string, dir string) error {
 	f := v.filesystem
 	f.listedOptions = listedOptions
 	unmount, err := d.mount(f, v.subvolume.path, dir)
-	if err == nil {
-		d.undo = append(d.undo, unmount)
+	if err != nil {
+		return err
 	}
-	return err
+	d.undo = append(d.undo, unmount)
+	return nil
 }
 
 // mountPoint returns where a directory of the system at dir is on the host. No
@@ -65,7 +69,8 @@ func mountPoint(dir, point string) (string, error) {
 		return "", err
 	}
 	defer root.Close()
-	if point, err = root.Resolve(point); err != nil {
+	point, err = root.Resolve(point)
+	if err != nil {
 		return "", err
 	}
 	if info, err := root.Stat(point); err != nil || info.Kind != entry.Dir || point == "/" {
