@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Code names a kind of fault, as in "sudoers/syntax". Scripts match it and boots
+// Code names a kind of fault, as in "sudoers/no-rules". Scripts match it and boots
 // are stored with it, so it never changes, however the fault is worded.
 type Code string
 

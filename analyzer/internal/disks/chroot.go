@@ -8,8 +8,6 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
-
-	"smartconfig/analyzer/internal/conf/shell"
 )
 
 // Enter runs a shell command as part of the system that is mounted at root, such
