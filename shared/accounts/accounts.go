@@ -11,7 +11,7 @@ import "iter"
 // less than a login needs: an account whose line is damaged further on still owns its files.
 func identities(file []byte) iter.Seq2[uint32, Record] {
 	return func(yield func(uint32, Record) bool) {
-		for _, r := range Records(string(file)) {
+		for r := range Records(string(file)) {
 			id, ok := r.ID(2)
 			if !ok || r.Field(0) == "" || r.IsNIS() {
 				continue

@@ -81,3 +81,17 @@ func FuzzPasswd(f *testing.F) {
 		}
 	})
 }
+
+func TestABookJoinsPasswdWithGroupAndShadow(t *testing.T) {
+	book := NewBook(passwd, "sudo:x:27:bob, ann\nann:x:1000:\n", "root:!:1::::::\nann:$y$hash:1::::::\ntoor:$y$hash:1\n")
+	ann := book.User("ann")
+	if ann.UID != 1000 || !ann.InShadow || !ann.HasPassword || !slices.Equal(ann.Groups, []string{"sudo", "ann"}) {
+		t.Errorf("ann is %+v", ann)
+	}
+	if book.User("root").HasPassword || book.User("toor").InShadow || book.User("torn") != nil {
+		t.Error("a locked password or a broken line counts")
+	}
+	if !book.Partial {
+		t.Error("the directives for NIS are overlooked")
+	}
+}

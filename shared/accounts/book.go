@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,17 +22,22 @@ type Record struct {
 	Fields []string
 }
 
-// Records returns the lines that are neither blank nor a comment. It keeps a carriage return in the last field, as the C library does.
-func Records(text string) (records []Record) {
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		line = strings.TrimSuffix(strings.TrimLeftFunc(line, conftext.IsBlank), "\n")
-		if line != "" && line[0] != '#' {
-			records = append(records, Record{number, strings.Split(line, ":")})
+// Records yields the lines that are neither blank nor a comment. It keeps a
+// carriage return in the last field, as the C library does.
+func Records(text string) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		number := 0
+		for line := range strings.Lines(text) {
+			number++
+			line = strings.TrimSuffix(strings.TrimLeftFunc(line, conftext.IsBlank), "\n")
+			if line == "" || line[0] == '#' {
+				continue
+			}
+			if !yield(Record{number, strings.Split(line, ":")}) {
+				return
+			}
 		}
 	}
-	return records
 }
 
 // Field returns the field at an index, or "" if the line is shorter.
@@ -98,13 +104,13 @@ type Book struct {
 // NewBook reads the text of passwd, group and shadow. The first line for a name wins.
 func NewBook(passwd, groups, shadow string) *Book {
 	book := &Book{byName: map[string]*Account{}, Groups: map[uint32][]string{}}
-	for _, r := range Records(passwd) {
+	for r := range Records(passwd) {
 		book.Partial = book.Partial || r.IsNIS()
 		if u, ok := ParseAccount(r); ok && book.byName[u.Name] == nil {
 			book.Users, book.byName[u.Name] = append(book.Users, u), u
 		}
 	}
-	for _, r := range Records(groups) {
+	for r := range Records(groups) {
 		if gid, ok := r.ID(2); ok {
 			book.Groups[gid] = append(book.Groups[gid], r.Field(0))
 			for member := range strings.SplitSeq(r.Field(3), ",") {
@@ -117,7 +123,7 @@ func NewBook(passwd, groups, shadow string) *Book {
 	for _, u := range book.Users {
 		u.Groups = append(u.Groups, book.Groups[u.GID]...)
 	}
-	for _, r := range Records(shadow) {
+	for r := range Records(shadow) {
 		if u := book.byName[r.Field(0)]; u != nil && u.Shadowed && !u.InShadow && isShadowLine(r) {
 			u.InShadow, u.HasPassword = true, isUnlocked(r.Field(1))
 		}

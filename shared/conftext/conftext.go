@@ -25,4 +25,10 @@ func Settings(text string) iter.Seq2[int, string] {
 func Fields(line string) []string { return strings.FieldsFunc(line, IsBlank) }
 
 // IsBlank reports whether a character is ASCII white space.
-func IsBlank(c rune) bool { return strings.ContainsRune(" \t\n\v\f\r", c) }
+func IsBlank(c rune) bool {
+	switch c {
+	case ' ', '\t', '\n', '\v', '\f', '\r':
+		return true
+	}
+	return false
+}

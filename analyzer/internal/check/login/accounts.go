@@ -30,7 +30,7 @@ func checkAccounts(p *check.Pass) {
 func checkPasswd(p *check.Pass, text string) {
 	book := system.Accounts(p)
 	rootLine := 0
-	for _, r := range accounts.Records(text) {
+	for r := range accounts.Records(text) {
 		where := check.AtLine(accounts.PasswdPath, r.Line)
 		switch u, ok := accounts.ParseAccount(r); {
 		case r.IsNIS():
@@ -125,7 +125,7 @@ func checkShadow(p *check.Pass) {
 		return
 	}
 	lines := map[string]int{}
-	for _, r := range slices.Backward(accounts.Records(text)) {
+	for _, r := range slices.Backward(slices.Collect(accounts.Records(text))) {
 		lines[r.Field(0)] = r.Line
 	}
 	shadowed := slices.DeleteFunc(slices.Clone(book.Users), func(u *accounts.Account) bool {
@@ -152,7 +152,7 @@ func checkGroup(p *check.Pass) {
 		p.Add(check.Blocker, check.At(accounts.GroupPath).Lacking(), "group/empty", "is %s: sudo's group rules match nobody, and services fail to start", emptyOrMissing(state))
 		return
 	}
-	for _, r := range accounts.Records(text) {
+	for r := range accounts.Records(text) {
 		if _, ok := r.ID(2); !ok && !r.IsNIS() {
 			p.Add(check.Warning, check.AtLine(accounts.GroupPath, r.Line), "group/malformed", "the line is malformed: that group does not exist")
 		} else if members := r.Field(3); len(members) > 1 && strings.HasSuffix(members, "\r") {
