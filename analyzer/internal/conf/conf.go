@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"smartconfig/analyzer/internal/redact"
 )
 
 // MaxIncludeDepth stops a loop of includes that reaches a file by ever new names.
@@ -49,5 +47,5 @@ func WithoutPassword(name string) string {
 	if start < 0 || end <= start+1 {
 		return name
 	}
-	return name[:start+1] + redact.Placeholder + name[end:]
+	return name[:start+1] + "********" + name[end:]
 }
