@@ -122,6 +122,18 @@ linters:
           deny:
             - { pkg: smartconfig/analyzer/internal/redact, desc: "package changes decides what is masked" }
 
+        parsers-are-pure:
+          files: ["**/internal/conf/**", "!$test"]
+          list-mode: lax
+          allow: [smartconfig/analyzer/internal/conf, smartconfig/analyzer/internal/spelling]
+          deny:
+            - { pkg: smartconfig/analyzer, desc: a parser knows nothing of those who use it }
+            - { pkg: os, desc: a parser does no I/O }
+        disks-lie-below-the-checks:
+          files: ["**/internal/disks/**"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/check, desc: the checks use disks }
+
         pebble-only-in-store:
           files: [$all, "!$test", "!${config-path}/shared/store/**", "!${config-path}/shared/objects/**"]
           deny:
