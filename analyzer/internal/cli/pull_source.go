@@ -55,13 +55,17 @@ func (f *replicaFlags) pull(s *session, source string, at entry.ID, home store.H
 	spareMemoryForHistory()
 	progress, end := s.stages()
 	pulled, err := replica.Pull(from, home, replica.PullOptions{Limit: limit, Patience: leasePatience, Progress: progress})
-	if end(); err == nil && !pulled.Namesake.Before(pulled.Time) {
+	end()
+	if err != nil {
+		return pulled, f.withHint(s, source, err)
+	}
+	if !pulled.Namesake.Before(pulled.Time) {
 		s.remark("sc: warning: another key has pushed as %s since, on %s: the machine may have a new key", pulled.Host, minute(pulled.Namesake))
 	}
-	if err == nil && pulled.Behind > 0 {
+	if pulled.Behind > 0 {
 		s.remark("sc: warning: the last push was cut short: %s had %s more", pulled.Host, count(pulled.Behind, "entry"))
 	}
-	return pulled, f.withHint(s, source, err)
+	return pulled, nil
 }
 
 func (f *replicaFlags) readKeys(s *session, source *replica.Source) (err error) {

@@ -78,7 +78,8 @@ func Parse(text []byte) (Config, error) {
 	var c Config
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c); err != nil {
 		return Config{}, badSetting(text, err)
-	} else if err := c.Replica.check(); err != nil {
+	}
+	if err := c.Replica.check(); err != nil {
 		return Config{}, &LineError{Cause: err.Error()}
 	}
 	return c, nil

@@ -66,7 +66,8 @@ func locate(err error) (line int, key toml.Key) {
 
 func badSyntax(text []byte, err error) *LineError {
 	line, key := locate(err)
-	switch unseen := regexp.MustCompile(invisible).Find(lastLine(upTo(text, line))); {
+	unseen := regexp.MustCompile(invisible).Find(lastLine(upTo(text, line)))
+	switch {
 	case !utf8.Valid(text):
 		return &LineError{line, "the file must be saved as UTF-8"}
 	case string(unseen) == "\r":
@@ -84,7 +85,8 @@ func badSetting(text []byte, err error) *LineError {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown && len(key) > 0 {
 		return &LineError{line, unknownSetting(key)}
-	} else if strings.HasPrefix(cause, saysWrongType) {
+	}
+	if strings.HasPrefix(cause, saysWrongType) {
 		return malformed(text, line)
 	}
 	return &LineError{line, cause}

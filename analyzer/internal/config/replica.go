@@ -41,10 +41,13 @@ func (d Destination) IsSet() bool { return d != Destination{} }
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (d *Destination) UnmarshalText(text []byte) (err error) {
 	d.Location, err = address.Parse(strings.TrimSpace(string(text)), "")
-	if err == nil && d.Location.Dir != "" && !path.IsAbs(d.Location.Dir) {
+	if err != nil {
+		return err
+	}
+	if d.Location.Dir != "" && !path.IsAbs(d.Location.Dir) {
 		return errors.New("a destination starts with / or https://")
 	}
-	return err
+	return nil
 }
 
 // Word is the name of a host or a region, in lower case.
@@ -52,7 +55,8 @@ type Word struct{ Text string }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (w *Word) UnmarshalText(text []byte) error {
-	if w.Text = strings.ToLower(strings.TrimSpace(string(text))); !address.ValidWord(w.Text) {
+	w.Text = strings.ToLower(strings.TrimSpace(string(text)))
+	if !address.ValidWord(w.Text) {
 		return fmt.Errorf("%.40q is not a name of letters, digits, dots and dashes", text)
 	}
 	return nil

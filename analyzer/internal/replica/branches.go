@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,13 +34,16 @@ func branchesOf(d backend.Backend, pieces []*listed) (branches []Branch, err err
 	for i := range branches {
 		b := &branches[i]
 		head, err := b.head.fetch(d)
-		if fault, ok := errors.AsType[*PieceError](err); ok && b.Fault == nil {
-			b.Fault = fault
-		} else if err == nil {
-			b.Signer, b.Time, b.Behind = head.Signer, head.Time, head.Behind
-		} else if !ok {
+		if fault, damaged := errors.AsType[*PieceError](err); damaged {
+			b.Fault = cmp.Or(b.Fault, fault)
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		b.Signer = head.Signer
+		b.Time = head.Time
+		b.Behind = head.Behind
 	}
 	if len(branches) > 1 {
 		err = markReplaced(d, pieces, branches)
@@ -60,7 +64,8 @@ func joinBroken(branches []Branch) (joined []Branch) {
 				if stump.Chain != b.Chain || stump.Number > missing {
 					continue
 				}
-				if b.Fault.Before = stump.Name; stump.Fault != nil {
+				b.Fault.Before = stump.Name
+				if stump.Fault != nil {
 					b.Fault = stump.Fault
 				}
 				joined = slices.Delete(joined, i, i+1)
@@ -80,13 +85,15 @@ func markReplaced(d backend.Backend, pieces []*listed, branches []Branch) error 
 	}
 	replaced := map[claim]bool{}
 	for _, l := range pieces {
-		if l.Number > 1 && (l.parent == nil || l.parent.children == 1) {
+		forks := l.parent != nil && l.parent.children > 1
+		if l.Number > 1 && !forks {
 			continue
 		}
 		p, err := l.fetch(d)
 		if _, damaged := errors.AsType[*PieceError](err); damaged {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		for _, id := range p.Replaces {

@@ -32,10 +32,12 @@ func hostname(m *machine.Machine) string {
 func machineKey(m *machine.Machine) (ed25519.PrivateKey, error) {
 	text, err := m.Root.ReadFile(KeyPath, keys.MaxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		if text, err = makeKey(m); err != nil {
+		text, err = makeKey(m)
+		if err != nil {
 			return nil, fmt.Errorf("make the machine's key: %w", err)
 		}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	key, err := keys.ParseMachineKey(text)

@@ -113,16 +113,19 @@ func (r *rebuild) build(home store.Home, pieces []*listed, total int64, options 
 	for rest := pieces; len(rest) > 0; {
 		fetched, err := r.source.fetchSome(rest)
 		for i, p := range fetched {
-			if body, err := r.survey(p, total); err != nil {
+			body, err := r.survey(p, total)
+			if err != nil {
 				return rest[i].fault(err)
-			} else if err := spool.add(body); err != nil {
+			}
+			if err := spool.add(body); err != nil {
 				return err
 			}
 			options.Progress.Report("pulling", p.Total, total)
 		}
-		if rest = rest[len(fetched):]; err != nil {
+		if err != nil {
 			return err
 		}
+		rest = rest[len(fetched):]
 	}
 	if err := spool.replay(func(i int, body piece.Body) error {
 		options.Progress.Report("storing", int64(i), int64(len(pieces)))
@@ -152,17 +155,20 @@ func (s *Source) admit(limit int64) ([]*listed, *piece.Piece, error) {
 	pieces, missing := end.ancestry()
 	if missing != 0 {
 		return nil, nil, &PieceError{Chain: end.Chain, Number: missing, Err: errMissing}
-	} else if s.At > end.Last {
+	}
+	if s.At > end.Last {
 		return nil, nil, fmt.Errorf("the replica of %s ends at entry %v, before %v", end.Host, end.Last, s.At)
 	}
 	// Pieces that add only facts, such as a tag of that very entry, are wanted too.
 	for s.At != 0 && end.Last > s.At && end.parent != nil && end.parent.Last >= s.At {
-		end, pieces = end.parent, pieces[:len(pieces)-1]
+		end = end.parent
+		pieces = pieces[:len(pieces)-1]
 	}
 	head, err := s.fetch(end)
 	if err != nil {
 		return nil, nil, err
-	} else if head.Total > limit {
+	}
+	if head.Total > limit {
 		return nil, nil, fmt.Errorf("the history of %s unpacks to %s, %w of %s", end.Host, humanize.IBytes(uint64(head.Total)), ErrTooLarge, humanize.IBytes(uint64(limit)))
 	}
 	if _, err := head.Open(s.Identities); err != nil {
@@ -173,10 +179,13 @@ func (s *Source) admit(limit int64) ([]*listed, *piece.Piece, error) {
 
 func (s *Source) fetch(l *listed) (*piece.Piece, error) {
 	p, err := l.fetch(s.Backend)
-	if err == nil && p.Signer != s.Signer {
+	if err != nil {
+		return nil, err
+	}
+	if p.Signer != s.Signer {
 		return nil, l.fault(ErrWrongSigner)
 	}
-	return p, err
+	return p, nil
 }
 
 // fetchSome reads the first few pieces side by side, since most are small and a
@@ -212,7 +221,10 @@ func (c *Cursor) adopt(home store.Home, patience time.Duration) error {
 	}
 	defer view.Close()
 	facts, err := changedFacts(view, nil)
-	if err = errors.Join(err, c.recognise(view)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := c.recognise(view); err != nil {
 		return err
 	}
 	facts.noteIn(c)

@@ -27,15 +27,18 @@ func (s *Source) choose() (*listed, error) {
 	pieces, err := listPieces(s.Backend, host, "")
 	if err != nil {
 		return nil, err
-	} else if len(pieces) == 0 {
+	}
+	if len(pieces) == 0 {
 		return nil, badChoice("%v has no history of %s", s.Backend, host)
 	}
 	s.listing = slices.Clone(pieces)
-	if pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.Lineage, s.Lineage) }); len(pieces) == 0 {
+	pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.Lineage, s.Lineage) })
+	if len(pieces) == 0 {
 		return nil, badChoice("%s has no lineage %.32q", host, s.Lineage)
 	}
 	if s.Head != "" {
-		if pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.ID.String(), s.Head) }); len(pieces) != 1 {
+		pieces = slices.DeleteFunc(pieces, func(l *listed) bool { return !hasPrefix(l.ID.String(), s.Head) })
+		if len(pieces) != 1 {
 			return nil, badChoice("%d pieces of %s start with %.32q", len(pieces), host, s.Head)
 		}
 		return pieces[0], nil
@@ -92,10 +95,12 @@ func (s *Source) chooseBranch(branches []Branch) (*listed, error) {
 	head, fault := ours[0].head, ours[0].Fault
 	if fault == nil {
 		return head, nil
-	} else if s.At == 0 || s.At > fault.Before.Last {
+	}
+	if s.At == 0 || s.At > fault.Before.Last {
 		return nil, fault
 	}
 	before := *s
-	before.Host, before.Head = head.Host, fault.Before.ID.String()
+	before.Host = head.Host
+	before.Head = fault.Before.ID.String()
 	return before.choose()
 }

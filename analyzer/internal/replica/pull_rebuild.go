@@ -23,7 +23,8 @@ type rebuild struct {
 
 // survey is a piece's first reading. All of them together must unpack to no more than they said.
 func (r *rebuild) survey(p *piece.Piece, promised int64) (piece.Body, error) {
-	if r.total += p.Size; r.total != p.Total || r.total > promised || p.Last < r.reached {
+	r.total += p.Size
+	if r.total != p.Total || r.total > promised || p.Last < r.reached {
 		return nil, errors.New("it does not follow from the piece before")
 	}
 	body, err := p.Open(r.source.Identities)
@@ -31,8 +32,11 @@ func (r *rebuild) survey(p *piece.Piece, promised int64) (piece.Body, error) {
 		return nil, err
 	}
 	for record, err := range body.Records() {
-		switch e := record.Entry; {
-		case err != nil:
+		if err != nil {
+			return nil, err
+		}
+		e := record.Entry
+		switch {
 		case record.Fact != "":
 			err = r.facts.set(record.Fact, record.Value, r.Last)
 		case e.ID <= r.reached || e.ID > p.Last:
@@ -54,12 +58,15 @@ func (r *rebuild) add(builder *store.Builder, body piece.Body) error {
 		e := record.Entry
 		if err != nil {
 			return err
-		} else if record.Fact != "" || e.ID > r.Last {
+		}
+		if record.Fact != "" || e.ID > r.Last {
 			continue
 		}
-		if r.current.follow(e); e.Kind == entry.Fingerprint {
+		r.current.follow(e)
+		if e.Kind == entry.Fingerprint {
 			// An unknown hash matches any file of its size, which is a fair guess only for a path's newest content.
-			if e.Hash = r.current[e.Path]; e.Hash != r.newest[e.Path] {
+			e.Hash = r.current[e.Path]
+			if e.Hash != r.newest[e.Path] {
 				e.Hash = entry.Sum(e.Hash[:])
 			}
 		}

@@ -24,7 +24,8 @@ func newSpool(dir string) (*spool, error) {
 		return nil, err
 	}
 	packer, err := zstd.NewWriter(file, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithEncoderLevel(zstd.SpeedFastest))
-	if err = errors.Join(err, os.Remove(file.Name())); err != nil {
+	err = errors.Join(err, os.Remove(file.Name()))
+	if err != nil {
 		file.Close()
 		return nil, err
 	}
@@ -41,7 +42,8 @@ func (s *spool) add(body piece.Body) error {
 func (s *spool) replay(each func(index int, body piece.Body) error) error {
 	if err := s.packer.Close(); err != nil {
 		return err
-	} else if _, err := s.file.Seek(0, io.SeekStart); err != nil {
+	}
+	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
 	unpacker, err := zstd.NewReader(s.file, zstd.WithDecoderConcurrency(1))

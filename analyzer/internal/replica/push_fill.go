@@ -38,7 +38,8 @@ func (p *pusher) fill(due factValues) (payload, error) {
 			return l, err
 		}
 		l.body.AddEntry(e, content)
-		if l.last = e.ID; e.Gap == "" {
+		l.last = e.ID
+		if e.Gap == "" {
 			l.entries++
 		}
 		p.Progress.Report("pushing", int64(e.ID), int64(p.view.Last()))
@@ -54,7 +55,8 @@ func (p *pusher) contentToSend(e *entry.Entry) ([]byte, error) {
 	}
 	secret, err := p.view.Secret(e.Path, e.State)
 	if secret {
-		e.Kind, e.Withheld = entry.Fingerprint, entry.Secret
+		e.Kind = entry.Fingerprint
+		e.Withheld = entry.Secret
 	}
 	if secret || err != nil || p.sent[e.Hash] {
 		return nil, err
@@ -62,13 +64,15 @@ func (p *pusher) contentToSend(e *entry.Entry) ([]byte, error) {
 	content, err := p.view.Content(*e)
 	switch {
 	case err == nil:
-		p.sent[e.Hash], e.Dropped = true, ""
+		p.sent[e.Hash] = true
+		e.Dropped = ""
 		return append([]byte{}, content...), nil // never nil
 	case e.Dropped != "" && errors.Is(err, store.ErrNotKept):
 		return nil, nil
 	case errors.Is(err, store.ErrDamaged) || errors.Is(err, store.ErrNotKept):
 		// A failing disk is when the rest is most worth sending.
-		e.Dropped, p.Unreadable = entry.Lost, append(p.Unreadable, e.ID)
+		e.Dropped = entry.Lost
+		p.Unreadable = append(p.Unreadable, e.ID)
 		return nil, nil
 	}
 	return nil, err

@@ -30,9 +30,10 @@ func (d directory) Put(name string, data []byte) error {
 func (d directory) mkdir(name string) error {
 	err := os.Mkdir(d.path(name), 0o700)
 	if errors.Is(err, fs.ErrNotExist) && name != "." {
-		if err = d.mkdir(filepath.Dir(name)); err == nil {
-			err = os.Mkdir(d.path(name), 0o700)
+		if err := d.mkdir(filepath.Dir(name)); err != nil {
+			return err
 		}
+		err = os.Mkdir(d.path(name), 0o700)
 	}
 	switch {
 	case errors.Is(err, fs.ErrExist):

@@ -79,7 +79,8 @@ func (b *Body) next() (r Record, err error) {
 	line := b.line()
 	if rest, ok := strings.CutPrefix(line, "fact "); ok {
 		literal, _ := strconv.QuotedPrefix(rest)
-		if r.Fact, _ = strconv.Unquote(literal); r.Fact == "" {
+		r.Fact, _ = strconv.Unquote(literal)
+		if r.Fact == "" {
 			return r, errMalformed
 		}
 		r.Value = []byte(strings.TrimPrefix(rest[len(literal):], " "))
@@ -100,7 +101,8 @@ func (b *Body) next() (r Record, err error) {
 // line takes the next line. One that is too long or has no end is empty.
 func (b *Body) line() string {
 	line, rest, ended := bytes.Cut(*b, []byte("\n"))
-	if *b = rest; !ended || len(line) > maxLine {
+	*b = rest
+	if !ended || len(line) > maxLine {
 		return ""
 	}
 	return string(line)
