@@ -189,3 +189,22 @@ func TestReasonGivenLaterIsKeptAndShownAsAMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestContentAndMetadataThatChangeInOneSaveAreBothSaid(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "echo 1 >etc/a")
+	r := m.startRecorder().await("baseline:")
+	m.sh("echo 2 >staged; chmod 755 staged; mv staged etc/a")
+	const both = "changed, mode 0644->0755"
+	r.await("/etc/a " + both)
+	for _, args := range [][]string{{"log"}, {"log", "/etc/a"}, {"log", "-p", "/etc/a"}, {"status", "--all"}, {"diff", "--stat", "--at", "2"}} {
+		if output, _ := m.command(args...).Output(); !bytes.Contains(output, []byte(both)) {
+			t.Errorf("sc %s:\n%s", args, output)
+		}
+	}
+	var e struct{ What, Also string }
+	systest.Must(t, json.Unmarshal([]byte(m.sc("log", "--json", "-n", "1")), &e))
+	if e.What != "changed" || e.Also != "mode 0644->0755" {
+		t.Errorf("in JSON: %+v", e)
+	}
+}

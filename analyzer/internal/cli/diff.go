@@ -128,11 +128,11 @@ func (c *diffCommand) pointAgainstDisk() error {
 		then, err := past.Of(d)
 		switch {
 		case errors.Is(err, store.ErrNotKept):
-			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"that version is " + store.ErrNotKept.Error()}}, "unknown")
+			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"that version is " + store.ErrNotKept.Error()}}, "unknown", "")
 		case err != nil || !then.Known && d.After().Kind == entry.Absent:
 			return err
 		case !then.Known:
-			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"has no recorded state from that time"}}, "unknown")
+			return c.print(&changes.Diff{Path: d.Path(), Notes: []string{"has no recorded state from that time"}}, "unknown", "")
 		}
 		return c.report(d.Path(), changes.Version{Entry: then.Entry}, changes.OnDisk(d))
 	})
@@ -179,10 +179,10 @@ func (c *diffCommand) report(path string, before, after changes.Version) error {
 	if err != nil {
 		return err
 	}
-	return c.print(diff, entry.Describe(before.State, after.State))
+	return c.print(diff, entry.Describe(before.State, after.State), entry.AlsoChanged(before.State, after.State))
 }
 
-func (c *diffCommand) print(diff *changes.Diff, what entry.What) (err error) {
+func (c *diffCommand) print(diff *changes.Diff, what, also entry.What) (err error) {
 	added, removed := diff.Count()
 	c.found, c.added, c.removed = c.found+1, c.added+added, c.removed+removed
 	switch {
@@ -190,18 +190,19 @@ func (c *diffCommand) print(diff *changes.Diff, what entry.What) (err error) {
 		report := struct {
 			pathJSON
 			What    entry.What `json:"what"`
+			Also    entry.What `json:"also,omitempty"`
 			From    entry.ID   `json:"from,omitempty"`
 			To      entry.ID   `json:"to,omitempty"`
 			Added   int        `json:"added"`
 			Removed int        `json:"removed"`
 			diffJSON
-		}{pathJSON: newPathJSON(diff.Path), What: what, From: diff.Before.ID, To: diff.After.ID, Added: added, Removed: removed}
+		}{pathJSON: newPathJSON(diff.Path), What: what, Also: also, From: diff.Before.ID, To: diff.After.ID, Added: added, Removed: removed}
 		if !c.Stat {
 			report.diffJSON, err = newDiffJSON(diff)
 		}
 		printJSON(c.out, report)
 	case c.Stat:
-		line := fmt.Sprintf("%-*s  %s", widestWhat, what, printable.Line(diff.Path))
+		line := fmt.Sprintf("%-*s  %s", widestWhat, what.And(also), printable.Line(diff.Path))
 		if added+removed > 0 {
 			line += "  " + c.out.paint(green, fmt.Sprint("+", added)) + " " + c.out.paint(red, fmt.Sprint("-", removed))
 		}

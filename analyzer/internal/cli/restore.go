@@ -101,6 +101,9 @@ func (s *session) restore(selector restore.Selector, flags restoreFlags, skipCha
 		DryRun: flags.DryRun, MetadataOnly: flags.MetadataOnly, Force: flags.Force, SkipChanged: skipChanged,
 		Remount: flags.Remount, NoRecord: flags.NoRecord, Message: flags.Message, Vet: s.vet(flags),
 	}
+	if !flags.DryRun && !flags.NoRecord {
+		s.catchUp()
+	}
 	progress := s.progress("restoring")
 	shown := false
 	if !flags.Yes {

@@ -83,7 +83,7 @@ func groupBySet(changes []diagnose.Change, fold bool) (groups [][]diagnose.Chang
 // changeLine keeps to one row unless the whole is asked for. The path then gives way to the id.
 func (r *report) changeLine(group []diagnose.Change, whole bool) line {
 	c := &group[0]
-	what, facts := string(c.What()), []string{"not yet recorded"}
+	what, facts := string(c.What().And(c.Also())), []string{"not yet recorded"}
 	if c.Recorded() {
 		facts = []string{c.After.ID.String(), r.ago(c.After.Time)}
 	}

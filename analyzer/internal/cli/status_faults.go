@@ -111,7 +111,7 @@ func (r *report) describeCause(f *diagnose.Fault) string {
 	if after.Path != f.Findings[0].Path || f.Swept > 0 {
 		words = append(words, after.Path)
 	}
-	what := string(f.Cause.What())
+	what := string(f.Cause.What().And(f.Cause.Also()))
 	if f.Swept > 0 {
 		if words = append(words, "and "+count(f.Swept, "other path")); after.Kind != entry.Absent && f.Cause.Before.SameContent(after.State) {
 			what = "had their mode or owner changed"

@@ -51,13 +51,14 @@ type faultJSON struct {
 type changeJSON struct {
 	pathJSON
 	What     entry.What `json:"what"`
+	Also     entry.What `json:"also,omitempty"`
 	Tier     uint8      `json:"tier"`
 	Recorded bool       `json:"recorded"`
 	Entry    entryJSON  `json:"entry,omitzero"`
 }
 
 func newChangeJSON(c *diagnose.Change) changeJSON {
-	j := changeJSON{pathJSON: newPathJSON(c.After.Path), What: c.What(), Tier: c.After.Tier, Recorded: c.Recorded()}
+	j := changeJSON{pathJSON: newPathJSON(c.After.Path), What: c.What(), Also: c.Also(), Tier: c.After.Tier, Recorded: c.Recorded()}
 	if j.Recorded {
 		j.Entry = newEntryJSON(c.After)
 	}

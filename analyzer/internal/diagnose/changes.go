@@ -38,6 +38,14 @@ func (c *Change) What() entry.What {
 	return entry.Describe(c.Before.State, c.After.State)
 }
 
+// Also says how metadata changed together with content, which What leaves out.
+func (c *Change) Also() entry.What {
+	if !c.Before.Known {
+		return ""
+	}
+	return entry.AlsoChanged(c.Before.State, c.After.State)
+}
+
 // order is greater for a later change.
 func (c *Change) order() entry.ID { return cmp.Or(c.After.ID, math.MaxInt64) }
 
