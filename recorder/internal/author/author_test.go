@@ -1,6 +1,7 @@
 package author
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -111,6 +112,41 @@ func TestClaimsAreJudged(t *testing.T) {
 	} {
 		if got := judge(claimOf(c.own), claimOf(c.above), c.evidence); got != c.want {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestArgumentsVouchOnlyForTheChangeThatTheyAskFor(t *testing.T) {
+	resolve := func(name string) string { return path.Join("/etc", name) }
+	const arrives, written, retouched = unix.FAN_MOVED_TO, unix.FAN_MODIFY, unix.FAN_ATTRIB
+	for _, c := range []struct {
+		command string
+		event   fanotify.Mask
+		want    bool
+	}{
+		{"mv new d/f", arrives, true},
+		{"mv new/f d", arrives, true},
+		{"mv other d", arrives, false},
+		{"mv -n new d/f", arrives, false},
+		{"cp d/f backup", written, false},
+		{"chmod -R 600 d", retouched, true},
+		{"chmod 600 d", retouched, false},
+		{"chmod 600 d/f", written, false},
+		{"tee d/f", written, true},
+		{"tee --append d/f", written, false},
+		{"vim d/f", written, false},
+		{"sh -c echo>>d/f;true", written, true},
+		{"sh -c cat<d/f", written, false},
+		{"-sh", written, true},
+		{"-sh", arrives, false},
+	} {
+		words := strings.Fields(c.command)
+		p := process{orders: shellOrders(words, resolve)}
+		if tool, known := tools[words[0]]; known {
+			p.orders = tool.orders(words[1:], resolve)
+		}
+		if got := p.toldTo(c.event, "/etc/d/f"); got != c.want {
+			t.Errorf("%s, event %#x: got %v", c.command, c.event, got)
 		}
 	}
 }

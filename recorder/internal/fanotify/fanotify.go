@@ -87,7 +87,9 @@ func (g *Group) Read(handle func([]Event)) bool {
 	g.events = g.events[:0]
 	for rest := g.buffer[:max(size, 0)]; len(rest) > 0 && rest[4] == unix.FANOTIFY_METADATA_VERSION; {
 		length := int(binary.NativeEndian.Uint32(rest))
-		g.events, rest, size = append(g.events, parse(rest[:length])), rest[length:], size-length
+		g.events = append(g.events, parse(rest[:length]))
+		rest = rest[length:]
+		size -= length
 	}
 	if size != 0 {
 		g.events = append(g.events, Event{Mask: unix.FAN_Q_OVERFLOW, pidfd: unix.FAN_NOPIDFD})

@@ -39,7 +39,8 @@ func Open() (*Instance, error) {
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if errors.Is(err, unix.EMFILE) {
 		return nil, errors.New("out of inotify instances (fs.inotify.max_user_instances)")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, os.NewSyscallError("inotify_init1", err)
 	}
 	return &Instance{fd}, nil
@@ -85,7 +86,8 @@ func (in *Instance) Read(buffer []byte) (events iter.Seq[Event], size int) {
 				Mask:  Mask(binary.NativeEndian.Uint32(rest[4:])),
 				Name:  string(bytes.TrimRight(rest[unix.SizeofInotifyEvent:end], "\x00")),
 			}
-			if rest = rest[end:]; !yield(event) {
+			rest = rest[end:]
+			if !yield(event) {
 				return
 			}
 		}

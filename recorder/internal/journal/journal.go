@@ -84,7 +84,8 @@ func (j *Journal) add(line string) {
 		j.dropped++
 		return
 	}
-	if j.waiting = append(j.waiting, line...); !j.busy {
+	j.waiting = append(j.waiting, line...)
+	if !j.busy {
 		j.busy = true
 		j.writing.Go(j.write)
 	}

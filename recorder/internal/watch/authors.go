@@ -38,8 +38,10 @@ func (w *Watcher) followAuthors(l *lane) {
 		for more := true; more; {
 			began := time.Now()
 			more = l.authors.Read()
-			if worked += time.Since(began); l.user && worked > usersAllowance {
-				more, worked = w.rest(worked), 0
+			worked += time.Since(began)
+			if l.user && worked > usersAllowance {
+				more = w.rest(worked)
+				worked = 0
 			}
 		}
 	}

@@ -24,7 +24,8 @@ const (
 func (w *Watcher) follow(l *lane) {
 	for w.closing.await(l.instance.Fd(), unix.POLLIN) {
 		began := time.Now()
-		if w.read(l); l.user && !w.rest(time.Since(began)) {
+		w.read(l)
+		if l.user && !w.rest(time.Since(began)) {
 			return
 		}
 	}
@@ -43,7 +44,8 @@ func (w *Watcher) drain(l *lane) {
 	// Even with nothing queued, one read waits for events that are being handled.
 	for left := l.instance.Queued(); ; {
 		size := w.read(l)
-		if left -= size; size == 0 || left <= 0 {
+		left -= size
+		if size == 0 || left <= 0 {
 			return
 		}
 	}
@@ -103,10 +105,15 @@ func (b *batch) handlePath(path string, mask inotify.Mask) {
 	root, inRoot := b.plan.rules.RootOf(path)
 	ours, isDir := inRoot && root.User == b.lane.user, mask.Has(unix.IN_ISDIR)
 	// A link counts too: one may lead to a root, or stand in a root's place.
-	if mask.Has(nameEvents) && (ours && root.Path == path || b.plan.ways[way{path, b.lane.user}]) {
+	isRoot := ours && root.Path == path
+	leadsToRoot := isRoot || b.plan.ways[way{path, b.lane.user}]
+	if mask.Has(nameEvents) && leadsToRoot {
 		b.moved[path] = true
 	}
-	if !ours || !b.plan.rules.Covers(path, isDir) && !machine.ShapesScope(path) {
+	if !ours {
+		return
+	}
+	if !b.plan.rules.Covers(path, isDir) && !machine.ShapesScope(path) {
 		return
 	}
 	switch {
@@ -160,7 +167,8 @@ func (b *batch) walkMoved() {
 	}
 	for _, root := range b.plan.roots {
 		if b.moved.holds(root.Path) {
-			if b.touch(root.Path, true, settle.Found); !root.User {
+			b.touch(root.Path, true, settle.Found)
+			if !root.User {
 				b.report(Gap{Cause: RootMoved})
 			}
 		}

@@ -57,7 +57,8 @@ func (w *Watcher) watch(l *lane, dir *sysroot.Dir, root string, events inotify.M
 		watch, err = l.instance.Add(dir.Handle(), events)
 	}
 	known, ok := l.dirs[path]
-	if err == nil && ok && known.watch == watch && (root == "" || root == known.root) {
+	sameRoot := root == "" || root == known.root
+	if err == nil && ok && known.watch == watch && sameRoot {
 		known.generation = generation
 		l.dirs[path] = known
 		return
@@ -79,7 +80,8 @@ func (w *Watcher) watch(l *lane, dir *sysroot.Dir, root string, events inotify.M
 
 // drop forgets one directory. The caller holds mu.
 func (l *lane) drop(path string) {
-	if l.unwatch(path); l.authors != nil {
+	l.unwatch(path)
+	if l.authors != nil {
 		l.authors.Leave(path)
 	}
 }
@@ -91,7 +93,8 @@ func (l *lane) unwatch(path string) {
 		return
 	}
 	delete(l.dirs, path)
-	if l.perRoot[known.root]--; l.perRoot[known.root] == 0 {
+	l.perRoot[known.root]--
+	if l.perRoot[known.root] == 0 {
 		delete(l.perRoot, known.root)
 	}
 	paths := l.paths[known.watch]

@@ -41,7 +41,8 @@ func (t *mountTable) changes() (points []string) {
 	current := make(map[mount]bool, len(mounts))
 	for _, m := range mounts {
 		key := mount{m.ID, m.Point, m.Device}
-		if current[key] = true; !t.known[key] {
+		current[key] = true
+		if !t.known[key] {
 			points = append(points, m.Point)
 		}
 	}
@@ -57,8 +58,9 @@ func (t *mountTable) changes() (points []string) {
 func (w *Watcher) followMounts() {
 	for w.closing.await(w.mounts.fd, unix.POLLPRI) {
 		began := time.Now()
-		if points := w.mounts.changes(); w.plan.Load() != nil {
-			w.remounted(w.plan.Load(), points)
+		points := w.mounts.changes()
+		if p := w.plan.Load(); p != nil {
+			w.remounted(p, points)
 		}
 		if !w.rest(time.Since(began)) {
 			return
@@ -76,7 +78,8 @@ func (w *Watcher) remounted(p *plan, points []string) {
 	onlyUsers := true
 	for _, root := range p.roots {
 		if slices.ContainsFunc(points, func(point string) bool { return entry.Within(point, root.host) || entry.Within(root.host, point) }) {
-			tops, onlyUsers = append(tops, root.Path), onlyUsers && root.User
+			tops = append(tops, root.Path)
+			onlyUsers = onlyUsers && root.User
 		}
 	}
 	if len(tops) > 0 {
