@@ -5,6 +5,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scope"
+	"smartconfig/shared/secret"
 )
 
 // A copy of a secret is a secret. The index has the hash of every secret fingerprint, but not
@@ -180,7 +181,8 @@ func (v *View) withholdCopiesInBatch(deltas []Delta, rules *scope.Scope) error {
 	for i := range deltas {
 		d := &deltas[i]
 		hash := d.reading.Hash
-		if fresh[contentIn{"", hash}] || fresh[contentIn{rules.UserArea(d.Path()), hash}] {
+		copied := fresh[contentIn{"", hash}] || fresh[contentIn{rules.UserArea(d.Path()), hash}]
+		if copied && !secret.Blank(d.reading.Content) {
 			d.withhold()
 		}
 	}
@@ -191,7 +193,8 @@ func (v *View) withholdCopiesInBatch(deltas []Delta, rules *scope.Scope) error {
 func (v *View) withholdCopiesOfKnown(deltas []Delta, rules *scope.Scope) error {
 	var suspects []*Delta
 	err := v.seekEach(secretTable, len(deltas), func(i int) []byte {
-		if deltas[i].reading.Kind != entry.File {
+		// A key that a crash has zeroed makes no secret of other files of zeros.
+		if deltas[i].reading.Kind != entry.File || secret.Blank(deltas[i].reading.Content) {
 			return nil
 		}
 		return hashKey(secretTable, deltas[i].reading.Hash)

@@ -17,8 +17,9 @@ import (
 )
 
 type purgeCommand struct {
-	Path   string `arg:"" help:"The path. A directory stands for everything below it."`
-	Before string `placeholder:"POINT" help:"Only the versions that had been replaced by POINT."`
+	Path    string `arg:"" help:"The path. A directory stands for everything below it."`
+	Before  string `placeholder:"POINT" help:"Only the versions that had been replaced by POINT."`
+	Secrets bool   `help:"Only the versions that would be fingerprint-only today."`
 	upkeepFlags
 }
 
@@ -57,7 +58,11 @@ func (c *purgeCommand) Run(s *session) error {
 		return err
 	}
 	progress, end := s.stages()
-	plan, err := upkeep.PlanPurge(s.machine, view, paths[0], before, progress)
+	planPurge := upkeep.PlanPurge
+	if c.Secrets {
+		planPurge = upkeep.PlanPurgeOfSecrets
+	}
+	plan, err := planPurge(s.machine, view, paths[0], before, progress)
 	if end(); err != nil {
 		return err
 	}

@@ -9,16 +9,19 @@ import (
 	"smartconfig/shared/store"
 )
 
-// Stored reports whether the store has, or should have, an entry's own content.
-func Stored(e entry.Entry) bool { return e.Kind == entry.File && e.Size > 0 && e.Dropped == "" }
-
-// HoldsSecret reports whether a stored version is itself something that would not
+// HoldsSecret reports whether an entry has stored content of a kind that would not
 // be stored today. What became of its path later does not make it so.
 func HoldsSecret(v *store.View, e entry.Entry) (bool, error) {
 	const othersRead = 0o004
+	if e.Kind != entry.File || e.Size == 0 || e.Dropped != "" {
+		return false, nil
+	}
 	_, rules, err := v.Rules()
-	if err != nil || rules.Digest(e.Path) {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if rules.Digest(e.Path) {
+		return true, nil
 	}
 	content, err := v.Content(e)
 	if errors.Is(err, store.ErrNotKept) || errors.Is(err, store.ErrDamaged) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/scope"
@@ -45,6 +46,8 @@ type Purge struct {
 	ofSystem map[entry.Hash]bool // condemned under a system path, and not only under a user's
 	links    map[entry.ID]bool   // a link's content is its target, so its entry has to go
 
+	secretsOnly bool
+
 	entryBytes, contentBytes int64
 }
 
@@ -52,7 +55,17 @@ type Purge struct {
 // it. With a point, only the versions that had been replaced by then are old.
 // The view must have the machine's rules in force.
 func PlanPurge(m *machine.Machine, v *store.View, path string, before entry.ID, progress store.Progress) (*Purge, error) {
-	p := &Purge{Originals: v.OriginalsSize(), view: v, path: path, fates: map[entry.Hash]fate{}, links: map[entry.ID]bool{}}
+	return planPurge(m, v, path, before, false, progress)
+}
+
+// PlanPurgeOfSecrets is PlanPurge for only those versions that would not be stored
+// today. The path's other versions can still be put back afterwards.
+func PlanPurgeOfSecrets(m *machine.Machine, v *store.View, path string, before entry.ID, progress store.Progress) (*Purge, error) {
+	return planPurge(m, v, path, before, true, progress)
+}
+
+func planPurge(m *machine.Machine, v *store.View, path string, before entry.ID, secretsOnly bool, progress store.Progress) (*Purge, error) {
+	p := &Purge{Originals: v.OriginalsSize(), view: v, path: path, secretsOnly: secretsOnly, fates: map[entry.Hash]fate{}, links: map[entry.ID]bool{}}
 	_, rules, err := v.Rules()
 	if err != nil {
 		return nil, err
@@ -80,13 +93,18 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 	var targets []string // that the path must keep
 	old := before == 0
 	for id, err := range p.view.KeptVersions(head.Path, store.Always, store.NewestFirst) {
-		var e entry.Entry
-		if err == nil {
-			e, err = p.view.Entry(id)
+		if err != nil {
+			return err
 		}
+		e, err := p.view.Entry(id)
+		if err != nil {
+			return err
+		}
+		concerned, err := p.concerns(e)
 		switch {
 		case err != nil:
 			return err
+		case !concerned:
 		case e.Kind == entry.Link && (!old || id == head.ID):
 			targets = append(targets, e.Target)
 		case e.Kind == entry.Link && !slices.Contains(targets, e.Target):
@@ -101,6 +119,13 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 		old = old || id <= before
 	}
 	return nil
+}
+
+func (p *Purge) concerns(e entry.Entry) (bool, error) {
+	if !p.secretsOnly {
+		return true, nil
+	}
+	return history.HoldsSecret(p.view, e)
 }
 
 func (p *Purge) sentence(hash entry.Hash, f fate) { p.fates[hash] = max(p.fates[hash], f) }
