@@ -54,8 +54,11 @@ func (r *report) changeLines(most int) []line {
 		lines = append(lines, line{label: "  and ", text: tallyTiers(rest) + "; to list them: " + r.inline("status", "--all")})
 	}
 	if r.Since != 0 {
-		lines = append(lines, line{label: "  ", text: fmt.Sprintf("to see them: %s; to take one back: %s",
-			r.inline("diff", "--at", point), r.inline("undo", "PATH"))})
+		hint := "to see them: " + r.inline("diff", "--at", point)
+		if slices.ContainsFunc(others, func(c diagnose.Change) bool { return c.Undoable() }) {
+			hint += "; to take one back: " + r.inline("undo", "PATH")
+		}
+		lines = append(lines, line{label: "  ", text: hint})
 	}
 	return lines
 }

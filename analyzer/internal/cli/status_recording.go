@@ -54,8 +54,8 @@ func (r *report) findNotices() (all []notice) {
 			add(string(c.Kind), c.Kind.Degrades(), r.conditionFix(c.Kind), "%s", c.Detail)
 		}
 	}
-	for _, path := range rec.Exposed {
-		add("stored secret", false, r.command("purge", path), "%s is now fingerprint-only, but its earlier content is still stored", path)
+	for _, exposed := range rec.Exposed {
+		add("stored secret", false, r.command(exposed.Purge...), "%s is now fingerprint-only, but its earlier content is still stored", exposed.Path)
 	}
 	for _, open := range rec.Open {
 		add("open set", false, r.command("end"), "changes have been joining one set since %s", minute(open.Began))

@@ -32,6 +32,7 @@ func (x *examination) findFaults() error {
 		}
 		pending = pending.Without(fault.Findings)
 	}
+	x.Recording.Exposed = slices.DeleteFunc(x.Recording.Exposed, x.fixNeeds)
 	return nil
 }
 

@@ -33,8 +33,8 @@ type Recording struct {
 	Interrupted entry.SetID
 	// Open are the sets that changes now join.
 	Open store.OpenSets
-	// Exposed are the paths that are now fingerprint-only, but whose earlier content is still stored.
-	Exposed []string
+	// Exposed are the paths that are now fingerprint-only, and have a stored version that holds a secret.
+	Exposed []Exposure
 }
 
 // Degraded reports whether someone has to act for history to be whole.
@@ -71,49 +71,6 @@ func recordedThisBoot(v *store.View) bool {
 		}
 	}
 	return false
-}
-
-func exposed(v *store.View, heads []store.Head) (paths []string, err error) {
-	_, rules, err := v.Rules()
-	if err != nil {
-		return nil, err
-	}
-	for _, head := range heads {
-		if head.Kind != entry.Fingerprint && (head.Kind == entry.Dir || head.Kind == entry.Link || !rules.Digest(head.Path)) {
-			continue
-		}
-		if stored, err := hasSecretStored(v, head); err != nil {
-			return nil, err
-		} else if stored {
-			paths = append(paths, head.Path)
-		}
-	}
-	return paths, nil
-}
-
-func hasSecretStored(v *store.View, head store.Head) (bool, error) {
-	// What was stored came first, so a key that is rotated daily costs no more than this.
-	const mostVersions = 64
-	newest, err := v.Entry(head.ID)
-	if err != nil {
-		return false, unlessNotKept(err)
-	}
-	if secret, err := v.Secret(head.Path, newest.State); !secret || err != nil {
-		return false, err
-	}
-	looked := 0
-	for id, err := range v.KeptVersions(head.Path, store.Always, store.OldestFirst) {
-		var e entry.Entry
-		if err == nil {
-			e, err = v.Entry(id)
-		}
-		if err == nil && e.Kind == entry.File && e.Size > 0 && e.Dropped == "" {
-			return true, nil
-		} else if looked++; err != nil || looked == mostVersions {
-			return false, err
-		}
-	}
-	return false, nil
 }
 
 // unlessNotKept passes over a gap in history, which leaves the rest worth reading.

@@ -228,6 +228,11 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 	for _, trouble := range result.Troubles {
 		unread = append(unread, Gap{store.Text(trouble.Path), restore.Unreachable, store.Text(trouble.Err.Error())})
 	}
+	mounted, err := readOnlyFiles(m.Root, &r.Cover)
+	if err != nil {
+		return nil, err
+	}
+	unread = append(unread, mounted...)
 	unread = slices.DeleteFunc(unread, func(gap Gap) bool { return !r.Cover.touches(string(gap.Path)) })
 	if r.Cover.leaveOut(unread); r.Point == 0 {
 		r.Point = w.Last()

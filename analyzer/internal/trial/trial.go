@@ -129,21 +129,21 @@ func (e *End) Troubled() bool {
 
 // Gap is a path that an abort cannot put back, or did not.
 type Gap struct {
-	Path   store.Text     `json:"path"`
-	Reason restore.Reason `json:"reason"`
-	Detail store.Text     `json:"detail,omitempty"`
+	Path   store.Text
+	Reason restore.Reason
+	Detail store.Text
 }
 
 // The reasons that a trial adds to those of a restore.
-const (
-	Packaged restore.Reason = "was changed by a package run"
-	KeepsOut restore.Reason = "may now keep a secret out of history, and keeps its content unless named"
-	Failed   restore.Reason = "could not be written"
-	Mounted  restore.Reason = "is on a filesystem that was mounted during the trial"
-	Uncopied restore.Reason = "is fingerprint-only, and could not be copied"
-	Unerased restore.Reason = "holds the trial's private copies, and could not be erased"
-	Shelved  restore.Reason = "was fingerprint-only as the trial left it, and that version is set aside"
-	Unsaved  restore.Reason = "is back, but history could not take what it replaced, now set aside"
+var (
+	Packaged = restore.DeclareReason("trial-packaged", "was changed by a package run")
+	KeepsOut = restore.DeclareReason("trial-keeps-out", "may now keep a secret out of history, and keeps its content unless named")
+	Failed   = restore.DeclareReason("trial-failed", "could not be written")
+	Mounted  = restore.DeclareReason("trial-mounted", "is on a filesystem that was mounted during the trial")
+	Uncopied = restore.DeclareReason("trial-uncopied", "is fingerprint-only, and could not be copied")
+	Unerased = restore.DeclareReason("trial-unerased", "holds the trial's private copies, and could not be erased")
+	Shelved  = restore.DeclareReason("trial-shelved", "was fingerprint-only as the trial left it, and that version is set aside")
+	Unsaved  = restore.DeclareReason("trial-unsaved", "is back, but history could not take what it replaced, now set aside")
 )
 
 // Result is how a command went. The zero Result is for one that was not given.
