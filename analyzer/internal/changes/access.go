@@ -3,9 +3,12 @@ package changes
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"time"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
+	"smartconfig/shared/sysroot"
 )
 
 // The permissions that a reader needs of a file, and of each directory above it.
@@ -78,11 +81,16 @@ func (g *Gate) closed(e entry.Entry) (bool, error) {
 type directory struct {
 	// recorded are its states in history, oldest first.
 	recorded []directoryState
-	// onDisk says whether the disk has it, and closedOnDisk what its mode is there.
-	onDisk, closedOnDisk bool
+	standard bool
+	// onDisk looks at the disk, once, and only if it is asked to.
+	onDisk func() diskState
+}
+
+// diskState is the zero value for a directory that cannot be looked at.
+type diskState struct {
+	exists, closed bool
 	// chmodded is when its mode may have been set, if nothing has been done to it since.
 	chmodded time.Time
-	standard bool
 }
 
 type directoryState struct {
@@ -91,20 +99,20 @@ type directoryState struct {
 }
 
 func (d *directory) closes(file entry.Entry) bool {
-	switch {
-	case file.ID == 0 && d.closedOnDisk:
+	if file.ID == 0 && d.onDisk().closed {
 		return true
-	case len(d.recorded) > 0:
+	}
+	if len(d.recorded) > 0 {
 		return d.closedAt(file.ID)
-	case d.standard:
-		return d.closedOnDisk
-	case !d.onDisk:
-		return true
 	}
 	// History has no mode for a directory above a root of the scope, or above a file
 	// outside it. The disk's stands in, unless it looks newer than the version.
-	setSince := !file.Time.IsZero() && d.chmodded.After(file.Time)
-	return d.closedOnDisk || setSince
+	disk := d.onDisk()
+	if d.standard {
+		return disk.closed
+	}
+	setSince := !file.Time.IsZero() && disk.chmodded.After(file.Time)
+	return !disk.exists || disk.closed || setSince
 }
 
 // closedAt takes zero for the newest entry. A directory that was first recorded
@@ -127,37 +135,41 @@ func (g *Gate) directoryAt(path string) (*directory, error) {
 		return nil, err
 	}
 	dir := &directory{standard: isStandard(path)}
-	for _, e := range versions {
+	for _, e := range withPruned(versions) {
 		if e.Kind == entry.Dir {
 			dir.recorded = append(dir.recorded, directoryState{e.ID, denies(e.Metadata, mayEnter)})
 		}
 	}
-	g.lookOnDisk(path, dir)
+	dir.onDisk = sync.OnceValue(func() diskState { return g.lookOnDisk(path) })
 	g.directories[path] = dir
 	return dir, nil
 }
 
-// lookOnDisk leaves dir as it is if the directory cannot be looked at, which errs
-// on the side of privacy.
-func (g *Gate) lookOnDisk(path string, dir *directory) {
+func (g *Gate) lookOnDisk(path string) diskState {
 	if g.machine == nil {
-		return
+		return diskState{}
 	}
-	resolved, err := g.machine.Root.Resolve(path)
-	if err != nil {
-		return
-	}
-	cursor := g.machine.Root.Cursor(func(string) bool { return false })
-	defer cursor.Close()
-	reading, info, err := cursor.Read(resolved, 0)
+	reading, info, err := metadataOnDisk(g.machine, path)
 	if err != nil || reading.Kind != entry.Dir {
-		return
+		return diskState{}
 	}
-	dir.onDisk, dir.closedOnDisk = true, denies(reading.Metadata, mayEnter)
+	state := diskState{exists: true, closed: denies(reading.Metadata, mayEnter)}
 	// Adding or removing a name sets both times, and chmod sets only one.
 	if info.Stamp.Changed != info.Stamp.Modified {
-		dir.chmodded = time.Unix(0, info.Stamp.Changed)
+		state.chmodded = time.Unix(0, info.Stamp.Changed)
 	}
+	return state
+}
+
+// metadataOnDisk describes what a path leads to, without reading any content.
+func metadataOnDisk(m *machine.Machine, path string) (entry.Reading, sysroot.Info, error) {
+	resolved, err := m.Root.Resolve(path)
+	if err != nil {
+		return entry.Reading{}, sysroot.Info{}, err
+	}
+	cursor := m.Root.Cursor(func(string) bool { return false })
+	defer cursor.Close()
+	return cursor.Read(resolved, 0)
 }
 
 // isStandard reports whether a directory is one that every system leaves open.

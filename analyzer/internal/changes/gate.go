@@ -22,7 +22,7 @@ type Gate struct {
 	// Reveal turns masking off. Fingerprint-only content stays withheld.
 	Reveal bool
 
-	view    *store.View
+	view    *store.View // nil only for Quotes, on a machine without history
 	machine *machine.Machine
 
 	// What has been looked up so far.

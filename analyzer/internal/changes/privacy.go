@@ -91,7 +91,7 @@ func (g *Gate) trace(path string, isCopy copyTest) (*lineage, error) {
 	}
 	past := &lineage{private: map[entry.Hash]bool{}}
 	var newest entry.Entry
-	for _, e := range versions {
+	for _, e := range withPruned(versions) {
 		if e.Kind == entry.File && e.Size > 0 {
 			private, seen := past.private[e.Hash]
 			if !seen {
@@ -131,9 +131,11 @@ func (g *Gate) judgeNew(e entry.Entry, past *lineage, isCopy copyTest) (bool, er
 	return isCopy(e)
 }
 
-// versions returns a path's first kept entry and its newest ones, oldest first. If
-// the first is a change of mode, what it replaced was pruned, and is put ahead of it.
+// versions returns a path's first kept entry and its newest ones, oldest first.
 func (g *Gate) versions(path string, most int) ([]entry.Entry, error) {
+	if g.view == nil {
+		return nil, nil
+	}
 	var ids []entry.ID
 	for id, err := range g.view.KeptVersions(path, store.Always, store.NewestFirst) {
 		if err != nil {
@@ -152,14 +154,7 @@ func (g *Gate) versions(path string, most int) ([]entry.Entry, error) {
 		ids = append(ids, earlier...)
 	}
 	slices.Sort(ids)
-	versions, err := g.view.Lookup(ids)
-	if err != nil || len(versions) == 0 {
-		return nil, err
-	}
-	if pruned, ok := beforeChmod(versions[0]); ok {
-		versions = slices.Insert(versions, 0, pruned)
-	}
-	return versions, nil
+	return g.view.Lookup(ids)
 }
 
 // firstVersions returns two ids, since the first may only say that the path did not exist.
@@ -177,15 +172,20 @@ func (g *Gate) firstVersions(path string, last entry.ID) ([]entry.ID, error) {
 	return ids, nil
 }
 
-// beforeChmod returns the state that an entry such as "mode 0600->0777" replaced.
-// A restore is passed over, since the mode that it put back is the older of the two.
-func beforeChmod(e entry.Entry) (entry.Entry, bool) {
-	_, change, _ := strings.Cut(string(e.What), "mode ")
+// withPruned adds what a prune has dropped, if the first kept entry tells of it, as
+// "mode 0600->0777" does. That state is dated to the start of history. A restore
+// tells nothing, since the mode that it put back is the older of the two.
+func withPruned(versions []entry.Entry) []entry.Entry {
+	if len(versions) == 0 || versions[0].Origin == entry.Restore {
+		return versions
+	}
+	pruned := versions[0]
+	_, change, _ := strings.Cut(string(pruned.What), "mode ")
 	old, _, _ := strings.Cut(change, "->")
 	mode, err := strconv.ParseUint(old, 8, 12)
-	if err != nil || e.Origin == entry.Restore {
-		return entry.Entry{}, false
+	if err != nil {
+		return versions
 	}
-	e.Mode, e.What = entry.Mode(mode), entry.FirstSeen
-	return e, true
+	pruned.ID, pruned.Mode, pruned.What = 1, entry.Mode(mode), entry.FirstSeen
+	return slices.Insert(versions, 0, pruned)
 }

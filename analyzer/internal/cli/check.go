@@ -118,6 +118,7 @@ func (c *checkCommand) resolve(s *session, report *check.Report, findings check.
 
 // printFinding prints a finding the way compilers do, so that editors can jump to it.
 func (s *session) printFinding(f check.Finding) {
+	f = s.gated(f)
 	if s.JSON {
 		printJSON(s.out, newCheckFindingJSON(f))
 		return

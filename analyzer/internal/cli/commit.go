@@ -45,7 +45,7 @@ func (s *session) warnOfBlockers(t trial.Trial) {
 		blockers = blockers.Concerning(t.Paths...)
 	}
 	if len(blockers) > 0 {
-		s.remark("sc: warning: what was kept has %s: %s", count(len(blockers), "blocker"), describeFinding(blockers[0]))
+		s.remark("sc: warning: what was kept has %s: %s", count(len(blockers), "blocker"), describeFinding(s.gated(blockers[0])))
 		s.remark("hint: %s", s.command("status"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"smartconfig/analyzer/internal/changes"
+	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/textdiff"
 	"smartconfig/shared/printable"
 	"smartconfig/shared/store"
@@ -15,6 +16,11 @@ func (s *session) gate(view *store.View, reveal bool) *changes.Gate {
 	gate := changes.NewGate(view, s.machine)
 	gate.Reveal = reveal
 	return gate
+}
+
+// gated returns a finding as it may be printed.
+func (s *session) gated(f check.Finding) check.Finding {
+	return s.quotes.Conceal(s.machine, f)
 }
 
 // printDiff writes a diff for a person or for patch, which passes over the notes.

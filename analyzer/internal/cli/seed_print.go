@@ -27,7 +27,7 @@ func (s *session) printProposal(p *seed.Proposal, whole, steps bool) {
 		s.printPlan(&restore.Plan{Steps: p.Plan.Steps}, whole || !isTerminal(os.Stdin))
 	}
 	for _, f := range p.Blockers {
-		s.remark("blocker in the result: %s", describeFinding(f))
+		s.remark("blocker in the result: %s", describeFinding(s.gated(f)))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/accounts"
@@ -33,6 +34,7 @@ type session struct {
 
 	machine *machine.Machine // nil until open
 	names   *accounts.Names  // nil until needed
+	quotes  changes.Quotes
 	// problems turns a success into exitProblems.
 	problems bool
 	warned   bool // of a lost pack

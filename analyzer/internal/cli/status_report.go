@@ -26,6 +26,11 @@ type report struct {
 }
 
 func (s *session) newReport(d *diagnose.Diagnosis) *report {
+	for _, fault := range d.Faults {
+		for i, finding := range fault.Findings {
+			fault.Findings[i] = s.gated(finding)
+		}
+	}
 	r := &report{session: s, Diagnosis: d, excerpts: map[*diagnose.Fault][]line{}}
 	r.replicas = sync.OnceValue(r.judgeReplicas)
 	r.notices = sync.OnceValue(r.findNotices)

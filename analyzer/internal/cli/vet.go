@@ -16,7 +16,7 @@ func (s *session) vet(flags restoreFlags) func(*restore.Plan) error {
 	return func(plan *restore.Plan) error {
 		blockers, refusal := diagnose.Vet(s.machine.Root, plan)
 		for _, f := range blockers.Without(told) {
-			s.remark("blocker in the result: %s", describeFinding(f))
+			s.remark("blocker in the result: %s", describeFinding(s.gated(f)))
 		}
 		if told = blockers; flags.Force {
 			return nil

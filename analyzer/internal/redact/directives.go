@@ -8,7 +8,7 @@ func (s *scanner) scanDirective(word string, end int) int {
 	switch {
 	case equalsAnyFold(word, "rocommunity", "rwcommunity", "rocommunity6", "rwcommunity6", "trapcommunity"):
 		return s.maskArgument(column(0), 0)
-	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity"):
+	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity", "incominguser", "outgoinguser"):
 		return s.maskArgument(column(1), 0)
 	case equalsAnyFold(word, "com2sec", "com2sec6"):
 		if strings.HasPrefix(s.line[column(0):], "-Cn") {

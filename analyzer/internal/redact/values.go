@@ -66,6 +66,9 @@ func looksRandom(value string) bool {
 	if len(value) < minLength || !contains(value, digit) || hasAnyPrefix(value, "0x", "ssh-", "ecdsa-") || strings.Contains(value, "://") {
 		return false
 	}
+	if len(value) >= 2*minLength && strings.Trim(value, "0123456789abcdef") == "" {
+		return true
+	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
 		if is(value[i], alphanumeric) && classes[value[i]] != classes[value[i-1]] {
