@@ -27,11 +27,11 @@ type match struct {
 }
 
 // first looks path up in one of the override's tables, and then in the same table of the default.
-func (s *Scope) first(ofOverride, ofDefault *rules.Table, path string, isDir bool) match {
-	return s.firstWith(&defaults, ofOverride, ofDefault, path, isDir)
+func (s *Scope) first(ofOverride, ofDefault *rules.Table, path string) match {
+	return s.firstWith(&defaults, ofOverride, ofDefault, path, false)
 }
 
-// firstWith is first for a table of any default.
+// firstWith is first for a table of any default, and for directories too.
 func (s *Scope) firstWith(base *rules.Set, ofOverride, ofBase *rules.Table, path string, isDir bool) match {
 	subject := rules.Subject{Path: path, BelowHome: s.belowHome(path), IsDir: isDir}
 	if rule := s.override.First(ofOverride, subject); rule != nil {

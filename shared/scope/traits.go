@@ -27,14 +27,14 @@ func (s *Scope) Pinned(path string) bool { return s.pinned(path).rule != nil }
 func (s *Scope) Local(path string) bool { return s.local(path).rule != nil }
 
 func (s *Scope) tier(path string) match {
-	return s.first(&s.override.Tier, &defaults.Tier, path, false)
+	return s.first(&s.override.Tier, &defaults.Tier, path)
 }
 
 // digest also tries path's ancestors. A directory has no content of its own to withhold, so whoever
 // names one means the files in it, and to take the rule more narrowly would store their secrets.
 func (s *Scope) digest(path string) match {
 	for step := range upwards(path) {
-		if m := s.first(&s.override.Digest, &defaults.Digest, step, false); m.rule != nil {
+		if m := s.first(&s.override.Digest, &defaults.Digest, step); m.rule != nil {
 			return m
 		}
 	}
@@ -45,11 +45,11 @@ func (s *Scope) digest(path string) match {
 }
 
 func (s *Scope) pinned(path string) match {
-	return s.first(&s.override.Pinned, &defaults.Pinned, path, false)
+	return s.first(&s.override.Pinned, &defaults.Pinned, path)
 }
 
 func (s *Scope) local(path string) match {
-	if m := s.first(&s.override.Local, &defaults.Local, path, false); m.rule != nil {
+	if m := s.first(&s.override.Local, &defaults.Local, path); m.rule != nil {
 		return m
 	}
 	if m := s.pinned(path); m.rule != nil {

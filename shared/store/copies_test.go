@@ -21,9 +21,9 @@ func binaryAt(path string, mode entry.Mode) entry.Reading {
 	return reading
 }
 
-// withheldAt is the reading that the first release made of anything that it took for a copy.
-func withheldAt(path string, mode entry.Mode) entry.Reading {
-	reading := binaryAt(path, mode)
+// withheld is the reading that the first release made of a keyring that it took for a copy.
+func withheld() entry.Reading {
+	reading := binaryAt(keyring, 0o644)
 	reading.Kind, reading.Withheld, reading.Content = entry.Fingerprint, entry.Secret, nil
 	return reading
 }
@@ -42,16 +42,16 @@ func TestWhichCopiesOfAFingerprintAreStored(t *testing.T) {
 		"another user has it":                   {[]commit{{planted}, {binaryAt("/home/bob/.ssh/rc", 0o644)}}, true},
 		"a chmod is taken back":                 {[]commit{{open}, {closed}, {open}}, true},
 		"another path is closed":                {[]commit{{open}, {binaryAt("/etc/b", 0o600)}, {open}}, true},
-		"it was taken for a user's copy":        {[]commit{{open}, {planted}, {withheldAt(keyring, 0o644)}, {open}}, true},
-		"it was so taken when first seen":       {[]commit{{withheldAt(keyring, 0o644), planted}, {open}}, true},
-		"it was so taken after a chmod":         {[]commit{{open}, {closed}, {withheldAt(keyring, 0o644)}, {open}}, true},
+		"it was taken for a user's copy":        {[]commit{{open}, {planted}, {withheld()}, {open}}, true},
+		"it was so taken when first seen":       {[]commit{{withheld(), planted}, {open}}, true},
+		"it was so taken after a chmod":         {[]commit{{open}, {closed}, {withheld()}, {open}}, true},
 		"it is closed":                          {[]commit{{open}, {closed}}, false},
 		"a key is opened":                       {[]commit{{closed}, {open}}, false},
 		"a key that was once open is copied":    {[]commit{{open}, {closed}, {binaryAt("/etc/b", 0o644)}}, false},
 		"a rule covers a copy":                  {[]commit{{open}, {binaryAt("/etc/wireguard/a", 0o644)}, {open}}, false},
 		"a user copies a key":                   {[]commit{{closed}, {binaryAt(usersRC, 0o644)}}, false},
 		"a user opens their own key":            {[]commit{{planted}, {binaryAt(usersRC, 0o644)}}, false},
-		"a user copies what a lost rule barred": {[]commit{{withheldAt(keyring, 0o644)}, {planted}, {open}}, false},
+		"a user copies what a lost rule barred": {[]commit{{withheld()}, {planted}, {open}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := storetest.Home(t)
