@@ -158,7 +158,7 @@ func (c *diffCommand) scan(request scan.Request, expect func([]store.Delta) erro
 		return err
 	}
 	for _, trouble := range survey.Troubles {
-		if errors.Is(trouble.Err, fs.ErrPermission) {
+		if errors.Is(trouble.Err, fs.ErrPermission) && !trouble.UsersOwn {
 			return trouble.Err
 		}
 	}
