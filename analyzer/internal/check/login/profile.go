@@ -55,7 +55,7 @@ func checkProfile(p *check.Pass, file string, script *syntax.File) {
 			checkPath(p, where, call.Assigns)
 		case args[0] == "return":
 			return
-		case args[0] == "exit" || args[0] == "logout", len(args) > 1 && args[0] == "exec" && conf.Words(" false true nologin ").Has(path.Base(args[1])):
+		case args[0] == "exit", args[0] == "logout", len(args) > 1 && args[0] == "exec" && conf.Words(" false true nologin ").Has(path.Base(args[1])):
 			p.Add(severity, where, "profile/exit", "%s ends the shell that reads this file: a login closes at once", args[0])
 			return
 		case len(args) > 1 && args[0] == "set" && strings.HasPrefix(args[1], "-e") && !strings.Contains(remainder(script, statement), "+e"):

@@ -18,7 +18,7 @@ func TestALaterFileMayDefineWhatAnEarlierOneNames(t *testing.T) {
 }
 
 func TestAKeyThatMayBeNewIsOnlyDoubtful(t *testing.T) {
-	for key, doubtful := range map[string]bool{"future-key": true, "adresses": false} { //nolint:misspell // that is the fault
+	for key, doubtful := range map[string]bool{"future-key": true, "adresses": false} {
 		problems := new(Config).Read("a.yaml", "network: {ethernets: {e: {"+key+": 1}}}")
 		if len(problems) != 1 || problems[0].Doubtful != doubtful {
 			t.Errorf("%s: got %+v", key, problems)
