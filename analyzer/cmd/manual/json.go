@@ -35,6 +35,7 @@ var reports = []report{
 		{"`kind`", "`file`, `link`, `dir`, `fingerprint` or `deleted`."},
 		{"`target`", "A link's target."},
 		{"`what`", "`first seen`, `did not exist`, `created`, `changed`, `deleted`, or a change of metadata such as `mode 0644->0600`."},
+		{"`also`", "Beside `changed`, from `log`, `show`, `diff` and `status`: how metadata changed in the same save, such as `owner 0:0->33:33`."},
 		{"`note`", "Why it may not be the whole story: `while not watching`, `found by rescan`, `still changing` or `rate-limited`."},
 		{"`origin`", "`auto` from the recorder, `manual` from `sc`, `pre-restore` for what a restore replaced, and `restore` for what it put there."},
 		{"`mode`", "The permissions, as four octal digits."},
