@@ -26,28 +26,30 @@ type trialStatusJSON struct {
 	Began    string      `json:"began"`
 	Deadline string      `json:"deadline,omitempty"`
 	Reboot   bool        `json:"reboot,omitempty"`
+	Reloads  []string    `json:"reloads,omitempty"`
 	// Unrevertable is known only when it is armed.
 	Unrevertable []stepJSON `json:"unrevertable,omitempty"`
 
-	Ended    string        `json:"ended,omitempty"`
-	EndedBy  string        `json:"ended_by,omitempty"`
-	Cause    trial.Cause   `json:"cause,omitempty"`
-	Changed  int           `json:"changed,omitempty"`
-	Sets     []string      `json:"sets,omitempty"`
-	Kept     []stepJSON    `json:"kept,omitempty"`
-	Left     []stepJSON    `json:"left,omitempty"`
-	Ran      []reload.Done `json:"ran,omitempty"`
-	Effects  []string      `json:"effects,omitempty"`
-	Reload   trial.Result  `json:"reload,omitzero"`
-	Verify   trial.Result  `json:"verify,omitzero"`
-	Rebooted bool          `json:"rebooted,omitempty"`
+	Ended     string        `json:"ended,omitempty"`
+	EndedBy   string        `json:"ended_by,omitempty"`
+	Cause     trial.Cause   `json:"cause,omitempty"`
+	Changed   int           `json:"changed,omitempty"`
+	Sets      []string      `json:"sets,omitempty"`
+	Kept      []stepJSON    `json:"kept,omitempty"`
+	Left      []stepJSON    `json:"left,omitempty"`
+	Displaced []stepJSON    `json:"displaced,omitempty"`
+	Ran       []reload.Done `json:"ran,omitempty"`
+	Effects   []string      `json:"effects,omitempty"`
+	Reload    trial.Result  `json:"reload,omitzero"`
+	Verify    trial.Result  `json:"verify,omitzero"`
+	Rebooted  bool          `json:"rebooted,omitempty"`
 }
 
 func newTrialJSON(t trial.Trial) trialStatusJSON {
 	j := trialStatusJSON{
 		ID: t.ID, State: t.State, Kind: t.Kind, Message: string(t.Note), Paths: t.Paths, Point: t.Point, By: string(t.By), Began: jsonTime(t.Began), Reboot: t.Reboot,
 		EndedBy: string(t.End.By), Cause: t.End.Cause, Changed: t.End.Paths, Kept: newGapsJSON("kept", t.End.Kept), Left: newGapsJSON("left", t.End.Left),
-		Ran: t.End.Ran, Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
+		Displaced: newGapsJSON("displaced", t.End.Displaced), Reloads: t.Reloads, Ran: t.End.Ran, Effects: t.End.Effects, Reload: t.End.Reload, Verify: t.End.Verify, Rebooted: t.End.Rebooted,
 	}
 	if !t.Deadline.IsZero() {
 		j.Deadline = jsonTime(t.Deadline)
