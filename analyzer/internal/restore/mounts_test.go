@@ -17,7 +17,7 @@ func withoutExchange(t *testing.T) string {
 	t.Helper()
 	systest.NeedRoot(t)
 	systest.NeedTools(t, "bindfs")
-	source, root := systest.Root(t, nil), systest.Root(t, nil)
+	source, root := systest.Root(t, nil), t.TempDir()
 	output, err := exec.Command("bindfs", "-o", "attr_timeout=0,entry_timeout=0", source, root).CombinedOutput()
 	if err != nil {
 		systest.Lacking(t, "FUSE: "+string(output))
@@ -48,10 +48,12 @@ func TestEditInMidRestoreIsKeptWhereNamesCannotBeExchanged(t *testing.T) {
 func TestEveryKindOfChangeGoesBackWhereNamesCannotBeExchanged(t *testing.T) {
 	baseline, change := mixedChange(1)
 	f := newFixtureIn(t, withoutExchange(t), baseline)
-	point, before := f.point(), f.picture()
+	point, before := f.point(), takePicture(t, f.root+"/etc")
 	f.change(change)
 	f.restore(restore.At(point, nil), plainly)
-	f.expect(before)
+	if lines := takePicture(t, f.root+"/etc").differences(before); len(lines) > 0 {
+		t.Errorf("paths differ: %v", lines)
+	}
 }
 
 // newMountedHosts returns a machine whose /etc/hosts is a mount of its /source.
