@@ -43,7 +43,7 @@ func (k *Keeper) noteRunning(c *claim, r *record, v *store.View, existed []entry
 		return fmt.Errorf("find what has changed already: %w", err)
 	}
 	before := reload.Note(k.host(r), r.Cover.trees(), head)
-	r.Reloads = before.Subjects(append(paths, r.Cover.Paths...))
+	r.Reloads = before.Subjects(slices.Concat(paths, r.Cover.Paths))
 	text, err := json.Marshal(before)
 	if err != nil {
 		return err
