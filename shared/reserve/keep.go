@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxBytes bounds the ballast, and apart from that the spares. So does a
+	// maxBytes bounds the ballast, and apart from that the spares and the padding. So does a
 	// sixteenth of the filesystem.
 	maxBytes = 16 << 20
 	// MaxSpares bounds the inodes that a reserve takes. So does an eighth of the filesystem's.
@@ -27,32 +27,48 @@ const (
 	sealKind = "seal"
 )
 
-// Keep makes up the reserve in a host directory, if there is plenty of room. The
-// census lists a spare for each thing that may have to be written again, most
-// important first. It is called only if spares were taken or the edition is new.
-// A reserve is a precaution, so a filesystem that cannot keep one goes without.
-func Keep(dir string, edition uint64, census func() ([]Spare, error)) {
-	s, v := &stock{dir: dir}, volumeAt(dir)
+// budget returns the size of a reserve's ballast, and of its spares. It is zero
+// unless there is plenty of room.
+func (v *volume) budget() int64 {
 	bytes := min(maxBytes, int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
-	if bytes == 0 || v.available() < 4*bytes {
+	if v.available() < 4*bytes {
+		return 0
+	}
+	return bytes
+}
+
+func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUint(edition, 10) }
+
+// Due reports whether Keep has work to do in a host directory, and room to do it:
+// some of the reserve was spent, or it was made for another edition. It is quick.
+func Due(dir string, edition uint64) bool {
+	s, v := &stock{dir: dir}, volumeAt(dir)
+	if v.budget() == 0 {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(dir, Spares, sealName(edition)))
+	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < v.budget()
+}
+
+// Keep makes up the reserve in a host directory, if there is plenty of room. The
+// needs are a spare for each thing that may have to be written again, most
+// important first. A reserve is a precaution, so a filesystem that cannot keep one
+// goes without.
+func Keep(dir string, edition uint64, needs []Spare) {
+	s, v := &stock{dir: dir}, volumeAt(dir)
+	bytes := v.budget()
+	if bytes == 0 {
 		return
 	}
-	if s.ballastSize() < bytes {
-		ballast := s.openBallast(unix.O_CREAT)
-		_ = unix.Fchmod(ballast.fd, 0o600) // the umask can only have made it stricter
-		ballast.growTo(bytes, 256<<10)
-		ballast.close()
+	ballast := s.openBallast(unix.O_CREAT)
+	defer ballast.close()
+	if unix.Flock(ballast.fd, unix.LOCK_EX|unix.LOCK_NB) != nil {
+		return // another process is doing the same
 	}
-	seal := sealKind + "." + strconv.FormatUint(edition, 10)
-	_, err := os.Lstat(filepath.Join(dir, Spares, seal))
-	if !errors.Is(err, fs.ErrNotExist) {
-		return
-	}
-	needs, err := census()
-	if err != nil {
-		return
-	}
-	_ = s.makeUp(&v, choose(&v, bytes, needs), seal) // the next writer tries again
+	defer func() { _ = unix.Flock(ballast.fd, unix.LOCK_UN) }()
+	_ = unix.Fchmod(ballast.fd, 0o600) // the umask can only have made it stricter
+	ballast.growTo(bytes, 256<<10)
+	_ = s.makeUp(&v, choose(&v, bytes, needs), sealName(edition)) // it stays due
 }
 
 // choose names the spares to keep, within a budget of bytes and of inodes.
@@ -67,7 +83,7 @@ func choose(v *volume, bytes int64, needs []Spare) map[string]Spare {
 		counts[spare.kind]++
 	}
 	if v.isBtrfs() {
-		for range bytes / 2 / padding.size {
+		for range bytes / padding.size {
 			add(padding)
 		}
 	}

@@ -15,8 +15,8 @@ const (
 	patience = 10 * time.Millisecond
 	// fewBlocks is the free space below which blocks may be what is lacking.
 	fewBlocks = 1 << 20
-	// maxPortion is more than any reserve holds.
-	maxPortion = 1 << 14
+	// maxRounds of freeing use up any reserve.
+	maxRounds = 64
 )
 
 // ErrNoInodes is ENOSPC from a filesystem that has room for data, but not for another file.
@@ -75,7 +75,7 @@ func Blame(path string, err error) error {
 }
 
 // Retry makes a call that writes in dir. For as long as that fails for want of
-// room, it frees some, twice as much each time, and makes the call again. The call
+// room, it frees some, more each time, and makes the call again. The call
 // must be safe to repeat, and must not itself use the pool.
 func (p *Pool) Retry(dir int, call func() error) error {
 	err := call()
@@ -112,10 +112,10 @@ func (s *stock) spendOn(call func() error, err error) error {
 	ballast := s.openBallast(0)
 	defer ballast.close()
 	before, piece := ballast.size, int64(0)
-	for portion := 1; Full(err) && portion <= maxPortion; portion *= 2 {
+	for round := 0; Full(err) && round < maxRounds; round++ {
 		v := volumeAt(s.dir)
 		piece = v.piece()
-		if !s.free(ballast, &v, portion) {
+		if !s.free(ballast, &v, round) {
 			break
 		}
 		err = s.insist(call)
@@ -130,10 +130,15 @@ func (s *stock) spendOn(call func() error, err error) error {
 }
 
 // free gives up a portion of whatever seems to be lacking, and reports whether there was any.
-func (s *stock) free(ballast *ballast, v *volume, portion int) (freed bool) {
-	// btrfs does not say whether it lacks room for data or for metadata.
-	if portion > 1 || !v.lacksBlocks() {
-		freed = s.discard(portion, padding)
+func (s *stock) free(ballast *ballast, v *volume, round int) (freed bool) {
+	portion := 1 << min(round, 10)
+	// btrfs does not say when it lacks room for metadata. Padding cannot be taken
+	// back, so it is given up slowly.
+	if round > 0 || !v.lacksBlocks() {
+		freed = s.discard(1, padding)
+	}
+	if freed && !v.lacksBlocks() {
+		return true
 	}
 	if v.lacksInodes() {
 		freed = s.discard(portion, append(files(), Directory)...) || freed
@@ -141,12 +146,12 @@ func (s *stock) free(ballast *ballast, v *volume, portion int) (freed bool) {
 			return freed
 		}
 	}
-	if ballast.shrink(int64(portion) * v.piece()) {
+	if ballast.shrink(int64(portion) * v.piece()) || freed {
 		return true
 	}
 	largestFirst := files()
 	slices.Reverse(largestFirst)
-	return s.discard(portion, largestFirst...) || freed
+	return s.discard(portion, largestFirst...)
 }
 
 func (s *stock) insist(call func() error) error {

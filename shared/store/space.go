@@ -77,19 +77,35 @@ func (h Home) pool() *reserve.Pool {
 
 // KeepReserve makes up the reserves for the paths that the view has, if there is
 // room. Every writer that is not a repair does so as it closes.
-func (v *View) KeepReserve() {
-	h := v.home
-	if h.FS != nil || v.tip.sequence == 0 {
-		return
+func (v *View) KeepReserve() { v.planReserve()() }
+
+// planReserve is the part of KeepReserve that reads the view. What it returns may
+// make thousands of files, and needs neither the view nor the lease.
+func (v *View) planReserve() (keep func()) {
+	h, nothing := v.home, func() {}
+	if h.FS != nil || v.index == nil || v.tip.sequence == 0 {
+		return nothing
 	}
 	// The paths are counted again each time history doubles, and later every 256 entries.
-	edition := uint64(bits.Len64(uint64(min(v.Last(), 256)))) + uint64(v.Last()/256)
-	if !h.makeAnnex() {
-		reserve.Keep(h.Dir, edition, v.census)
-		return
+	last := v.Last()
+	edition := uint64(bits.Len64(uint64(min(last, 256)))) + uint64(last/256)
+	besideFiles := h.Dir
+	if h.makeAnnex() {
+		besideFiles = h.Annex
 	}
-	reserve.Keep(h.Annex, edition, v.census)
-	reserve.Keep(h.Dir, edition, func() ([]reserve.Spare, error) { return commitSpares(int(v.Last())), nil })
+	if !reserve.Due(besideFiles, edition) && !reserve.Due(h.Dir, edition) {
+		return nothing
+	}
+	needs, err := v.census()
+	if err != nil {
+		return nothing // whoever next reads that part of the index reports it
+	}
+	return func() {
+		reserve.Keep(besideFiles, edition, needs)
+		if besideFiles != h.Dir {
+			reserve.Keep(h.Dir, edition, commitSpares(len(needs)))
+		}
+	}
 }
 
 // makeAnnex reports whether the annex is needed and is there.

@@ -72,8 +72,9 @@ func (w *Writer) Close() {
 	if w.disk != nil && w.db != nil && w.broken == nil && w.logged > longLog {
 		_ = w.db.Flush() // only an economy: the log holds the same
 	}
-	if !w.options.UseReserve && w.broken == nil && w.index != nil {
-		w.KeepReserve()
+	if !w.options.UseReserve && w.broken == nil {
+		keepReserve := w.planReserve()
+		defer keepReserve() // once the lease is free for others
 	}
 	w.View.Close()
 	if w.lease != nil {

@@ -175,7 +175,11 @@ func (h *Hog) Free(tb testing.TB) {
 	tb.Helper()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for keep := max(h.files-8000, 0); h.files > keep; h.files-- {
+	keep := max(h.files-8000, 0)
+	if h.btrfs {
+		keep = 0 // each of its writes needs far more to be free than it takes
+	}
+	for ; h.files > keep; h.files-- {
 		Must(tb, unix.Unlink(filepath.Join(h.dir, h.name(h.files-1))))
 	}
 	Shell(tb, h.dir, "rm -f bulk*; : >log; sync -f .")
