@@ -146,7 +146,7 @@ func (s *stock) free(ballast *ballast, v *volume, round int) (freed bool) {
 			return freed
 		}
 	}
-	if ballast.shrink(int64(portion) * v.piece()) || freed {
+	if ballast.shrink(int64(portion)*v.piece()) || freed {
 		return true
 	}
 	largestFirst := files()

@@ -103,7 +103,7 @@ func (v *View) planReserve() (keep func()) {
 	return func() {
 		reserve.Keep(besideFiles, edition, needs)
 		if besideFiles != h.Dir {
-			reserve.Keep(h.Dir, edition, commitSpares(len(needs)))
+			reserve.Keep(h.Dir, edition, append(commitSpares(len(needs)), upkeepSpares()...))
 		}
 	}
 }
@@ -125,6 +125,9 @@ func commitSpares(paths int) []reserve.Spare {
 	commit := reserve.File(int64(paths) * bytesPerEntry)
 	return []reserve.Spare{commit, commit, reserve.File(64 << 10)}
 }
+
+// upkeepSpares hold inodes for a prune, a purge and a repair, which each make a dozen files or so.
+func upkeepSpares() []reserve.Spare { return slices.Repeat([]reserve.Spare{reserve.File(0)}, 40) }
 
 // census lists what it would take to write every path again. A deleted path
 // counts as it last was, since that is the likeliest to be restored.
@@ -166,5 +169,5 @@ func (v *View) census() ([]reserve.Spare, error) {
 			present = count(present, entries[i].State)
 		}
 	}
-	return slices.Concat(commitSpares(len(present)+len(deleted)), present, deleted), nil
+	return slices.Concat(commitSpares(len(present)+len(deleted)), present, deleted, upkeepSpares()), nil
 }
