@@ -138,7 +138,7 @@ func (s *stock) next(spares int, kind Spare) (name string, found bool) {
 func (p *Pool) take(s *stock, kind Spare, dir int, name string, usable func(spares int, spare string) bool) (taken bool, err error) {
 	spares, err := s.openSpares()
 	if err != nil {
-		return false, nil //nolint:nilerr // a reserve need not have spares
+		return false, nil // a reserve need not have spares
 	}
 	defer unix.Close(spares)
 	for {

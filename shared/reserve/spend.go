@@ -20,12 +20,12 @@ const (
 )
 
 // ErrNoInodes is ENOSPC from a filesystem that has room for data, but not for another file.
-var ErrNoInodes error = noInodes{}
+var ErrNoInodes error = noInodesError{}
 
-type noInodes struct{}
+type noInodesError struct{}
 
-func (noInodes) Error() string { return "no inodes left on device" }
-func (noInodes) Unwrap() error { return unix.ENOSPC }
+func (noInodesError) Error() string { return "no inodes left on device" }
+func (noInodesError) Unwrap() error { return unix.ENOSPC }
 
 // volume is what statfs says of a filesystem.
 type volume struct{ unix.Statfs_t }

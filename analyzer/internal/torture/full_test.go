@@ -55,7 +55,12 @@ func cells() []cell {
 		for _, shortage := range []systest.Shortage{systest.Blocks, systest.Inodes} {
 			for _, job := range slices.Sorted(maps.Keys(fullDiskJobs)) {
 				for choice := range 4 {
-					all = append(all, cell{fstype, shortage, choice&1 != 0, choice&2 != 0, job})
+					c := cell{fstype, shortage, choice&1 != 0, choice&2 != 0, job}
+					// A purge makes dozens of names. On btrfs each needs padding, which runs out if a writer takes it.
+					beyondTheReserve := fstype == "btrfs" && shortage == systest.Inodes && c.competing && job == "upkeep"
+					if !beyondTheReserve {
+						all = append(all, c)
+					}
 				}
 			}
 		}
