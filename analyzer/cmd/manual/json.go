@@ -64,7 +64,7 @@ var reports = []report{
 		{"`store`", "`path`, `size` in bytes, and `last`, the newest entry."},
 		{"`notices`", "Each has `kind`, `detail`, `degraded` and `fix`."},
 		{"`trial`", "The open trial, or one that reverted by itself or with trouble within a day."},
-		{"`replica`", "For each destination: `destination`, `configured`, `host`, `signer`, `last`, `pushed`, `behind` (a count of entries), `behind_since`, `unchecked` and `failure`."},
+		{"`replica`", "For each destination: `destination`, `configured`, `host`, `signer`, `state`, `last`, `pushed`, `checked`, `behind` (a count of entries), `behind_since`, `ahead` (as for a push), `unchecked` and `failure`."},
 		{"`seed`", "The latest: `host`, `entry`, `sha256`, `trial`, `by`, `time`, `state`, `cause`, and `in_force`, an earlier one that was kept."},
 		{"`boot`, `good`", "The newest boot, and the last that worked."},
 		{"`since`", "The entry after which changes are listed."},
@@ -127,6 +127,7 @@ var reports = []report{
 		{"`signer`", "The machine's public key."},
 		{"`encrypted`", "False for plain text."},
 		{"`unchecked`", "The credentials could not see whether the earlier pieces are still there."},
+		{"`ahead`", "The replica has entries `first` to `last`, which the store lacks. They end with the piece `head`."},
 		{"`pull`", "The command that reads it back."},
 	}},
 	{"A pull", []string{"pull"}, "One for the store that was rebuilt, or in a listing one for each branch.", terms{

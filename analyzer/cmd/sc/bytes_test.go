@@ -69,7 +69,7 @@ func TestPatchTurnsAnyDiffIntoTheExactBytes(t *testing.T) {
 			systest.Write(t, path, randomText(random))
 		}
 	}
-	m.sh("chmod 600 etc/f1*")
+	m.sh("chmod 755 etc/f1*")
 	patch := exec.Command("patch", "-p1", "--fuzz=0", "--batch", "--directory", other.root)
 	patch.Stdin = strings.NewReader(m.sc("diff"))
 	if output, err := patch.CombinedOutput(); err != nil {
