@@ -107,15 +107,58 @@ linters:
             - { pkg: smartconfig/recorder, desc: *one-way }
             - { pkg: smartconfig/analyzer, desc: *one-way }
 
-        settings-import-no-feature:
+        # The analyzer's layers, from the top. docs/architecture.md has the diagram.
+        commands-decide-nothing:
+          files: ["**/internal/cli/**"]
+          deny:
+            - { pkg: smartconfig/shared/store, desc: &ask-app "a command asks package app" }
+            - { pkg: smartconfig/shared/scan, desc: *ask-app }
+            - { pkg: smartconfig/shared/machine, desc: *ask-app }
+            - { pkg: smartconfig/shared/sysroot, desc: *ask-app }
+        only-main-runs-commands:
+          files: ["**/analyzer/internal/**", "!**/internal/cli/**"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/cli, desc: &downward "imports point downward" }
+            - { pkg: github.com/alecthomas/kong, desc: only cli parses flags }
+        only-printers-know-the-terminal:
+          files: ["**/analyzer/internal/**", "!**/internal/{cli,render}/**"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/render, desc: &no-terminal "return a value, and let a printer show it" }
+            - { pkg: smartconfig/analyzer/internal/term, desc: *no-terminal }
+        the-terminal-knows-no-results:
+          files: ["**/internal/term/**"]
+          deny:
+            - { pkg: smartconfig/, desc: *downward }
+        features-lie-below-the-application:
+          files: ["**/analyzer/internal/**", "!**/internal/{cli,render,app,status,rescue}/**"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/app$, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/status, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/rescue, desc: *downward }
+        engines-lie-below-the-features:
+          files: ["**/internal/{restore,changes,history,boots,bundle,check}/**", "!$test"]
+          deny:
+            - { pkg: smartconfig/analyzer/internal/action, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/alert, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/diagnose, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/replica, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/seed, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/sets, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/trial, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/upkeep, desc: *downward }
+        foundations-know-no-history:
           list-mode: lax
-          files: ["${config-path}/analyzer/internal/config/**"]
+          files: ["**/internal/{address,child,conf,config,disks,distro,hint,keypair,keys,redact,scratch,spelling,systemd,textdiff,when}/**", "!$test"]
           allow:
             - smartconfig/analyzer/internal/address
+            - smartconfig/analyzer/internal/conf
+            - smartconfig/analyzer/internal/disks
+            - smartconfig/analyzer/internal/hint
             - smartconfig/analyzer/internal/keys
+            - smartconfig/analyzer/internal/spelling
             - smartconfig/analyzer/internal/when
           deny:
-            - { pkg: smartconfig/analyzer, desc: "features read the settings, which know none of them" }
+            - { pkg: smartconfig/analyzer, desc: *downward }
 
         content-goes-through-the-gate:
           files: ["${config-path}/analyzer/**", "!$test", "!**/internal/changes/**", "!**/internal/check/**"]
@@ -129,10 +172,6 @@ linters:
           deny:
             - { pkg: smartconfig/analyzer, desc: a parser knows nothing of those who use it }
             - { pkg: os, desc: a parser does no I/O }
-        disks-lie-below-the-checks:
-          files: ["**/internal/disks/**"]
-          deny:
-            - { pkg: smartconfig/analyzer/internal/check, desc: the checks use disks }
 
         pebble-only-in-store:
           files: [$all, "!$test", "!${config-path}/shared/store/**", "!${config-path}/shared/objects/**"]

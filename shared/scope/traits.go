@@ -5,6 +5,14 @@ import "slices"
 // A Tier says how much a change to a path matters: 1 boot, 2 access, 3 network, 4 the rest.
 type Tier uint8
 
+// Tiers lists every tier, the most important first.
+var Tiers = []Tier{1, 2, 3, defaultTier}
+
+// Name says what a change in the tier can break.
+func (t Tier) Name() string {
+	return [...]string{"other", "boot", "access", "network", "other"}[min(t, defaultTier)]
+}
+
 // defaultTier is that of a path which no tier rule matches.
 const defaultTier Tier = 4
 

@@ -36,12 +36,12 @@ func TestReferenceHasEveryJSONFieldAndNoOther(t *testing.T) {
 		return strings.Fields(systest.Shell(t, "../..", `cd internal; grep -roh --exclude='*_test.go' 'json:"[a-z][a-z0-9_]*' `+dirs+` | cut -d'"' -f2 | sort -u`))
 	}
 	described := markdown(append(reportsOf(""), jsonRules))
-	for _, name := range tags("cli") {
+	for _, name := range tags("render/jsonl") {
 		if !strings.Contains(described, code(name)) {
 			t.Errorf("the JSON field %q is missing from json.go", name)
 		}
 	}
-	printed := tags("cli seed")
+	printed := tags("render/jsonl seed")
 	for _, r := range reports {
 		for _, field := range r.fields {
 			for name := range strings.SplitSeq(field.name, ", ") {

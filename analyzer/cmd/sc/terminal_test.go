@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,25 +16,33 @@ import (
 	"smartconfig/shared/systest"
 )
 
-// onTerminal runs sc on an 80x24 terminal, types some keys, and returns the screen's bytes.
-func (m machine) onTerminal(keys string, environment []string, args ...string) string {
+// startOnTerminal starts sc on an 80x24 terminal, and returns that terminal's other end.
+func (m machine) startOnTerminal(environment []string, args ...string) (*exec.Cmd, *os.File) {
 	m.Helper()
-	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	// A descriptor that does not block lets reads have a deadline.
+	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	systest.Must(m, err)
-	defer master.Close()
-	fd := int(master.Fd())
+	master := os.NewFile(uintptr(fd), "/dev/ptmx")
 	systest.Must(m, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
 	systest.Must(m, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
 	number, err := unix.IoctlGetUint32(fd, unix.TIOCGPTN)
 	systest.Must(m, err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	systest.Must(m, err)
+	defer terminal.Close()
 	command := m.command(args...)
 	command.Env = append([]string{"TERM=linux", "PAGER=", "PATH=" + os.Getenv("PATH")}, environment...)
 	command.Stdin, command.Stdout, command.Stderr = terminal, terminal, terminal
 	systest.Must(m, command.Start())
-	terminal.Close()
-	_, err = master.WriteString(keys)
+	return command, master
+}
+
+// onTerminal runs sc on a terminal, types some keys, and returns the screen's bytes.
+func (m machine) onTerminal(keys string, environment []string, args ...string) string {
+	m.Helper()
+	command, master := m.startOnTerminal(environment, args...)
+	defer master.Close()
+	_, err := master.WriteString(keys)
 	systest.Must(m, err)
 	screen, _ := io.ReadAll(master) // it ends with EIO when sc has gone
 	_ = command.Wait()              // the screen tells

@@ -1,11 +1,5 @@
 package cli
 
-import (
-	"errors"
-
-	"smartconfig/analyzer/internal/trial"
-)
-
 type abortCommand struct {
 	ID string `arg:"" optional:"" name:"trial" help:"The trial's id, to be sure of which is meant."`
 }
@@ -19,19 +13,10 @@ Example:
 }
 
 func (c *abortCommand) Run(s *session) error {
-	if err := s.open(); err != nil {
+	t, err := s.app.Abort(c.ID)
+	if err != nil {
 		return err
 	}
-	keeper := s.trials()
-	var settled trial.Trial
-	keeper.Settled = func(t trial.Trial) { settled = t }
-	t, err := keeper.Abort(trialID(c.ID), trial.Asked)
-	// An abort that was due, or cut short, has just been finished on the way.
-	if ended, ok := errors.AsType[*trial.EndedError](err); ok && ended.ID == settled.ID && ended.State == trial.Aborted {
-		t, err = ended.Trial, nil
-	}
-	if err == nil {
-		s.printEnded(t)
-	}
-	return err
+	s.print.TrialEnded(t)
+	return troubledIf(t.End.Troubled())
 }

@@ -1,29 +1,22 @@
-// Package cli is the command line of sc. Each command has a file, which parses,
-// calls one package and prints.
-//
-// Results go to stdout and remarks to stderr. An error is one line that names
-// its cause, then at most one hint. Users' text reaches a terminal only through
-// package printable, and a suggested command can be pasted as it is.
+// Package cli is the command line of sc. Each command has a file, which parses its
+// flags, makes one call and hands the result to a printer. It decides nothing.
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
 
-	"smartconfig/shared/store"
+	"smartconfig/analyzer/internal/app"
+	"smartconfig/analyzer/internal/child"
+	"smartconfig/analyzer/internal/render"
+	"smartconfig/analyzer/internal/term"
 	release "smartconfig/shared/version"
-)
-
-// The exit codes.
-const (
-	exitDone     = 0
-	exitFailed   = 1
-	exitUsage    = 2
-	exitProblems = 3 // it ran, and found problems or left part undone
 )
 
 // globals are the flags that every command takes.
@@ -42,6 +35,9 @@ type command interface {
 	// Help returns the details and an example, for the command's own --help.
 	Help() string
 }
+
+// selfOpening marks a command for which no machine is opened beforehand.
+type selfOpening interface{ opensMachineItself() }
 
 // listing is a command's line in the main help. Those without a group are for
 // units and hooks, and stay out of it.
@@ -94,7 +90,7 @@ func listings() []listing {
 		{"warn", "", "Tell of new blockers, and keep the login notice.", &warnCommand{}},
 		{"emergency", "", "Print the diagnosis for a console.", &emergencyCommand{}},
 		{"recover", "", "Bring an interrupted restore to an end.", &recoverCommand{}},
-		{watchTrialName, "", "Hold a trial's deadline.", &watchTrialCommand{}},
+		{app.WatchTrialCommand, "", "Hold a trial's deadline.", &watchTrialCommand{}},
 	}
 }
 
@@ -104,34 +100,56 @@ Something broke? "sc status" names the change, and the command that takes it bac
 
 // Main runs sc with the given arguments and returns its exit code.
 func Main(args []string) (code int) {
-	favourSpeed()
-	s := newSession(args)
+	s := newSession(context.Background(), globals{}, term.Plain(os.Stdout), render.Invocation{Args: args})
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case exitStatus: // kong has printed help or the version
-			code = s.finish(cause)
+		case child.Status: // Kong has printed help or the version.
+			code = int(cause)
 		default:
-			code = s.finish(fmt.Errorf("internal error: %v", cause))
+			code = int(s.finish(fmt.Errorf("internal error: %v", cause)))
 		}
 	}()
-	if len(args) == 0 || args[0] == "help" {
-		args = append(args[min(1, len(args)):len(args):len(args)], "--help")
-	}
-	chosen, err := newParser(&s.globals, args).Parse(args)
+	var flags globals
+	parsed, err := newParser(&flags).Parse(withHelpAsFlag(args))
 	if err != nil {
-		return s.finish(s.parseFailure(err))
+		return int(s.finish(s.parseFailure(err)))
 	}
-	s.name = chosen.Selected().Name
-	s.chooseColors()
-	return s.finish(chosen.Run(s))
+	chosen := parsed.Selected()
+	s = newSession(s.ctx, flags, term.Stdout(flags.colors()), render.Invocation{
+		Place:    app.Place{Root: flags.Root, Home: flags.Home},
+		Name:     chosen.Name,
+		Args:     args,
+		Flags:    flagsOf(chosen),
+		Scripted: flags.JSON,
+		Paged:    !flags.NoPager && !flags.JSON,
+	})
+	return int(s.finish(s.run(chosen.Target.Addr().Interface().(command))))
 }
 
-func newParser(flags *globals, args []string) *kong.Kong {
+// withHelpAsFlag turns a bare "sc" and "sc help COMMAND" into what kong understands.
+func withHelpAsFlag(args []string) []string {
+	if len(args) == 0 {
+		return []string{"--help"}
+	}
+	if args[0] == "help" {
+		return slices.Concat(args[1:], []string{"--help"})
+	}
+	return args
+}
+
+func (g globals) colors() term.ColorMode {
+	if g.JSON {
+		return term.Never
+	}
+	return term.ColorMode(g.Color)
+}
+
+func newParser(flags *globals) *kong.Kong {
 	options := []kong.Option{
 		kong.Name("sc"),
 		kong.Description(description),
-		kong.Vars{"version": fmt.Sprintf("sc %s, store format %d", release.Version, store.Format)},
+		kong.Vars{"version": fmt.Sprintf("sc %s, store format %d", release.Version, app.StoreFormat)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
 		kong.Help(printHelp),
 		kong.KindMapper(reflect.String, decoder(decodeBytes)),
@@ -140,9 +158,9 @@ func newParser(flags *globals, args []string) *kong.Kong {
 		kong.NamedMapper("tier", decoder(decodeTier)),
 		kong.NamedMapper("paths-then-command", kong.MapperFunc(decodeTryWords)),
 		kong.Writers(os.Stdout, os.Stderr),
-		kong.Exit(func(code int) { panic(exitStatus(code)) }),
+		kong.Exit(func(code int) { panic(child.Status(code)) }),
 	}
-	for _, l := range wanted(listings(), args) {
+	for _, l := range listings() {
 		var tags []string
 		if l.group == "" {
 			tags = []string{`hidden:""`}
@@ -152,23 +170,14 @@ func newParser(flags *globals, args []string) *kong.Kong {
 	return kong.Must(flags, options...)
 }
 
-// wanted leaves out the commands that no argument names, if any is named: kong
-// reflects on each one that it is given, at every start.
-func wanted(all []listing, args []string) []listing {
-	var named []listing
-	for _, l := range all {
-		for i, arg := range args {
-			if arg == "--help" || arg == "-h" {
-				return all
-			}
-			if arg == l.name && (i == 0 || args[i-1] != "--root" && args[i-1] != "--home") {
-				named = append(named, l)
-				break
-			}
-		}
+// flagsOf returns the long names of a command's own flags.
+func flagsOf(command *kong.Node) []string {
+	var names []string
+	for _, flag := range command.Flags {
+		names = append(names, flag.Name)
 	}
-	if len(named) == 0 {
-		return all
-	}
-	return named
+	return names
 }
+
+// Model returns every command and flag, for the manual and the completions.
+func Model() *kong.Application { return newParser(&globals{}).Model }

@@ -1,6 +1,9 @@
 package cli
 
-import "slices"
+import (
+	"smartconfig/analyzer/internal/render/text"
+	"smartconfig/analyzer/internal/status"
+)
 
 type emergencyCommand struct{}
 
@@ -12,31 +15,12 @@ Example:
 	sc emergency`
 }
 
-// consoleRows leaves room on a 24-line console for what systemd and sulogin say next.
-const consoleRows = 15
-
 func (*emergencyCommand) Run(s *session) error {
-	d, err := s.diagnose()
+	report, err := status.Of(s.app)
 	if err != nil {
 		return err
 	}
-	defer d.Close()
-	s.printLines(s.newPublicReport(d).fit(consoleRows, (*report).consoleLines))
+	defer report.Close()
+	text.New(s.console).Emergency(report.Public())
 	return nil
-}
-
-func (r *report) consoleLines(d detail) []line {
-	d.excerpt = 0
-	all := r.faultParagraphs(d)
-	all[0][0].text = "SmartConfig: " + all[0][0].text
-	if r.View == nil {
-		all = append(all, r.recordingLines(1))
-	} else if len(r.Blockers()) == 0 {
-		all = append(all, r.changeLines(d.changes))
-	}
-	if len(r.Blockers()) > 0 {
-		all = append(all, []line{{text: "If you get no shell here: reboot, add init=/bin/sh to the kernel's line in the boot menu, " +
-			"and run /usr/sbin/sc status. Or boot the rescue stick."}})
-	}
-	return slices.Concat([]line{{}}, paragraphs(all), []line{{}})
 }

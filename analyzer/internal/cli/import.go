@@ -1,14 +1,6 @@
 package cli
 
-import (
-	"encoding/hex"
-	"errors"
-	"strings"
-
-	"smartconfig/analyzer/internal/seed"
-	"smartconfig/analyzer/internal/snapshot"
-	"smartconfig/shared/entry"
-)
+import "cmp"
 
 type importCommand struct {
 	File   string `arg:"" help:"A file from \"sc export\"."`
@@ -28,19 +20,6 @@ Examples:
 }
 
 func (c *importCommand) Run(s *session) error {
-	pinned, err := entry.ParseHash(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(c.SHA256)), "sha256:"))
-	if err != nil {
-		return s.usage(`--sha256 takes the 64 hexadecimal digits that "sc export" printed`)
-	}
-	if err := c.begin(s); err != nil {
-		return err
-	}
-	source, err := snapshot.Admit(c.File, pinned, s.machine.Root.HostPath("/"))
-	if errors.Is(err, snapshot.ErrWrongHash) {
-		return hinted{err, `take the hash from the "sc export" that wrote it, or copy the file again`}
-	} else if err != nil {
-		return err
-	}
-	defer source.Close()
-	return c.place(s, source, seed.OriginOf(source, hex.EncodeToString(pinned[:])))
+	seeded, err := s.app.Import(c.File, c.SHA256, c.request(s), s.print)
+	return cmp.Or(err, troubledIf(seeded.Troubled))
 }

@@ -1,16 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
-	"strings"
+	"slices"
 
+	"smartconfig/analyzer/internal/app"
 	"smartconfig/analyzer/internal/config"
-	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/replica"
-	"smartconfig/shared/entry"
-	"smartconfig/shared/printable"
-	"smartconfig/shared/store"
 )
 
 type pullCommand struct {
@@ -31,48 +26,37 @@ Examples:
 	sc --home /tmp/web1 --root /mnt status`
 }
 
-const defaultPullLimit = 16 << 30
-
 func (c *pullCommand) Run(s *session) error {
-	if c.List || c.At == "" && c.replicaFlags == (replicaFlags{bucketFlags: c.bucketFlags}) {
-		return c.withHint(s, c.Source, c.list(s))
+	namesNoHistory := c.At == "" && c.replicaFlags == replicaFlags{bucketFlags: c.bucketFlags}
+	if c.List || namesNoHistory {
+		branches, err := s.app.Branches(c.source(c.Source))
+		if err != nil {
+			return err
+		}
+		s.print.Branches(branches)
+		return troubledIf(slices.ContainsFunc(branches, replica.Branch.Broken))
 	}
-	at, isID := history.ParseID(strings.TrimSpace(c.At))
-	if c.At != "" && (!isID || at == 0) {
-		return s.usage("--at takes an entry's number here; a pulled store knows its tags and times")
-	}
-	if err := s.open(); err != nil {
+	pulled, err := s.app.Pull(c.source(c.Source), c.At, c.Limit.Bytes)
+	if err != nil {
 		return err
-	} else if err := s.machine.CheckHome(); err != nil {
-		return err
 	}
-	pulled, err := c.pull(s, c.Source, at, s.machine.Home, cmp.Or(c.Limit.Bytes, defaultPullLimit))
-	switch {
-	case errors.Is(err, store.ErrOccupied):
-		return hinted{err, "pull into a new directory, with --home DIR"}
-	case errors.Is(err, replica.ErrTooLarge):
-		return hinted{err, "raise --limit, or stop earlier with --at"}
-	case err != nil:
-		return err
-	case s.JSON:
-		printJSON(s.out, struct {
-			Host    string   `json:"host"`
-			Lineage string   `json:"lineage"`
-			Head    string   `json:"head"`
-			Last    entry.ID `json:"last"`
-			Entries int      `json:"entries"`
-			Pieces  int      `json:"pieces"`
-			Pushed  string   `json:"pushed"`
-			Behind  int      `json:"behind,omitempty"`
-			pathJSON
-		}{pulled.Host, pulled.Lineage, pulled.Head.String(), pulled.Last, pulled.Entries, pulled.Pieces, jsonTime(pulled.Time), pulled.Behind, newPathJSON(s.machine.Home.Dir)})
-	default:
-		s.out.line("pulled %s of %s into %s", count(pulled.Entries, "entry"), pulled.Host, printable.Line(s.machine.Home.Dir))
-		s.out.line("it ends at entry %v, with the push of %s", pulled.Last, localTime(pulled.Time))
-		s.out.line("to look at it: %s", s.command("log"))
-	}
-	if pulled.Unhashed > 0 {
-		s.remark("no hashes for %s: they cannot be compared with the disk", count(pulled.Unhashed, "fingerprint-only file"))
-	}
+	s.print.Pulled(pulled)
 	return nil
+}
+
+// replicaFlags choose a history in a replica, and open it. Any command that reads one embeds them.
+type replicaFlags struct {
+	Host     config.Word `placeholder:"H" help:"The machine whose history it is, if the replica has several."`
+	Signer   string      `placeholder:"KEY" help:"That machine's public key, as its \"sc push\" printed it, or a file that holds it."`
+	Identity string      `short:"i" placeholder:"FILE" help:"The file with the secret age key."`
+	Lineage  string      `placeholder:"L" help:"The lineage, if the host has several."`
+	Head     string      `placeholder:"PIECE" help:"End with this piece, to choose among clones or to stop before damage."`
+	bucketFlags
+}
+
+func (f replicaFlags) source(location string) app.Source {
+	return app.Source{
+		Location: location, Bucket: f.bucket(), Host: f.Host.Text,
+		Lineage: f.Lineage, Head: f.Head, Signer: f.Signer, Identity: f.Identity,
+	}
 }

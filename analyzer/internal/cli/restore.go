@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
+	"cmp"
 
-	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/action"
+	"smartconfig/analyzer/internal/app"
+	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/render"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/shared/store"
 )
 
 // restoreFlags are shared by the commands that put things back.
@@ -41,120 +40,50 @@ Examples:
 }
 
 func (c *restoreCommand) Run(s *session) error {
-	if c.At == "" && len(c.What) != 1 {
-		return s.usage("give one entry, or --at and a point")
+	if c.At != "" {
+		return s.restore(c.request(action.ToPoint{Point: c.At, Paths: c.What}))
 	}
-	return s.restoreChosen(c.selector, c.restoreFlags, false)
-}
-
-func (c *restoreCommand) selector(s *session, v *store.View) (restore.Selector, error) {
-	if c.At == "" {
-		if id, ok := history.ParseID(c.What[0]); ok {
-			e, err := v.Entry(id)
-			return restore.Entry(e), err
-		}
-		if set, ok := history.ParseSet(c.What[0]); ok {
-			return nil, hinted{usageError{fmt.Errorf("%v is a set, not an entry", set)}, s.command("undo", set.String())}
-		}
-		return nil, c.listVersions(s, v)
+	if len(c.What) != 1 {
+		return hint.Usage("give one entry, or --at and a point")
 	}
-	paths, err := s.knownPaths(v, c.What)
-	if err != nil {
-		return nil, err
+	switch what := action.ParseUndo(c.What[0]).(type) {
+	case action.UndoEntry:
+		return s.restore(c.request(action.ToEntry(what)))
+	case action.UndoSet:
+		return hint.With(hint.Usage("%v is a set, not an entry", what.Set), hint.Run("undo", what.Set.String()))
 	}
-	point, err := s.point(v, c.At)
-	return restore.At(point, paths), err
+	return c.listVersions(s)
 }
 
 // listVersions ends in an error, so that no script takes it for a restore.
-func (c *restoreCommand) listVersions(s *session, v *store.View) error {
-	list := &logCommand{Paths: c.What}
-	query, err := list.query(s, v)
-	if err == nil {
-		_, _, err = list.print(s, v, history.Log(v, query), screenful)
-	}
+func (c *restoreCommand) listVersions(s *session) error {
+	listed, err := s.log(app.LogRequest{Paths: c.What, ToRestore: true})
 	if err != nil {
 		return err
 	}
-	return hinted{
-		usageError{fmt.Errorf("nothing was restored: choose a version of %s", query.Paths[0])},
-		s.command("restore", "ID") + ", or " + s.command("undo", query.Paths[0]),
+	path := listed.Paths[0]
+	either := hint.Run("undo", path).After(s.console.Command("restore", "ID") + ", or")
+	return hint.With(hint.Usage("nothing was restored: choose a version of %s", path), either)
+}
+
+func (f restoreFlags) request(target action.Target) app.RestoreRequest {
+	return app.RestoreRequest{
+		Restore: action.Restore{
+			Target: target, MetadataOnly: f.MetadataOnly, Force: f.Force, Remount: f.Remount, Message: f.Message, Confirmed: f.Yes,
+		},
+		DryRun: f.DryRun, NoRecord: f.NoRecord,
 	}
 }
 
-// restoreChosen closes the view that choose looks at before the engine opens its own.
-func (s *session) restoreChosen(choose func(*session, *store.View) (restore.Selector, error), flags restoreFlags, skipChanged bool) error {
-	view, err := s.read()
-	if err != nil {
+func (s *session) restore(request app.RestoreRequest) error {
+	request.Confirm = func(plan *restore.Plan) error {
+		s.print.Plan(plan)
+		return s.console.Confirm(s.ctx, "Change "+render.Count(len(plan.Steps), "path")+"?")
+	}
+	restored, err := s.app.Restore(request)
+	if restored == nil {
 		return err
 	}
-	selector, err := choose(s, view)
-	if view.Close(); err != nil {
-		return err
-	}
-	return s.restore(selector, flags, skipChanged)
-}
-
-// restore runs the engine, and reports what it did.
-func (s *session) restore(selector restore.Selector, flags restoreFlags, skipChanged bool) error {
-	options := restore.Options{
-		DryRun: flags.DryRun, MetadataOnly: flags.MetadataOnly, Force: flags.Force, SkipChanged: skipChanged,
-		Remount: flags.Remount, NoRecord: flags.NoRecord, Message: flags.Message, Vet: s.vet(flags),
-	}
-	if !flags.DryRun && !flags.NoRecord {
-		s.catchUp()
-	}
-	progress := s.progress("restoring")
-	shown := false
-	if !flags.Yes {
-		options.Confirm = func(plan *restore.Plan) error {
-			if shown {
-				s.remark("the files have changed meanwhile; this is the new plan")
-			}
-			s.printPlan(plan, !isTerminal(os.Stdin))
-			defer progress.end()
-			shown = true
-			return s.confirm("Change " + count(len(plan.Steps), "path") + "?")
-		}
-	}
-	outcome, err := s.runEngine(selector, options, progress)
-	if outcome == nil {
-		return err
-	}
-	s.problems = s.problems || len(outcome.Leftovers) > 0
-	if flags.DryRun {
-		s.printDryRun(outcome.Plan)
-	} else {
-		s.printOutcome(outcome, shown)
-	}
-	return err
-}
-
-func (s *session) runEngine(selector restore.Selector, options restore.Options, progress *progress) (*restore.Outcome, error) {
-	defer progress.end()
-	if !options.DryRun {
-		s.settleTrial()
-	}
-	engine := s.engine()
-	engine.Checkpoint = writing(progress)
-	return engine.Run(selector, options)
-}
-
-// writing returns the checkpoint of an engine that a person is waiting for.
-func writing(progress *progress) func(restore.Phase) {
-	return func(phase restore.Phase) {
-		switch phase {
-		case restore.Beginning:
-			holdOn()
-		case restore.Staged, restore.Placed:
-			progress.add(1, -1)
-		}
-	}
-}
-
-// holdOn lets the writes, which are brief, finish even if the connection drops,
-// Ctrl-C is pressed or the machine is shut down. They may be what mends it.
-// The signals are caught, since a command that is run later would inherit an ignored one.
-func holdOn() {
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	s.print.Restored(restored)
+	return cmp.Or(err, troubledIf(restored.Troubled()))
 }

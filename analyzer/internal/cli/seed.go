@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
+	"time"
 
-	"smartconfig/analyzer/internal/history"
-	"smartconfig/analyzer/internal/scratch"
+	"smartconfig/analyzer/internal/app"
+	"smartconfig/analyzer/internal/render"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/store"
 )
 
 type seedCommand struct {
@@ -38,73 +34,36 @@ Examples:
 }
 
 func (c *seedCommand) Run(s *session) error {
-	at, isID := history.ParseID(strings.TrimSpace(c.At))
-	if c.At != "" && (!isID || at == 0) {
-		return s.usage("--at takes the number of one of the source's entries")
-	} else if err := c.begin(s); err != nil {
-		return err
-	}
-	view, err := c.read(s, at)
-	if err != nil {
-		return err
-	}
-	defer view.Close()
-	if c.root != nil {
-		defer c.root.Close()
-	}
-	if c.root != nil && at == 0 {
-		c.warnOfUnrecorded(s, view)
-	}
-	source, err := seed.Take(view, c.root, at, c.Exclude, s.machine)
-	if unsettled, ok := errors.AsType[*seed.UnsettledError](err); ok {
-		return hinted{err, s.again("--at", unsettled.Before.String()) + "  # from just before that"}
-	} else if err != nil {
-		return s.withSeedHint(err)
-	}
-	view.KeepOnlyObjects()
-	if host := c.Host.Text; c.Signer == "" && host != "" && !strings.EqualFold(host, source.Host) {
-		return fmt.Errorf("%s has the history of %q, not of %q", c.From, source.Host, host)
-	}
-	return c.place(s, source, seed.OriginOf(source, ""))
+	seeded, err := s.app.Seed(c.source(c.From), c.At, c.request(s), s.print)
+	return cmp.Or(err, troubledIf(seeded.Troubled))
 }
 
-// read opens the source's history. A replica's is pulled into scratch space, which
-// is gone by the time that this returns: a view holds its files open.
-func (c *seedCommand) read(s *session, at entry.ID) (view *store.View, err error) {
-	home, isStore, err := seed.Sibling(c.From, s.machine)
-	switch {
-	case err != nil:
-		return nil, err
-	case isStore && c.Signer != "":
-		return nil, s.usage("%s is a store, which is not signed: --signer is for a replica", c.From)
-	case isStore:
-		if view, err = home.Read(); err == nil && home.Dir != c.From {
-			c.root, _ = machine.Open(c.From, "") // Its history serves even if its files cannot be read.
-		}
-		return view, err
-	}
-	if _, err := os.Stat(c.From); c.Signer == "" && !strings.Contains(c.From, "://") && err != nil {
-		return nil, hinted{err, "give --from another machine's root, its store or a replica"}
-	} else if c.Signer == "" {
-		return nil, hinted{usageError{fmt.Errorf("%s is no store, and a replica is trusted only with its machine's public key", c.From)},
-			`for a replica, add --signer sc1..., as "sc push" printed it; for a file, use "sc import"`}
-	}
-	err = scratch.With(func(dir string) (err error) {
-		home := store.Home{Dir: filepath.Join(dir, "home")}
-		if _, err = c.pull(s, c.From, at, home, defaultPullLimit); err == nil {
-			view, err = home.Read()
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return view, nil
+// seedFlags are shared by the commands that place a snapshot.
+type seedFlags struct {
+	Live      bool           `help:"Seed the running machine, not one under --root."`
+	Include   []string       `sep:"none" placeholder:"PATH" help:"Copy PATH although it is local or private, or holds a password or token."`
+	Exclude   []string       `sep:"none" placeholder:"PATH" help:"Leave PATH as this machine has it."`
+	KeepExtra bool           `help:"Do not remove the paths that only this machine has."`
+	Verify    string         `placeholder:"CMD" help:"Commit if CMD succeeds, and abort if it fails."`
+	Reload    string         `placeholder:"CMD" xor:"reload" help:"Run CMD after an abort, in place of the usual reloads."`
+	NoReload  bool           `xor:"reload" help:"After an abort, restart nothing."`
+	Timeout   *time.Duration `placeholder:"D" help:"Abort unless committed within D; 0 is never. The default is 5m with --live, else 0."`
+	DryRun    bool           `short:"n" help:"Print the plan, and change nothing."`
+	Yes       bool           `short:"y" help:"Do not ask."`
+	Force     bool           `help:"Go on despite another OS release, renumbered accounts or chattr flags."`
 }
 
-func (c *seedCommand) warnOfUnrecorded(s *session, v *store.View) {
-	c.root.Frugal = true
-	if unrecorded, _ := seed.Unrecorded(c.root, v); unrecorded > 0 {
-		s.remark("sc: warning: the seed lacks unrecorded changes to %s; to record them: %s", count(unrecorded, "path"), tied(printable.Command("sc", "--root", c.From, "snapshot")))
+const seedHelp = `The machine keeps its identity: local paths (such as hostname, fstab, network settings and accounts), private keys, private files and files with passwords stay as they are, and the plan lists them. Other paths that the source lacks are removed. Owners map by name.
+
+The result is a trial, and is refused if it would stop a boot or a login. "sc commit" keeps it; "sc abort" or the machine's next boot puts everything back.`
+
+func (f seedFlags) request(s *session) app.SeedRequest {
+	return app.SeedRequest{
+		Live: f.Live, Include: f.Include, Exclude: f.Exclude, KeepExtra: f.KeepExtra, Force: f.Force,
+		TrialCommands: app.TrialCommands{Reload: f.Reload, NoReload: f.NoReload, Verify: f.Verify},
+		Timeout:       f.Timeout, DryRun: f.DryRun, Yes: f.Yes,
+		Confirm: func(paths int, origin seed.Origin) error {
+			return s.console.Confirm(s.ctx, fmt.Sprintf("Change %s to match %s?", render.Count(paths, "path"), printable.Line(origin.String())))
+		},
 	}
 }

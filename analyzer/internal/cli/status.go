@@ -1,8 +1,9 @@
 package cli
 
 import (
-	"smartconfig/analyzer/internal/alert"
-	"smartconfig/analyzer/internal/diagnose"
+	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/render/metrics"
+	"smartconfig/analyzer/internal/status"
 )
 
 type statusCommand struct {
@@ -23,49 +24,18 @@ Examples:
 
 func (c *statusCommand) Run(s *session) error {
 	if c.Prometheus && s.JSON {
-		return s.usage("give --json or --prometheus, not both")
+		return hint.Usage("give --json or --prometheus, not both")
 	}
-	d, err := s.diagnose()
+	report, err := status.Of(s.app)
 	if err != nil {
 		return err
 	}
-	defer d.Close()
-	if s.machine.Root.Live() {
-		alert.Recheck(s.machine, d.Blockers())
+	defer report.Close()
+	report.RefreshLoginNotice()
+	if c.Prometheus {
+		metrics.Write(s.console.Out, report, s.app.Now)
+		return nil
 	}
-	r := s.newReport(d)
-	s.problems = r.troubled() && !c.Prometheus
-	switch {
-	case c.Prometheus:
-		r.printMetrics()
-	case s.JSON:
-		r.printJSON()
-	case c.All:
-		s.page()
-		s.printLines(r.lines(everything))
-	default:
-		s.printLines(r.fit(screenRows, (*report).lines))
-	}
-	return nil
-}
-
-// screenRows leaves room on a 24-line console for the command and the next prompt.
-const screenRows = 22
-
-func (s *session) diagnose() (*diagnose.Diagnosis, error) {
-	if err := s.open(); err != nil {
-		return nil, err
-	}
-	return diagnose.Examine(s.machine)
-}
-
-// fixCommand returns a fix as it can be pasted, or "" if there is none.
-func (s *session) fixCommand(fix diagnose.Fix) string {
-	switch {
-	case len(fix.Args) > 0:
-		return s.command(fix.Args...)
-	case fix.OnMachine:
-		return s.onMachine(fix.Shell)
-	}
-	return fix.Shell
+	s.print.Status(report, c.All)
+	return troubledIf(!report.OK())
 }

@@ -1,12 +1,6 @@
 package cli
 
-import (
-	"errors"
-
-	"smartconfig/analyzer/internal/history"
-	"smartconfig/analyzer/internal/restore"
-	"smartconfig/shared/store"
-)
+import "smartconfig/analyzer/internal/action"
 
 type undoCommand struct {
 	What string `arg:"" name:"id|set|path" help:"An entry, a set, or a path."`
@@ -25,31 +19,7 @@ Examples:
 }
 
 func (c *undoCommand) Run(s *session) error {
-	err := s.restoreChosen(c.selector, c.restoreFlags, c.SkipChanged)
-	if left, ok := errors.AsType[restore.Leftover](err); ok && left.Reason == restore.ChangedSince {
-		if _, isSet := history.ParseSet(c.What); isSet && !c.SkipChanged {
-			return hinted{err, s.again("--skip-changed") + "  # or --force, to undo that too"}
-		}
-	}
-	return err
-}
-
-func (c *undoCommand) selector(s *session, v *store.View) (restore.Selector, error) {
-	if id, ok := history.ParseID(c.What); ok {
-		e, err := v.Entry(id)
-		if err != nil {
-			return nil, err
-		}
-		entries, err := history.WithContents(v, e)
-		return restore.UndoEntries(entries), err
-	}
-	if set, ok := history.ParseSet(c.What); ok {
-		members, err := history.Set(v, set)
-		return restore.UndoEntries(members), err
-	}
-	paths, err := s.knownPaths(v, []string{c.What})
-	if err != nil {
-		return nil, err
-	}
-	return restore.UndoPath(paths[0]), nil
+	request := c.request(action.ParseUndo(c.What))
+	request.SkipChanged = c.SkipChanged
+	return s.restore(request)
 }

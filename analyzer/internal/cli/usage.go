@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize/english"
+
+	"smartconfig/analyzer/internal/hint"
 )
 
 // printHelp keeps a command's help to its own flags, and only names the global ones.
@@ -15,7 +18,8 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	}
 	var names []string
 	for _, flag := range ctx.Model.Flags {
-		if flag.Hidden = true; flag.Name != "help" && flag.Name != "version" {
+		flag.Hidden = true
+		if flag.Name != "help" && flag.Name != "version" {
 			names = append(names, "--"+flag.Name)
 		}
 	}
@@ -30,45 +34,55 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 // Kong has one type for all complaints, so bad_input.txtar pins the words matched here.
 func (s *session) parseFailure(err error) error {
 	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
-		s.name = parse.Context.Selected().Name
+		s.console.Name = parse.Context.Selected().Name
 	}
 	complaint, _, _ := strings.Cut(err.Error(), ", did you mean")
 	word, stray := strings.CutPrefix(complaint, "unexpected argument ")
 	wanted, missing := strings.CutPrefix(complaint, `expected "<`)
+	unknownLetter := strings.HasPrefix(complaint, "unknown flag -") && !strings.HasPrefix(complaint, "unknown flag --")
 	switch {
-	case stray && s.name == "":
-		if ours := commandFor(word); ours != "" {
-			return hinted{usageError{fmt.Errorf("unknown command %s", word)}, "sc " + ours}
-		}
-		return s.usage("unknown command %s%s", word, strings.TrimPrefix(err.Error(), complaint))
-	case stray && !strings.HasPrefix(word, "-") && s.followsFlagValue(word):
-		return s.usage("%s; a value with spaces needs quotes", complaint)
+	case stray && s.console.Name == "":
+		return unknownCommand(word, strings.TrimPrefix(err.Error(), complaint))
+	case stray && !strings.HasPrefix(word, "-") && followsFlagValue(s.console.Args, word):
+		return hint.Usage("%s; a value with spaces needs quotes", complaint)
 	case missing:
-		wanted, _, _ = strings.Cut(wanted, ">")
-		err = usageError{fmt.Errorf("name the %s", strings.Replace(strings.Replace(wanted, "|", ", ", strings.Count(wanted, "|")-1), "|", " or ", 1))}
-		if strings.HasPrefix(wanted, "id|") {
-			return hinted{err, "sc log  # lists the changes, with their ids"}
-		}
-	case strings.HasPrefix(complaint, "unknown flag -") && !strings.HasPrefix(complaint, "unknown flag --"): // every letter is near every other
-		err = errors.New(complaint)
+		name, _, _ := strings.Cut(wanted, ">")
+		return missingArgument(name)
+	case unknownLetter:
+		return hint.Usage("%s", complaint) // Every letter is near every other, so kong's guess is no help.
 	}
-	return s.usage("%w", err)
+	return hint.Usage("%w", err)
 }
 
-// commandFor returns our word for what other programs call name, or "".
-func commandFor(name string) string {
-	return map[string]string{
-		"history": "log", "blame": "log", "list": "log", "ls": "log",
-		"revert": "undo --help", "rollback": "undo --help", "checkout": "restore --help", "reset": "restore --help",
-		"init": "snapshot", "save": "snapshot", "add": "snapshot --help",
-		"confirm": "commit", "keep": "commit", "accept": "commit", "cancel": "abort",
-		"verify": "fsck", "gc": "prune --dry-run", "version": "--version",
-	}[name]
+func unknownCommand(word, guess string) error {
+	if ours, known := otherNames[word]; known {
+		return hint.With(hint.Usage("unknown command %s", word), hint.Text("sc "+ours))
+	}
+	return hint.Usage("unknown command %s%s", word, guess)
 }
 
-func (s *session) followsFlagValue(word string) bool {
-	for i := 2; i < len(s.args); i++ {
-		if s.args[i] == word && strings.HasPrefix(s.args[i-2], "-") && !strings.HasPrefix(s.args[i-1], "-") {
+// missingArgument takes an argument's name, such as "id|set|path".
+func missingArgument(name string) error {
+	kinds := strings.Split(name, "|")
+	err := hint.Usage("name the %s", english.WordSeries(kinds, "or"))
+	if len(kinds) > 1 && kinds[0] == "id" {
+		return hint.With(err, hint.Text("sc log").Which("lists the changes, with their ids"))
+	}
+	return err
+}
+
+// otherNames has our word for what other programs call a command.
+var otherNames = map[string]string{
+	"history": "log", "blame": "log", "list": "log", "ls": "log",
+	"revert": "undo --help", "rollback": "undo --help", "checkout": "restore --help", "reset": "restore --help",
+	"init": "snapshot", "save": "snapshot", "add": "snapshot --help",
+	"confirm": "commit", "keep": "commit", "accept": "commit", "cancel": "abort",
+	"verify": "fsck", "gc": "prune --dry-run", "version": "--version",
+}
+
+func followsFlagValue(args []string, word string) bool {
+	for i := 2; i < len(args); i++ {
+		if args[i] == word && strings.HasPrefix(args[i-2], "-") && !strings.HasPrefix(args[i-1], "-") {
 			return true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"smartconfig/analyzer/internal/when"
+	"smartconfig/shared/scope"
 )
 
 // decoder has kong read a flag's or an argument's value with decode. kong's own
@@ -29,7 +30,9 @@ func decoder[Value any](decode func(text string, of *kong.Value) (Value, error))
 // decodeBytes takes text as it is. kong goes by way of JSON, which would spoil a name that is not UTF-8.
 func decodeBytes(text string, of *kong.Value) (string, error) {
 	// An unset shell variable must not turn --root "$MNT" into the running machine.
-	if flag := of.Flag; text == "" && flag != nil && flag.Name != "message" && len(flag.Envs) == 0 {
+	flag := of.Flag
+	needsText := flag != nil && flag.Name != "message" && len(flag.Envs) == 0
+	if needsText && text == "" {
 		return "", errors.New("cannot be empty")
 	}
 	return text, nil
@@ -46,9 +49,9 @@ func decodeCount(text string, _ *kong.Value) (uint, error) {
 func decodeLength(text string, _ *kong.Value) (time.Duration, error) { return when.ParseLength(text) }
 
 func decodeTier(text string, _ *kong.Value) (uint8, error) {
-	for tier := uint8(1); tier <= 4; tier++ {
-		if text == fmt.Sprint(tier) || strings.EqualFold(text, tierName(tier)) {
-			return tier, nil
+	for _, tier := range scope.Tiers {
+		if text == fmt.Sprint(tier) || strings.EqualFold(text, tier.Name()) {
+			return uint8(tier), nil
 		}
 	}
 	return 0, fmt.Errorf("%q is not 1 to 4, nor boot, access, network or other", text)

@@ -4,20 +4,19 @@ import (
 	"maps"
 	"slices"
 
-	"smartconfig/analyzer/internal/history"
-	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/action"
 	"smartconfig/shared/entry"
 )
 
 // candidates returns the restores that might mend a fault, smallest first. Each
 // names its entries, or its point and paths, so that it means the same when it is
 // pasted as when it was printed.
-func (t *timeline) candidates(fault *Fault, s suspects) (fixes []Fix) {
+func (t *timeline) candidates(fault *Fault, s suspects) (fixes []action.Restore) {
 	cause := fault.Cause
 	if len(s.together) > 0 {
 		fixes = t.undoTogether(s.together, s.set)
 	} else {
-		fixes = slices.Concat(t.undo(cause), t.earlierVersions(s.past))
+		fixes = append([]action.Restore{t.undo(cause)}, t.earlierVersions(s.past)...)
 	}
 	// One file may make no sense without others that changed with it or since.
 	related := []Change{*cause}
@@ -30,7 +29,7 @@ func (t *timeline) candidates(fault *Fault, s suspects) (fixes []Fix) {
 		fixes = append(fixes, t.restoreBefore(related))
 	}
 	if cause.Recorded() && len(s.set) > 1 {
-		fixes = append(fixes, t.undoSet(cause.After.Set)...)
+		fixes = append(fixes, undoSet(cause.After.Set))
 	}
 	if since := t.changes[:t.depthOf(t.Good.Point)]; fault.Blocks() && t.Good.Number != 0 && len(since) > 0 {
 		fixes = append(fixes, restoreAt(t.Good.Point, outermost(since)...))
@@ -41,45 +40,34 @@ func (t *timeline) candidates(fault *Fault, s suspects) (fixes []Fix) {
 // undo names an unrecorded file by its path, which holds whether or not the
 // recorder gets to it first. That is not so of a directory, whose latest change
 // may soon be another.
-func (t *timeline) undo(cause *Change) []Fix {
-	switch path := cause.After.Path; {
+func (t *timeline) undo(cause *Change) action.Restore {
+	switch {
 	case cause.Recorded():
+		return action.Restore{Target: action.UndoEntry{ID: cause.After.ID}}
 	case cause.Before.Kind != entry.Dir && cause.After.Kind != entry.Dir:
-		return []Fix{{Args: []string{"undo", path}, Selector: restore.UndoPath(path)}}
-	default:
-		return []Fix{t.restoreBefore([]Change{*cause})}
+		return action.Restore{Target: action.UndoPath{Path: cause.After.Path}}
 	}
-	entries, err := history.WithContents(t.View, cause.After)
-	if err != nil {
-		return nil
-	}
-	return []Fix{{Args: []string{"undo", cause.After.ID.String()}, Selector: restore.UndoEntries(entries)}}
+	return t.restoreBefore([]Change{*cause})
 }
 
-func (t *timeline) undoSet(set entry.SetID) []Fix {
-	members, err := history.Set(t.View, set)
-	if err != nil {
-		return nil
-	}
-	return []Fix{{Args: []string{"undo", set.String()}, Selector: restore.UndoEntries(members)}}
-}
+func undoSet(set entry.SetID) action.Restore { return action.Restore{Target: action.UndoSet{Set: set}} }
 
 // undoTogether leaves alone whatever else is in the changes' set.
-func (t *timeline) undoTogether(changes, set []Change) (fixes []Fix) {
+func (t *timeline) undoTogether(changes, set []Change) (fixes []action.Restore) {
 	top := &changes[0]
 	stray := func(c Change) bool { return c.After.Set != set[0].After.Set }
 	if top.Recorded() && len(changes) == len(set) && !slices.ContainsFunc(changes, stray) {
-		fixes = t.undoSet(top.After.Set)
+		fixes = append(fixes, undoSet(top.After.Set))
 	}
 	if top.Recorded() && top.deleted() && len(outermost(changes)) == 1 {
-		fixes = append(fixes, t.undo(top)...)
+		fixes = append(fixes, t.undo(top))
 	}
 	return append(fixes, t.restoreBefore(changes))
 }
 
 // earlierVersions goes back through the versions of the path that past starts
 // with, since the one before the cause may have had a fault of its own.
-func (t *timeline) earlierVersions(past []Change) (fixes []Fix) {
+func (t *timeline) earlierVersions(past []Change) (fixes []action.Restore) {
 	const most = 16
 	cause := &past[0]
 	for _, change := range past {
@@ -87,7 +75,7 @@ func (t *timeline) earlierVersions(past []Change) (fixes []Fix) {
 		if change.After.Path != cause.After.Path || before.ID == 0 {
 			continue
 		}
-		fix := Fix{Args: []string{"restore", before.ID.String()}, Selector: restore.Entry(before)}
+		fix := action.Restore{Target: action.ToEntry{ID: before.ID}}
 		if len(fixes) == 0 && before.SameContent(change.After.State) {
 			fixes = append(fixes, metadataOnly(fix))
 		}
@@ -108,7 +96,7 @@ func (t *timeline) pointBefore(changes []Change) entry.ID {
 }
 
 // restoreBefore leaves content alone if none of the changes touched any.
-func (t *timeline) restoreBefore(changes []Change) Fix {
+func (t *timeline) restoreBefore(changes []Change) action.Restore {
 	fix := restoreAt(t.pointBefore(changes), outermost(changes)...)
 	if slices.ContainsFunc(changes, func(c Change) bool { return !c.adjusted() }) {
 		return fix
@@ -130,11 +118,11 @@ func outermost(changes []Change) (paths []string) {
 	return paths
 }
 
-func restoreAt(point entry.ID, paths ...string) Fix {
-	return Fix{Args: append([]string{"restore", "--at", point.String()}, paths...), Selector: restore.At(point, paths)}
+func restoreAt(point entry.ID, paths ...string) action.Restore {
+	return action.Restore{Target: action.ToPoint{Point: point.String(), Paths: paths}}
 }
 
-func metadataOnly(fix Fix) Fix {
-	fix.Args, fix.Options.MetadataOnly = append(slices.Clip(fix.Args), "--metadata-only"), true
+func metadataOnly(fix action.Restore) action.Restore {
+	fix.MetadataOnly = true
 	return fix
 }

@@ -39,7 +39,7 @@ func (x *examination) findFaults() error {
 // addFault makes one of the faults that one fix clears.
 func (x *examination) addFault(fault Fault) {
 	x.Faults = slices.DeleteFunc(x.Faults, func(other Fault) bool {
-		cleared := len(other.Findings.Without(fault.Fix.mends)) == 0 || fault.Fix.Shell != "" && fault.Fix.Shell == other.Fix.Shell
+		cleared := len(other.Findings.Without(fault.Fix.mends)) == 0 || fault.Fix.isSameCommand(other.Fix)
 		if cleared = cleared && other.Blocks() == fault.Blocks(); cleared {
 			fault.absorb(other.Findings)
 		}

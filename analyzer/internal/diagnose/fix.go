@@ -4,26 +4,19 @@ import (
 	"errors"
 	"slices"
 
+	"smartconfig/analyzer/internal/action"
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 )
 
-// Fix is what to run to mend a fault. At most one of Args and Shell is set.
+// Fix is what to do to mend a fault.
 type Fix struct {
-	// Args are those of an sc command.
-	Args []string
-	// Shell is a command line. With OnMachine it must be run on the machine
-	// itself; else its paths are the host's.
-	Shell     string
-	OnMachine bool
-
-	// Plan is what Args would do, if they are a restore that has been proven:
+	// Action is nil if nothing is known to help.
+	Action action.Action
+	// Plan is what Action would do, if that is a restore that has been proven:
 	// the checks find neither the fault nor any new blocker in its result.
-	// Running the engine with Selector and Options does the same.
-	Plan     *restore.Plan
-	Selector restore.Selector
-	Options  restore.Options
+	Plan *restore.Plan
 	// Discards are the changes, other than the cause, that it takes back too, oldest first.
 	Discards []Change
 
@@ -39,8 +32,8 @@ func (f *Fix) Proven() bool { return f.Plan != nil }
 func (t *timeline) findFix(fault *Fault, s suspects) Fix {
 	best := fixByHand(fault.Findings[0], fault.Cause)
 	before := t.depthOf(t.pointBefore(append(slices.Clip(s.set), *fault.Cause)))
-	for _, fix := range t.candidates(fault, s) {
-		added := t.prove(&fix)
+	for _, candidate := range t.candidates(fault, s) {
+		fix, added := t.prove(candidate)
 		if len(fault.Findings.Without(fix.mends)) > 0 {
 			continue
 		}
@@ -53,49 +46,62 @@ func (t *timeline) findFix(fault *Fault, s suspects) Fix {
 	return best
 }
 
-// prove plans a restore and notes what it mends, unless it breaks something else.
-// It adds the flags that the engine would ask for, and returns the new warnings.
-func (t *timeline) prove(fix *Fix) (added check.Findings) {
+// prove plans a restore, and returns it as a fix unless it breaks something else.
+// It adds the flags that the engine would ask for, and also returns the new warnings.
+func (t *timeline) prove(candidate action.Restore) (Fix, check.Findings) {
+	selector, err := candidate.Target.Select(t.View)
+	if err != nil {
+		return Fix{}, nil
+	}
 	engine := &restore.Engine{Machine: t.machine}
-	plan, readOnly, err := engine.Preview(t.View, fix.Selector, fix.Options)
+	plan, readOnly, err := engine.Preview(t.View, selector, candidate.Options())
 	if _, flagged := errors.AsType[*restore.FlagError](err); flagged {
-		fix.Args, fix.Options.Force = append(fix.Args, "--force"), true
-		plan, readOnly, err = engine.Preview(t.View, fix.Selector, fix.Options)
+		candidate.Force = true
+		plan, readOnly, err = engine.Preview(t.View, selector, candidate.Options())
 	}
 	if err != nil || len(plan.Steps) == 0 {
-		return nil
+		return Fix{}, nil
 	}
-	if len(readOnly) > 0 {
-		fix.Args, fix.Options.Remount = append(fix.Args, "--remount"), true
-	}
+	candidate.Remount = len(readOnly) > 0
 	result := t.checker.Run(overlayOf(plan)).Findings
 	// Once a directory is back, the checks see faults that its absence hid.
-	if len(objections(plan, t.Findings, result)) > 0 || !rebuilds(plan) && len(introduced(t.Findings, result)) > 0 {
-		return nil
+	bringsBlockers := !rebuilds(plan) && len(introduced(t.Findings, result)) > 0
+	if bringsBlockers || len(objections(plan, t.Findings, result)) > 0 {
+		return Fix{}, nil
 	}
-	fix.Plan, fix.mends = plan, t.Findings.Without(result)
-	return result.AtLeast(check.Warning).Without(result.AtLeast(check.Blocker)).Without(t.Findings)
+	fix := Fix{Action: candidate, Plan: plan, mends: t.Findings.Without(result)}
+	return fix, result.AtLeast(check.Warning).Without(result.AtLeast(check.Blocker)).Without(t.Findings)
+}
+
+// isSameCommand reports whether two fixes are one line for the shell.
+func (f *Fix) isSameCommand(other Fix) bool {
+	shell, ok := f.Action.(action.Shell)
+	return ok && other.Action == action.Action(shell)
 }
 
 // fixByHand is for a finding that no restore mends. The cause may be nil.
 func fixByHand(f check.Finding, cause *Change) Fix {
 	if f.Fix != "" {
-		return Fix{Shell: f.Fix}
+		return Fix{Action: action.Shell{Line: f.Fix}}
 	}
 	if cause != nil && cause.Before.Kind == entry.Fingerprint {
 		return remake(cause.After.Path)
 	}
 	// With no line at fault, there is nothing to edit if what is wanting is a key.
 	for _, path := range f.Depends {
-		if fix := remake(path); f.Line == 0 && fix.Shell != "" {
+		if fix := remake(path); f.Line == 0 && fix.Action != nil {
 			return fix
 		}
 	}
-	return Fix{Args: []string{"edit", f.Path}}
+	return Fix{Action: action.Edit{Path: f.Path}}
 }
 
 func remake(secret string) Fix {
-	return Fix{Shell: restore.Leftover{Path: secret, Reason: restore.NeverStored}.Remedy(), OnMachine: true}
+	command := restore.Leftover{Path: secret, Reason: restore.NeverStored}.Remedy()
+	if command == "" {
+		return Fix{}
+	}
+	return Fix{Action: action.Shell{Line: command, OnMachine: true}}
 }
 
 func rebuilds(plan *restore.Plan) bool {

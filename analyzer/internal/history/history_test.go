@@ -133,7 +133,7 @@ func TestLogOfPathsIsTheWholeLogFiltered(t *testing.T) {
 			t.Errorf("span %v:\n got %v\nwant %v", span, got, want)
 		}
 	}
-	if err := history.CheckRecorded(&w.View, []string{"/etc", "/etc/b"}); !errors.Is(err, history.ErrNoHistory) {
+	if err := history.CheckRecorded(&w.View, "/etc/b"); !errors.Is(err, history.ErrNoHistory) || history.CheckRecorded(&w.View, "/etc") != nil {
 		t.Errorf("got %v", err)
 	}
 }

@@ -43,18 +43,12 @@ func Log(v *store.View, q Query) iter.Seq2[entry.Entry, error] {
 	}
 }
 
-// CheckRecorded fails with ErrNoHistory for the first of paths that has none.
-func CheckRecorded(v *store.View, paths []string) error {
-	for _, path := range paths {
-		err := fmt.Errorf("%s %w", path, ErrNoHistory)
-		for _, err = range v.Heads(path) {
-			break
-		}
-		if err != nil {
-			return err
-		}
+// CheckRecorded fails with ErrNoHistory if nothing was ever recorded at or below a path.
+func CheckRecorded(v *store.View, path string) error {
+	for _, err := range v.Heads(path) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("%s %w", path, ErrNoHistory)
 }
 
 func (q Query) picks(e *entry.Entry) bool {

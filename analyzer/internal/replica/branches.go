@@ -124,3 +124,6 @@ func reinstate(branches []Branch) {
 		furthest.Replaced = false
 	}
 }
+
+// Broken reports whether a pull of the branch would fail, though nothing has replaced it.
+func (b Branch) Broken() bool { return b.Fault != nil && !b.Replaced }

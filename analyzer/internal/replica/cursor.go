@@ -84,6 +84,13 @@ type Lead struct {
 	Head piece.ID `json:"head"`
 }
 
+func (l Lead) String() string {
+	if l.First > l.Last {
+		return "a tag, a boot or the like"
+	}
+	return store.Span{First: l.First, Last: l.Last}.String()
+}
+
 // neverChecked reports whether this copy of the store has yet to look at the destination.
 func (c *Cursor) neverChecked() bool {
 	rightsKnown := c.Readable || c.Unchecked

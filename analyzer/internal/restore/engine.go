@@ -229,23 +229,36 @@ func (e *Engine) lease() (*store.Writer, error) {
 	return e.Lease(true)
 }
 
-// Lease returns the store's writer, with the machine's rules in force and any
-// interrupted restore brought to an end. Every command that writes starts here.
-// A repair may use the space that is kept for one.
+// Lease returns the store's writer, for a trial or a seed that works through the
+// engine. A repair may use the space that is kept for one.
 func (e *Engine) Lease(repair bool) (*store.Writer, error) {
-	if mounts := e.readOnlyStore(); len(mounts) > 0 {
-		return nil, &ReadOnlyError{mounts}
+	if err := e.CheckStoreWritable(); err != nil {
+		return nil, err
 	}
 	writer, err := e.Machine.Lease(store.LeaseOptions{Patience: e.Patience, UseReserve: repair})
 	if err != nil {
 		return nil, err
 	}
-	if _, err = e.Machine.LoadRules(&writer.View); err == nil {
-		err = e.recoverAll(writer)
-	}
-	if err != nil {
+	if err := e.EndInterrupted(writer); err != nil {
 		writer.Close()
 		return nil, err
 	}
 	return writer, nil
+}
+
+// CheckStoreWritable returns a *ReadOnlyError if the store is on a read-only mount.
+func (e *Engine) CheckStoreWritable() error {
+	if mounts := e.readOnlyStore(); len(mounts) > 0 {
+		return &ReadOnlyError{mounts}
+	}
+	return nil
+}
+
+// EndInterrupted puts the machine's rules in force, and brings any interrupted restore
+// to an end. Whoever takes the lease does that first, or would record half a restore.
+func (e *Engine) EndInterrupted(writer *store.Writer) error {
+	if _, err := e.Machine.LoadRules(&writer.View); err != nil {
+		return err
+	}
+	return e.recoverAll(writer)
 }

@@ -60,6 +60,18 @@ const (
 // Cause says why a trial was aborted.
 type Cause string
 
+// Phrase returns the words that follow "was aborted". An abort that was asked for needs none.
+func (c Cause) Phrase() string { return causePhrases[c] }
+
+var causePhrases = map[Cause]string{
+	CommandFailed: ", as its command failed",
+	VerifyFailed:  ", as its verify command failed",
+	TimedOut:      " at its deadline",
+	Restarted:     " at the next boot",
+	BootFailed:    ", as its boot failed",
+	Unbootable:    ", as it could not have been reverted after a reboot",
+}
+
 // The causes.
 const (
 	Asked         Cause = "asked"
@@ -125,6 +137,24 @@ type End struct {
 func (e *End) Troubled() bool {
 	failed := slices.ContainsFunc(e.Ran, func(done reload.Done) bool { return done.Failure != "" })
 	return failed || len(e.Left) > 0 || e.Reload.Failure != "" || e.Verify.Failure != ""
+}
+
+// Leftovers returns gaps as a restore reports them.
+func Leftovers(gaps []Gap) []restore.Leftover {
+	leftovers := make([]restore.Leftover, len(gaps))
+	for i, gap := range gaps {
+		leftovers[i] = restore.Leftover{Path: string(gap.Path), Reason: gap.Reason, Detail: string(gap.Detail)}
+	}
+	return leftovers
+}
+
+// SetAside says where an abort has moved each file that history could not keep.
+func (e End) SetAside() []restore.Displaced {
+	var all []restore.Displaced
+	for _, gap := range e.Displaced {
+		all = append(all, restore.Displaced{Path: string(gap.Path), To: string(gap.Detail)})
+	}
+	return all
 }
 
 // Gap is a path that an abort cannot put back, or did not.

@@ -1,0 +1,29 @@
+package action
+
+import (
+	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/history"
+)
+
+// ParseShow reads the argument of sc show.
+func ParseShow(text string) (Command, error) {
+	if id, ok := history.ParseID(text); ok {
+		return ShowEntry{id}, nil
+	}
+	if set, ok := history.ParseSet(text); ok {
+		return ShowSet{set}, nil
+	}
+	err := hint.Usage("%q is not an entry such as 1432 or a set such as s1400", text)
+	return nil, hint.With(err, hint.Run("log", "-p", text))
+}
+
+// ParseUndo reads the argument of sc undo. Whatever is no entry or set is a path.
+func ParseUndo(text string) Target {
+	if id, ok := history.ParseID(text); ok {
+		return UndoEntry{id}
+	}
+	if set, ok := history.ParseSet(text); ok {
+		return UndoSet{set}
+	}
+	return UndoPath{text}
+}

@@ -1,0 +1,87 @@
+package action
+
+import (
+	"time"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/analyzer/internal/restore"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+// Restore puts things back, as sc undo and sc restore do.
+type Restore struct {
+	Target                       Target
+	MetadataOnly, Force, Remount bool
+	Message                      string
+	// Confirmed is set if a plan of several paths need not be shown first.
+	Confirmed bool
+}
+
+// Options returns the restore engine's options for the action.
+func (a Restore) Options() restore.Options {
+	return restore.Options{MetadataOnly: a.MetadataOnly, Force: a.Force, Remount: a.Remount, Message: a.Message}
+}
+
+// Target says what a Restore puts back.
+type Target interface {
+	// Select looks the target up in history.
+	Select(*store.View) (restore.Selector, error)
+	words() words
+}
+
+// UndoEntry reverses one change, with the contents of a directory that it made or removed.
+type UndoEntry struct{ ID entry.ID }
+
+// UndoSet reverses every change of a set.
+type UndoSet struct{ Set entry.SetID }
+
+// UndoPath reverses the latest change at or below a path, recorded or not.
+type UndoPath struct{ Path string }
+
+// ToEntry makes one path as an entry has it.
+type ToEntry struct{ ID entry.ID }
+
+// ToPoint makes some paths, or else the whole scope, as they were at a point.
+type ToPoint struct {
+	// Point is as --at takes it.
+	Point string
+	Paths []string
+}
+
+func (t UndoEntry) words() words { return words{"undo", t.ID.String()} }
+func (t UndoSet) words() words   { return words{"undo", t.Set.String()} }
+func (t UndoPath) words() words  { return words{"undo", t.Path} }
+func (t ToEntry) words() words   { return words{"restore", t.ID.String()} }
+func (t ToPoint) words() words   { return append(words{"restore", "--at", t.Point}, t.Paths...) }
+
+// Select implements Target.
+func (t UndoEntry) Select(v *store.View) (restore.Selector, error) {
+	e, err := v.Entry(t.ID)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := history.WithContents(v, e)
+	return restore.UndoEntries(entries), err
+}
+
+// Select implements Target.
+func (t UndoSet) Select(v *store.View) (restore.Selector, error) {
+	members, err := history.Set(v, t.Set)
+	return restore.UndoEntries(members), err
+}
+
+// Select implements Target.
+func (t UndoPath) Select(*store.View) (restore.Selector, error) { return restore.UndoPath(t.Path), nil }
+
+// Select implements Target.
+func (t ToEntry) Select(v *store.View) (restore.Selector, error) {
+	e, err := v.Entry(t.ID)
+	return restore.Entry(e), err
+}
+
+// Select implements Target.
+func (t ToPoint) Select(v *store.View) (restore.Selector, error) {
+	point, err := history.Resolve(v, t.Point, history.At, time.Now())
+	return restore.At(point, t.Paths), err
+}

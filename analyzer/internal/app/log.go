@@ -1,0 +1,297 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"smartconfig/analyzer/internal/history"
+	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
+)
+
+const (
+	// Screenful is the usual length of a list: with a heading and a remark, it fits 24 lines.
+	Screenful = 20
+	// followInterval is how often a log that is followed looks for new entries.
+	followInterval = 200 * time.Millisecond
+)
+
+// LogRequest chooses entries. Its paths and points are as a person typed them.
+type LogRequest struct {
+	Paths        []string
+	Since, Until string
+	Tier         uint8
+	By, Search   string
+	Reveal       bool
+	// Rows bounds the listing, and zero lifts the bound. If it is nil there is a
+	// screenful, unless Since is given.
+	Rows *uint
+	// Diffs asks for each change's diff.
+	Diffs bool
+	// Follow lists oldest first, and then each new entry as it comes.
+	Follow bool
+	// Raw lists every entry by itself, as a script wants them, even one that says that a path did not exist.
+	Raw bool
+	// ToRestore is set if the listing is of versions to choose from for a restore.
+	ToRestore bool
+}
+
+func (r LogRequest) limit() int {
+	switch {
+	case r.Rows != nil:
+		return int(*r.Rows)
+	case r.Since != "":
+		return 0
+	}
+	return Screenful
+}
+
+// folds reports whether a large set takes one item. That suits an overview, but not a search.
+func (r LogRequest) folds() bool {
+	return len(r.Paths) == 0 && r.Search == "" && !r.Follow && !r.Raw && !r.Diffs
+}
+
+// LogItem is one item of a listing: a change, or else a set or a tag.
+type LogItem struct {
+	Change
+	Set *history.Summary
+	Tag *history.Tag
+}
+
+// LogSink takes a listing as it is found. Its first error ends the listing.
+type LogSink interface {
+	LogItem(LogItem) error
+	// LogPause says that there is nothing more for now.
+	LogPause() error
+}
+
+// Listed sums up a listing.
+type Listed struct {
+	// Paths are the machine's names for those that were asked about.
+	Paths []string
+	Items int
+	// CutShort is set if older entries were left out, though no bound had been asked for.
+	CutShort bool
+	Gaps     history.Gaps
+	// Unwatched is set if changes to the running machine are not being recorded.
+	Unwatched bool
+}
+
+// Log lists history, newest first. If it is followed, it ends only with an error or when ctx is done.
+func (a *App) Log(ctx context.Context, request LogRequest, sink LogSink) (Listed, error) {
+	view, err := a.Read()
+	if err != nil {
+		return Listed{}, err
+	}
+	defer view.Close()
+	query, err := a.query(view, request)
+	if err != nil {
+		return Listed{}, err
+	}
+	l := &listing{App: a, request: request, query: query, sink: sink, limit: request.limit()}
+	if request.Follow {
+		return Listed{}, l.follow(ctx, view)
+	}
+	if err := l.list(view); err != nil {
+		return Listed{}, err
+	}
+	listed := Listed{
+		Paths:     query.Paths,
+		Items:     l.items,
+		CutShort:  l.more && request.Rows == nil,
+		Unwatched: a.Live() && !a.Machine.Home.RecorderRunning(),
+	}
+	span := query.Span
+	if l.more {
+		span.First = l.oldest
+	}
+	listed.Gaps, err = history.GapsIn(view, query.Paths, span)
+	return listed, err
+}
+
+func (a *App) query(v *store.View, r LogRequest) (history.Query, error) {
+	query := history.Query{Span: store.Always, Tier: r.Tier, By: r.By, ByAlias: a.otherName(r.By)}
+	var err error
+	switch {
+	case r.Follow:
+		query.Paths, err = a.paths(v, r.Paths) // A path's history may be about to begin.
+	case r.ToRestore:
+		query.Paths, err = a.recordedPaths(v, r.Paths, restoreAt)
+	default:
+		query.Paths, err = a.recordedPaths(v, r.Paths, logSince)
+	}
+	if err != nil {
+		return query, err
+	}
+	if r.Since != "" {
+		before, err := a.bound(v, r.Since, history.Before)
+		if err != nil {
+			return query, err
+		}
+		query.Span.First = before + 1
+	}
+	if r.Until != "" {
+		query.Span.Last, err = a.bound(v, r.Until, history.Through)
+	}
+	return query, err
+}
+
+// otherName returns the name under which an author may have been recorded, for a uid or a program's path.
+func (a *App) otherName(who string) string {
+	if path.IsAbs(who) {
+		return path.Base(who)
+	}
+	uid, err := strconv.ParseUint(who, 10, 32)
+	if err != nil {
+		return ""
+	}
+	return a.Names().User(uint32(uid))
+}
+
+// bound resolves one end of a listing. There, a time before the history is simply before entry 1.
+func (a *App) bound(v *store.View, text string, edge history.Edge) (entry.ID, error) {
+	point, err := history.Resolve(v, text, edge, a.Now)
+	if errors.Is(err, history.ErrBeforeHistory) {
+		return 0, nil
+	}
+	return point, err
+}
+
+// listing is a log under way.
+type listing struct {
+	*App
+	request LogRequest
+	query   history.Query
+	sink    LogSink
+	limit   int
+
+	items  int
+	more   bool     // whether the limit left anything out
+	oldest entry.ID // the last entry that was read
+}
+
+func (l *listing) full() bool { return l.limit > 0 && l.items == l.limit }
+
+// entries yields what the query finds. That a path did not exist is worth a row
+// in its own history, but has no diff and is no news.
+func (l *listing) entries(v viewer) iter.Seq2[entry.Entry, error] {
+	found := history.Log(v.view, l.query)
+	if l.request.Search != "" {
+		found = v.Search(found, l.request.Search)
+	}
+	onlyChanges := l.request.Diffs || l.request.Follow
+	skipsAbsence := onlyChanges && !l.request.Raw
+	return func(yield func(entry.Entry, error) bool) {
+		for e, err := range found {
+			l.oldest = e.ID
+			if skipsAbsence && e.What == entry.DidNotExist {
+				continue
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+func (l *listing) list(v *store.View) error {
+	viewer := l.viewer(v, l.request.Reveal)
+	items := history.Unfolded(l.entries(viewer))
+	if l.request.folds() {
+		items = history.Folded(l.entries(viewer))
+	}
+	tags, err := l.tags(v)
+	if err != nil {
+		return err
+	}
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		if l.full() {
+			l.more = true
+			return nil
+		}
+		for len(tags) > 0 && tags[0].Point >= item.Entry.ID {
+			if err := l.sink.LogItem(LogItem{Tag: &tags[0]}); err != nil {
+				return err
+			}
+			tags = tags[1:]
+		}
+		if err := l.emit(viewer, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tags returns those that stand among the items of an overview, newest first.
+func (l *listing) tags(v *store.View) ([]history.Tag, error) {
+	if !l.request.folds() || l.request.Until != "" {
+		return nil, nil
+	}
+	return history.Tags(v)
+}
+
+func (l *listing) emit(v viewer, item history.Item) error {
+	l.items++
+	if !l.request.Diffs {
+		return l.sink.LogItem(LogItem{Change: v.change(item.Entry), Set: item.Set})
+	}
+	change, err := v.changeWithDiff(item.Entry)
+	if err != nil {
+		return err
+	}
+	return l.sink.LogItem(LogItem{Change: change})
+}
+
+// follow opens the store afresh for each look, so that it keeps no old file alive.
+func (l *listing) follow(ctx context.Context, view *store.View) error {
+	for {
+		err := l.catchUp(view)
+		view.Close()
+		if err != nil {
+			return err
+		}
+		if err := l.sink.LogPause(); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(followInterval):
+		}
+		view, err = l.Read()
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// catchUp lists, oldest first, what has come since the last look. Only the first look has a limit.
+func (l *listing) catchUp(v *store.View) error {
+	viewer := l.viewer(v, l.request.Reveal)
+	var found []entry.Entry
+	for e, err := range l.entries(viewer) {
+		if err != nil {
+			return err
+		}
+		found = append(found, e)
+		if len(found) == l.limit {
+			break
+		}
+	}
+	l.limit = 0
+	l.query.Span.First = max(l.query.Span.First, v.Last()+1)
+	for _, e := range slices.Backward(found) {
+		if err := l.emit(viewer, history.Item{Entry: e}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

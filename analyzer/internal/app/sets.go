@@ -1,0 +1,128 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"smartconfig/analyzer/internal/child"
+	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/sets"
+	"smartconfig/analyzer/internal/when"
+	"smartconfig/shared/scan"
+	"smartconfig/shared/store"
+)
+
+func (a *App) sets(writer *store.Writer) sets.Session {
+	return sets.Session{
+		Writer:       writer,
+		Caller:       sets.Self(a.Names()),
+		AuthorsKnown: a.authorsKnown,
+		Record:       func(recording scan.Recording) (scan.Result, error) { return a.record(writer, recording) },
+	}
+}
+
+// Begin opens a set for the caller's changes, or for anyone's, and returns when it expires.
+func (a *App) Begin(message string, lifetime time.Duration, anyone bool) (time.Time, error) {
+	writer, err := a.write()
+	if err != nil {
+		return time.Time{}, err
+	}
+	defer writer.Close()
+	set, err := a.sets(writer).Begin(message, lifetime, anyone)
+	return set.Began.Add(set.Lifetime), explainOpenSet(err)
+}
+
+// End records what is not yet recorded, and closes the caller's set.
+func (a *App) End() (sets.Ended, error) {
+	ended, err := a.endSet(sets.Session.End)
+	if err != nil {
+		return sets.Ended{}, err
+	}
+	if ended.Expired {
+		a.observer.Remark("the set had expired, so later changes are not in it")
+	}
+	if ended.Foreign && ended.Owner.User != "" {
+		a.observer.Remark("that set was opened by %s", ended.Owner.User)
+	}
+	return ended, nil
+}
+
+// Ran is the end of a command that was run as one set.
+type Ran struct {
+	sets.Run
+	Status child.Status
+	// Ended is nil if the command's changes joined an outer set, or if its own could not be closed.
+	Ended *sets.Ended
+}
+
+// Run runs a command, and makes one set of what it changes.
+func (a *App) Run(ctx context.Context, words []string, message string) (Ran, error) {
+	if err := child.Find(words[0]); err != nil {
+		return Ran{}, err
+	}
+	run, err := a.beginRun(cmp.Or(message, filepath.Base(words[0])))
+	if err != nil {
+		return Ran{}, err
+	}
+	status, runErr := child.Run(ctx, words)
+	ran := Ran{Run: run, Status: status}
+	ended, err := a.endSet(func(session sets.Session) (sets.Ended, error) { return session.EndRun(run, message) })
+	switch {
+	case err != nil && status == child.Done:
+		return ran, err
+	case err != nil:
+		a.observer.Remark("sc: %v", err) // The command's own failure decides the exit code.
+	case !run.Nested:
+		ran.Ended = &ended
+	}
+	return ran, runErr
+}
+
+func (a *App) beginRun(message string) (sets.Run, error) {
+	writer, err := a.write()
+	if err != nil {
+		return sets.Run{}, err
+	}
+	defer writer.Close()
+	run, err := a.sets(writer).BeginRun(message)
+	return run, explainOpenSet(err)
+}
+
+func explainOpenSet(err error) error {
+	open, refused := errors.AsType[*sets.OpenError](err)
+	if !refused {
+		return err
+	}
+	err = fmt.Errorf("%w, since %s", err, when.Second(open.Set.Began))
+	if open.Own {
+		return hint.With(err, hint.Run("end"))
+	}
+	owner := cmp.Or(string(open.Set.Owner.User), "its owner")
+	err = fmt.Errorf("%w, and nothing here can tell your changes from those of %s", err, owner)
+	return hint.With(err, hint.Run("end").After("wait for it to end or, if it was forgotten:"))
+}
+
+// endSet takes the lease for one of the ways to end a set.
+func (a *App) endSet(end func(sets.Session) (sets.Ended, error)) (sets.Ended, error) {
+	view, err := a.Read() // Ending a set must not create a store.
+	if err != nil {
+		return sets.Ended{}, err
+	}
+	view.Close()
+	a.catchUp()
+	// The set may have broken the scope override, and must be recorded all the same.
+	writer, err := a.lease(leasePatience)
+	if err != nil {
+		return sets.Ended{}, err
+	}
+	defer writer.Close()
+	ended, err := end(a.sets(writer))
+	if errors.Is(err, sets.ErrNoneOpen) {
+		return ended, hint.With(err, hint.Run("begin"))
+	}
+	return ended, err
+}

@@ -1,0 +1,184 @@
+package status
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"smartconfig/analyzer/internal/config"
+	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/replica"
+	"smartconfig/analyzer/internal/trial"
+	"smartconfig/analyzer/internal/when"
+	"smartconfig/shared/health"
+	"smartconfig/shared/printable"
+	"smartconfig/shared/scope"
+	"smartconfig/shared/store"
+)
+
+// Kind names a notice. Scripts and alerts go by it, so it never changes.
+type Kind string
+
+// Notice is something to know about how history is being kept.
+type Notice struct {
+	Kind Kind
+	// Detail is printable.
+	Detail string
+	// Degraded is set if someone has to act.
+	Degraded bool
+	// Fix is what to do. A notice of a Failure has none: the advice on that error applies.
+	Fix     hint.Hint
+	Failure error
+}
+
+func degradedFirst(a, b Notice) int {
+	switch {
+	case a.Degraded == b.Degraded:
+		return 0
+	case a.Degraded:
+		return -1
+	}
+	return 1
+}
+
+func (r *Report) add(kind Kind, degraded bool, fix hint.Hint, format string, args ...any) {
+	r.Notices = append(r.Notices, Notice{Kind: kind, Detail: printable.Line(fmt.Sprintf(format, args...)), Degraded: degraded, Fix: fix})
+}
+
+func (r *Report) note(kind Kind, fix hint.Hint, format string, args ...any) {
+	r.add(kind, false, fix, format, args...)
+}
+
+func (r *Report) degrade(kind Kind, fix hint.Hint, format string, args ...any) {
+	r.add(kind, true, fix, format, args...)
+}
+
+func (r *Report) fail(kind Kind, failure error) {
+	r.Notices = append(r.Notices, Notice{Kind: kind, Detail: printable.Line(failure.Error()), Degraded: true, Failure: failure})
+}
+
+// conditionFixes has what to do about those of the recorder's conditions that a command can cure.
+var conditionFixes = map[health.Kind]hint.Hint{
+	health.BadScope:     hint.Run("edit", scope.OverridePath),
+	health.OutOfWatches: hint.Text("sysctl fs.inotify.max_user_watches=524288"),
+	health.LowSpace:     hint.Run("prune"),
+	health.StoreError:   hint.Run("fsck"),
+}
+
+func (r *Report) noteRecording() {
+	recording := &r.Recording
+	failure := cmp.Or(recording.Unusable, recording.Damage)
+	switch {
+	case errors.Is(failure, store.ErrNoStore):
+		r.degrade("no history", hint.Hint{}, "%s has none, or is not mounted, so no cause can be named", r.app.Machine.Home.Dir)
+	case failure != nil:
+		r.fail("store error", failure)
+	}
+	if recording.Missed {
+		r.degrade("not running", r.startRecorder(), "changes are not being recorded")
+	}
+	if recording.Interrupted != 0 {
+		r.degrade("interrupted restore", hint.Run("recover"), "%v has not ended", recording.Interrupted)
+	}
+	for _, c := range recording.Conditions {
+		toldAbove := c.Kind == health.StoreError && recording.Damage != nil
+		if !toldAbove {
+			r.add(Kind(c.Kind), c.Kind.Degrades(), conditionFixes[c.Kind], "%s", c.Detail)
+		}
+	}
+	for _, exposed := range recording.Exposed {
+		r.note("stored secret", hint.Run(exposed.Purge...), "%s is now fingerprint-only, but its earlier content is still stored", exposed.Path)
+	}
+	for _, open := range recording.Open {
+		r.note("open set", hint.Run("end"), "changes have been joining one set since %s", when.Minute(open.Began))
+	}
+	for _, trouble := range r.Unseen {
+		r.note("not compared", hint.Hint{}, "%v", trouble.Err)
+	}
+}
+
+func (r *Report) startRecorder() hint.Hint {
+	if r.app.Live() {
+		return hint.Text("systemctl start scd-recorder")
+	}
+	return hint.Recorder()
+}
+
+// trialNews is how long after its abort a trial is still worth a line.
+const trialNews = 24 * time.Hour
+
+func (r *Report) lookAtTrial() {
+	current, err := trial.Current(r.app.Machine)
+	if err != nil {
+		r.fail("trial unreadable", err)
+	}
+	if current == nil {
+		r.lookAtLastTrial()
+		return
+	}
+	r.Trial = *current
+	switch {
+	case current.Watched:
+	case current.State != trial.Open:
+		r.degrade("trial unfinished", hint.Run("recover"), "%s is %s, but not yet wound up", current.ID, current.State)
+	case !current.Deadline.IsZero():
+		r.degrade("trial unwatched", hint.Run("recover"), "nothing holds the deadline of %s", current.ID)
+	}
+}
+
+// lookAtLastTrial keeps a recent abort that nobody asked for, or that left something undone.
+func (r *Report) lookAtLastTrial() {
+	last, _ := trial.Lookup(r.app.Machine, r.View, "") // Damage to the store has a notice of its own.
+	recent := r.app.Now.Sub(last.End.Time).Abs() < trialNews
+	surprising := last.End.By == "" || last.End.Troubled()
+	if last.State == trial.Aborted && recent && surprising {
+		r.Trial = trial.Standing{Trial: last}
+	}
+}
+
+func (r *Report) lookAtReplica() {
+	if r.View == nil {
+		return
+	}
+	destination, mistake := r.app.Destination()
+	var err error
+	r.Replicas, err = replica.Judge(r.View, replica.Circumstances{
+		Destination: destination.String(),
+		Stopped:     mistake != nil || r.Recording.Has(health.BadScope),
+		Now:         r.app.Now,
+	})
+	if err != nil {
+		r.degrade("replica unknown", hint.Run("push", "--afresh"), "%v", err)
+	}
+	if mistake != nil && len(r.Replicas) > 0 {
+		r.degrade("push stopped", hint.Run("edit", config.Path), "%v", mistake)
+	}
+	for _, verdict := range r.Replicas {
+		r.noteReplica(verdict)
+	}
+}
+
+// noteReplica calls for action only on the configured destination. Any other may be a disk in a drawer.
+func (r *Report) noteReplica(v replica.Verdict) {
+	words := []string{"push"}
+	if !v.Configured {
+		words = append(words, string(v.Destination))
+	}
+	push := hint.Run(words...)
+	if v.Ahead != (replica.Lead{}) {
+		r.add("replica ahead", v.Configured, hint.Run(append(words, "--afresh")...),
+			"it has %v, which this store lacks; to get them, pull with --head %s; or go on without", v.Ahead, v.Ahead.Head.Short())
+	}
+	switch {
+	case v.Failure != "":
+		r.add("push failed", v.Configured && v.FailureLasts(), push, "%s", v.Failure)
+	case !v.Configured, v.State == replica.Stopped:
+	case v.Overdue:
+		r.add("push overdue", r.app.Live(), push, "smartconfig-push.timer should have seen to it")
+	case v.Unchecked:
+		r.note("replica unchecked", push, "the credentials may not list or read it; a push prints the policy that they need")
+	case v.State == replica.Stale:
+		r.note("replica unchecked", push, "no push has lately looked at all its pieces")
+	}
+}
