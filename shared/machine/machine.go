@@ -22,8 +22,6 @@ const Annex = "/.smartconfig-reserve"
 type Machine struct {
 	Root *sysroot.Root
 	Home store.Home
-	// Frugal asks for work on it to be done in smaller batches, which take less memory and more syncs.
-	Frugal bool
 
 	storeDir string // the home as a path on the machine; empty if it is elsewhere
 }

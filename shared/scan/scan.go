@@ -51,17 +51,8 @@ type Scanner struct {
 	Enter func(*sysroot.Dir)
 }
 
-// LimitsOf returns the limits for work on a machine.
-func LimitsOf(m *machine.Machine) Limits {
-	limits := DefaultLimits
-	if m.Frugal {
-		limits.BatchPaths, limits.BatchBytes = 512, 1<<20
-	}
-	return limits
-}
-
-// New returns a scanner with the machine's limits.
-func New(m *machine.Machine) *Scanner { return &Scanner{Machine: m, Limits: LimitsOf(m)} }
+// New returns a scanner with the default limits.
+func New(m *machine.Machine) *Scanner { return &Scanner{Machine: m, Limits: DefaultLimits} }
 
 // Cursor returns a cursor that follows no link at or below a root of the scope.
 func Cursor(root *sysroot.Root, rules *scope.Scope) *sysroot.Cursor {

@@ -195,10 +195,6 @@ func (v *View) Close() {
 	v.reasons = nil
 }
 
-// KeepOnlyObjects frees the index and its cache. Objects that were looked up stay
-// readable until Close, and nothing else may be asked of the view.
-func (v *View) KeepOnlyObjects() { v.closeIndex() }
-
 // closeIndex has no error to give: every commit was synced when it was made.
 func (v *View) closeIndex() {
 	if v.overlay != nil {

@@ -71,7 +71,7 @@ func (x *execution) readAndSave(plan *Plan) error {
 		}
 	}
 	saved := 0
-	for batch := range slices.Chunk(unlisted, scan.LimitsOf(x.Machine).BatchPaths) {
+	for batch := range slices.Chunk(unlisted, scan.DefaultLimits.BatchPaths) {
 		deltas, err := x.absences(batch)
 		if saved += len(batch); err == nil {
 			err = x.save(plan, deltas, saved == len(plan.Steps))
@@ -149,7 +149,7 @@ func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
 // batchOf returns how many of the first steps to record in one commit. Those whose
 // content is in the store already take little memory.
 func (x *execution) batchOf(steps []Step) (n int) {
-	limits := scan.LimitsOf(x.Machine)
+	limits := scan.DefaultLimits
 	drafted, size := 0, int64(0)
 	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < limits.BatchPaths && size < limits.BatchBytes; n++ {
 		if steps[n].Drafted() {

@@ -197,16 +197,12 @@ func (p *planner) grant(d *store.Delta, w wish) {
 	p.Steps = append(p.Steps, step)
 }
 
+// maxHeld bounds the bytes of content that a plan keeps in memory. The rest is read a second time.
+const maxHeld = 8 << 20
+
 // hasRoomFor reports whether a step may hold on to content, so as not to read it twice.
 func (p *planner) hasRoomFor(content []byte) bool {
-	switch held := p.held.Add(int64(len(content))); p.selection.holds {
-	case holdsMuch:
-		return held <= 96<<20
-	case holdsLittle:
-		return held <= 8<<20
-	default:
-		return false
-	}
+	return p.held.Add(int64(len(content))) <= maxHeld
 }
 
 func (p *planner) leave(path string, reason Reason, detail string) {

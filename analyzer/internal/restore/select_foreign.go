@@ -22,11 +22,11 @@ type Offer struct {
 
 // Foreign selects the whole scope, to be as ask says. It is asked about each
 // path that is on the disk, and about those of the sorted paths that are not; it
-// must want or keep each of those. No content is held for longer than one batch.
+// must want or keep each of those.
 func Foreign(paths []string, ask func(*store.View, *store.Delta) (Offer, error)) Selector {
 	return func(c *inquiry) (*selection, error) {
 		return &selection{
-			mayBeNew: paths, holds: holdsNone,
+			mayBeNew: paths,
 			stray: func(*store.Delta) (wish, error) { return wish{}, nil },
 			wish: func(d *store.Delta) (wish, error) {
 				offer, err := ask(c.view, d)
@@ -49,7 +49,7 @@ func (p *planner) gatherNew() error {
 		return nil
 	}
 	p.Steps = slices.Grow(p.Steps, len(paths))
-	for batch := range slices.Chunk(paths, scan.LimitsOf(p.Machine).BatchPaths) {
+	for batch := range slices.Chunk(paths, scan.DefaultLimits.BatchPaths) {
 		deltas, err := p.absences(batch)
 		if err != nil {
 			return err

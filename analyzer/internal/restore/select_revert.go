@@ -33,7 +33,7 @@ func Revert(request scan.Request, concerns func(tree string) bool, former func(*
 			return w, nil
 		}
 		return &selection{
-			request: request, wish: ask, stray: ask, holds: holdsLittle,
+			request: request, wish: ask, stray: ask,
 			concerns: func(tree string) (bool, error) { return concerns(tree), nil },
 		}, nil
 	}

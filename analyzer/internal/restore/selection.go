@@ -36,20 +36,10 @@ type selection struct {
 	named []string
 	// mayBeNew are sorted paths to ask about even if they have neither a file nor any history.
 	mayBeNew []string
-	holds    holding
 	undo     bool
 	// kept are left out from the start.
 	kept []Leftover
 }
-
-// holding is how much content a plan keeps in memory. The rest is read a second time.
-type holding uint8
-
-const (
-	holdsMuch   holding = iota // for speed
-	holdsLittle                // for work that nobody is there to try again, should memory run out
-	holdsNone
-)
 
 // wish is what a selection wants of one path. The zero wish wants nothing.
 type wish struct {

@@ -24,7 +24,7 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 		return nil, err
 	}
 	var unstored []entry.Reading
-	lacking, err := transfer(from, existed, scan.LimitsOf(c.machine), func(readings []entry.Reading, ids []entry.ID) error {
+	lacking, err := transfer(from, existed, func(readings []entry.Reading, ids []entry.ID) error {
 		deltas, err := w.Compare(readings)
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 
 // transfer hands over entries of distinct paths with their content, in at least
 // one batch. It returns those whose content cannot be read.
-func transfer(from *store.View, entries []entry.Entry, limits scan.Limits, batch func([]entry.Reading, []entry.ID) error) (lacking []Gap, err error) {
+func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Reading, []entry.ID) error) (lacking []Gap, err error) {
 	var (
 		readings []entry.Reading
 		ids      []entry.ID
@@ -70,7 +70,7 @@ func transfer(from *store.View, entries []entry.Entry, limits scan.Limits, batch
 				continue
 			}
 		}
-		if size >= limits.BatchBytes || len(readings) == limits.BatchPaths {
+		if size >= scan.DefaultLimits.BatchBytes || len(readings) == scan.DefaultLimits.BatchPaths {
 			if err := batch(readings, ids); err != nil {
 				return nil, err
 			}
@@ -107,7 +107,7 @@ func (k *Keeper) carry(c *claim, r *record, w *store.Writer) error {
 		}
 		return err
 	}
-	_, err = transfer(view, abandoned, scan.LimitsOf(c.machine), func(readings []entry.Reading, _ []entry.ID) error {
+	_, err = transfer(view, abandoned, func(readings []entry.Reading, _ []entry.ID) error {
 		deltas, err := w.Compare(readings)
 		if err != nil || len(deltas) == 0 {
 			return err
