@@ -160,7 +160,7 @@ var reports = []report{
 		{"`unfinished`", "A prune or purge has yet to erase what it dropped."},
 		{"`repaired`, `originals`", "A repair was made, and where the damaged files are."},
 	}},
-	{"A toll", []string{"prune", "purge"}, "One for each path, whose `action` is `drop` for a prune, and `erase` or `keep` for a purge. Then a last line with the totals.", terms{
+	{"A loss", []string{"prune", "purge"}, "One for each path, whose `action` is `drop` for a prune, and `erase` or `keep` for a purge. Then a last line with the totals.", terms{
 		{"`entries`, `contents`", "Counts of what goes."},
 		{"`size_before`, `size`, `max_size`", "A prune's sizes and bound, in bytes."},
 		{"`rule`", "The scope rule that would keep a purged path's content out."},

@@ -117,8 +117,8 @@ func (p *pusher) emptyBucket(server *s3test.Server) {
 	}
 }
 
-// settle pushes until the machine's new key has been recorded and pushed too.
-func (p *pusher) settle() {
+// catchUp pushes until the machine's new key has been recorded and pushed too.
+func (p *pusher) catchUp() {
 	p.Helper()
 	p.push(0, "pushed")
 	p.changed("second")
@@ -151,7 +151,7 @@ func printedPolicyIsEnough(p *pusher) {
 
 func emptiedBucketIsNoticedUnderThePolicy(p *pusher, server *s3test.Server) {
 	p.enforce(p.policy())
-	p.settle()
+	p.catchUp()
 	p.expectState("current")
 	p.emptyBucket(server)
 	p.changed("third")
@@ -162,7 +162,7 @@ func emptiedBucketIsNoticedUnderThePolicy(p *pusher, server *s3test.Server) {
 // emptiedBucketIsNoticedWithoutListing puts the right to list on the objects, where it means nothing.
 func emptiedBucketIsNoticedWithoutListing(p *pusher, server *s3test.Server) {
 	p.enforce(p.rightsOnObjects(`"s3:PutObject", "s3:GetObject", "s3:ListBucket"`))
-	p.settle()
+	p.catchUp()
 	p.expectState("unreadable")
 	p.emptyBucket(server)
 	p.push(1, "piece 2 is gone, or may no longer be read")
@@ -175,7 +175,7 @@ func emptiedBucketIsNoticedWithoutListing(p *pusher, server *s3test.Server) {
 }
 
 func rewrittenPieceIsNoticed(p *pusher, server *s3test.Server) {
-	p.settle()
+	p.catchUp()
 	first := p.push(0, "nothing to push")
 	if again := p.push(0, "nothing to push"); first != "GET GET GET" || again != "GET GET" {
 		p.Errorf("a listing and both pieces took %q, and a listing and the head %q", first, again)

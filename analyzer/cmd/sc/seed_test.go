@@ -15,9 +15,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
 	recorded "smartconfig/shared/machine"
@@ -186,17 +186,17 @@ func killedImports(target machine, file, hash string) map[string]string {
 	systest.Must(target, err)
 	defer opened.Close()
 	engine := &restore.Engine{Machine: opened, By: func() entry.Author { return entry.Author{} }, Checkpoint: func(phase restore.Phase) { kill(string(phase)) }}
-	keeper := &trial.Keeper{Engine: engine, Checkpoint: func(step trial.Step) { kill(string(step)) }}
+	trials := &trial.Manager{Engine: engine, Checkpoint: func(step trial.Step) { kill(string(step)) }}
 	pinned, err := entry.ParseHash(hash)
 	systest.Must(target, err)
-	source, err := snapshot.Admit(file, pinned, target.root)
+	source, err := bundle.Admit(file, pinned, target.root)
 	systest.Must(target, err)
 	defer source.Close()
 	proposal, err := seed.Propose(engine, source, seed.Options{})
 	systest.Must(target, err)
-	armed, _, err := proposal.Place(keeper, seed.Terms{Origin: seed.OriginOf(source, hash)})
+	armed, _, err := proposal.Place(trials, seed.Terms{Origin: seed.OriginOf(source, hash)})
 	systest.Must(target, err)
-	_, err = keeper.Conclude(armed.ID, "true")
+	_, err = trials.Conclude(armed.ID, "true")
 	systest.Must(target, err)
 	return copies
 }

@@ -35,9 +35,9 @@ type Observer interface {
 	// Progress may be called from several goroutines. The total is -1 if it is not known.
 	Progress(label string, done, total int64)
 	EndProgress()
-	// Recovered and TrialSettled tell of unfinished work that the operation ran into, and ended.
+	// Recovered and TrialFinished tell of unfinished work that the operation ran into, and ended.
 	Recovered(restore.Recovery)
-	TrialSettled(trial.Trial)
+	TrialFinished(trial.Trial)
 	// WouldBlock tells of a blocker in the result of a plan.
 	WouldBlock(check.Finding)
 }

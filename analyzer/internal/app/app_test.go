@@ -28,7 +28,7 @@ func (n *notebook) Aside(format string, args ...any) { n.Remark(format, args...)
 func (*notebook) Progress(string, int64, int64)      {}
 func (*notebook) EndProgress()                       {}
 func (*notebook) Recovered(restore.Recovery)         {}
-func (*notebook) TrialSettled(trial.Trial)           {}
+func (*notebook) TrialFinished(trial.Trial)          {}
 func (*notebook) WouldBlock(check.Finding)           {}
 
 func open(t *testing.T, root string) (*App, *notebook) {

@@ -20,7 +20,7 @@ type CatRequest struct {
 
 // Version is a stored version as it may be shown.
 type Version struct {
-	Change
+	ShownEntry
 	Content changes.Content
 }
 

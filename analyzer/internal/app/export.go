@@ -6,11 +6,11 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
@@ -23,7 +23,7 @@ type ExportRequest struct {
 
 // Exported is a file that an export has written.
 type Exported struct {
-	snapshot.Written
+	bundle.Written
 	File  string
 	Point entry.ID
 	Paths int
@@ -46,7 +46,7 @@ func (a *App) Export(request ExportRequest) (Exported, error) {
 		return Exported{}, err
 	}
 	defer view.Close()
-	source, err := a.bundle(view, request)
+	source, err := a.takeBundle(view, request)
 	if err != nil {
 		return Exported{}, withSeedHint(err)
 	}
@@ -68,7 +68,7 @@ func (a *App) Export(request ExportRequest) (Exported, error) {
 	return result, nil
 }
 
-func (a *App) bundle(v *store.View, request ExportRequest) (*snapshot.Snapshot, error) {
+func (a *App) takeBundle(v *store.View, request ExportRequest) (*bundle.Bundle, error) {
 	exclude, err := a.recordedPaths(v, request.Exclude, noPointFlag)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (a *App) bundle(v *store.View, request ExportRequest) (*snapshot.Snapshot, 
 			return nil, err
 		}
 	}
-	return snapshot.Take(v, a.Machine, point, exclude)
+	return bundle.Take(v, a.Machine, point, exclude)
 }
 
 // checkNewest looks for reasons why the newest entry is not the machine as it is.
@@ -105,9 +105,9 @@ func (a *App) warnOfUnrecorded(what string, paths int, record hint.Hint) {
 	}
 }
 
-var markReasons = map[snapshot.Mark]restore.Reason{snapshot.Secret: seed.Secret, snapshot.Fingerprint: seed.Fingerprint}
+var markReasons = map[bundle.Mark]restore.Reason{bundle.Secret: seed.Secret, bundle.Fingerprint: seed.Fingerprint}
 
-func leftOutOf(source *snapshot.Snapshot) []restore.Leftover {
+func leftOutOf(source *bundle.Bundle) []restore.Leftover {
 	var leftOut []restore.Leftover
 	for i := range source.Items {
 		item := &source.Items[i]

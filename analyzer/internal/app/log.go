@@ -58,7 +58,7 @@ func (r LogRequest) folds() bool {
 
 // LogItem is one item of a listing: a change, or else a set or a tag.
 type LogItem struct {
-	Change
+	ShownEntry
 	Set *history.Summary
 	Tag *history.Tag
 }
@@ -241,13 +241,13 @@ func (l *listing) tags(v *store.View) ([]history.Tag, error) {
 func (l *listing) emit(v viewer, item history.Item) error {
 	l.items++
 	if !l.request.Diffs {
-		return l.sink.LogItem(LogItem{Change: v.change(item.Entry), Set: item.Set})
+		return l.sink.LogItem(LogItem{ShownEntry: v.change(item.Entry), Set: item.Set})
 	}
 	change, err := v.changeWithDiff(item.Entry)
 	if err != nil {
 		return err
 	}
-	return l.sink.LogItem(LogItem{Change: change})
+	return l.sink.LogItem(LogItem{ShownEntry: change})
 }
 
 // follow opens the store afresh for each look, so that it keeps no old file alive.

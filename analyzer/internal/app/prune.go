@@ -19,7 +19,7 @@ type Erasure struct {
 	// Purge tells a purge's from a prune's.
 	Purge  bool
 	DryRun bool
-	Losses []upkeep.Toll
+	Losses []upkeep.Loss
 	// Originals is the size of the damaged files that repairs set aside, which go too.
 	Originals int64
 }
@@ -52,7 +52,7 @@ func (c Consent) given(plan Erasure) (bool, error) {
 
 // Pruned is what a prune did, or in a dry run would do.
 type Pruned struct {
-	Total upkeep.Toll
+	Total upkeep.Loss
 	// Idle is set if there was nothing to do.
 	Idle, DryRun           bool
 	SizeBefore, Size, Most int64
@@ -80,12 +80,12 @@ func (a *App) Prune(asked config.Prune, consent Consent) (Pruned, error) {
 	if !bounds.Cutoff.IsZero() {
 		a.observer.Aside("keeping every version that was in force since %s", when.Second(bounds.Cutoff))
 	}
-	erasure := Erasure{Losses: plan.Tolls}
+	erasure := Erasure{Losses: plan.Losses}
 	if !plan.Idle() {
 		erasure.Originals = view.OriginalsSize()
 	}
 	result := Pruned{
-		Total: upkeep.Total(plan.Tolls), Idle: plan.Idle(), DryRun: consent.DryRun,
+		Total: upkeep.Total(plan.Losses), Idle: plan.Idle(), DryRun: consent.DryRun,
 		SizeBefore: plan.Size, Size: plan.Expected, Most: bounds.MaxSize,
 	}
 	apply, err := consent.given(erasure)

@@ -16,7 +16,7 @@ import (
 type Purged struct {
 	Path string
 	// Total has no path. It is zero if nothing could be erased.
-	Total  upkeep.Toll
+	Total  upkeep.Loss
 	DryRun bool
 	// Rule is the line of the scope override that would keep the path's content out from
 	// now on. It is empty if that is kept out already.
@@ -62,13 +62,13 @@ func (a *App) Purge(request PurgeRequest, consent Consent) (Purged, error) {
 	if err != nil {
 		return Purged{}, err
 	}
-	result := Purged{Path: path, Total: upkeep.Total(plan.Tolls), DryRun: consent.DryRun, Holders: plan.Holders, Sharers: plan.Sharers}
+	result := Purged{Path: path, Total: upkeep.Total(plan.Losses), DryRun: consent.DryRun, Holders: plan.Holders, Sharers: plan.Sharers}
 	result.Replicas, result.ReplicasUnknown = replica.Holdings(view, path, plan.Exposed)
 	result.Rule, err = keepOutRule(view, path)
 	if err != nil {
 		return Purged{}, err
 	}
-	apply, err := consent.given(Erasure{Purge: true, Losses: plan.Tolls, Originals: plan.Originals})
+	apply, err := consent.given(Erasure{Purge: true, Losses: plan.Losses, Originals: plan.Originals})
 	if err != nil {
 		return Purged{}, err
 	}

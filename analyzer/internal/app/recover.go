@@ -30,7 +30,7 @@ func (a *App) RecoverTrial(atBoot bool, sink RecoverySink) (Recovered, error) {
 	scratch.Sweep()
 	var result Recovered
 	trials := a.unattendedTrials()
-	trials.Settled = func(t trial.Trial) {
+	trials.Finished = func(t trial.Trial) {
 		result.Found = true
 		result.Troubled = result.Troubled || t.End.Troubled()
 		sink.TrialEnded(t)

@@ -136,7 +136,7 @@ func (a *App) vet(request RestoreRequest) func(*restore.Plan) error {
 
 func (a *App) runEngine(label string, selector restore.Selector, options restore.Options) (*Restored, error) {
 	if !options.DryRun {
-		a.settleTrial()
+		a.finishDueTrial()
 	}
 	engine := a.engine()
 	engine.Checkpoint = a.whileWriting(label)

@@ -6,12 +6,12 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/analyzer/internal/trial"
 )
 
@@ -111,7 +111,7 @@ func (a *App) checkSeedable(request SeedRequest) error {
 	return a.trials().CheckNone()
 }
 
-func (s *seeding) place(source *snapshot.Snapshot, origin seed.Origin) (Seeded, error) {
+func (s *seeding) place(source *bundle.Bundle, origin seed.Origin) (Seeded, error) {
 	proposal, err := s.agreedProposal(source, origin)
 	if err != nil || proposal == nil {
 		return Seeded{}, err
@@ -140,7 +140,7 @@ func (s *seeding) place(source *snapshot.Snapshot, origin seed.Origin) (Seeded, 
 }
 
 // agreedProposal shows a proposal, and returns it if it is to be carried out.
-func (s *seeding) agreedProposal(source *snapshot.Snapshot, origin seed.Origin) (*seed.Proposal, error) {
+func (s *seeding) agreedProposal(source *bundle.Bundle, origin seed.Origin) (*seed.Proposal, error) {
 	proposal, err := seed.Propose(s.engine(), source, s.options)
 	if err != nil {
 		return nil, withSeedHint(err)
@@ -172,10 +172,10 @@ func excluding(path string) hint.Hint { return hint.Again("--exclude", path) }
 
 // withSeedHint adds the way past a refusal of an export, an import or a seed.
 func withSeedHint(err error) error {
-	if e, ok := errors.AsType[*seed.UnsettledError](err); ok {
+	if e, ok := errors.AsType[*seed.UnfinishedError](err); ok {
 		return hint.With(err, hint.Again("--at", e.Before.String()).Which("from just before that"))
 	}
-	if e, ok := errors.AsType[*snapshot.NotKeptError](err); ok {
+	if e, ok := errors.AsType[*bundle.NotKeptError](err); ok {
 		return hint.With(err, excluding(e.Path).Which("or choose a later point"))
 	}
 	if e, ok := errors.AsType[*seed.OwnerError](err); ok {
@@ -198,7 +198,7 @@ func withSeedHint(err error) error {
 		return hint.With(err, hint.Text(`give "sc export" the same --include`))
 	case errors.Is(err, seed.ErrMoved):
 		return hint.With(err, hint.Text("run it again"))
-	case errors.Is(err, snapshot.ErrPartial):
+	case errors.Is(err, bundle.ErrPartial):
 		return hint.With(err, hint.Text(`choose a later point, or run "sc snapshot" on the source`))
 	}
 	return err

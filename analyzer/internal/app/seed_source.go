@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
@@ -28,8 +28,8 @@ func (a *App) Import(file, sha256 string, request SeedRequest, sink SeedSink) (S
 	if err != nil {
 		return Seeded{}, err
 	}
-	source, err := snapshot.Admit(file, pinned, a.Machine.Root.HostPath("/"))
-	if errors.Is(err, snapshot.ErrWrongHash) {
+	source, err := bundle.Admit(file, pinned, a.Machine.Root.HostPath("/"))
+	if errors.Is(err, bundle.ErrWrongHash) {
 		return Seeded{}, hint.With(err, hint.Text(`take the hash from the "sc export" that wrote it, or copy the file again`))
 	}
 	if err != nil {

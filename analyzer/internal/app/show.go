@@ -22,8 +22,8 @@ func (a *App) viewer(v *store.View, reveal bool) viewer {
 	return viewer{gate, v}
 }
 
-// Change is an entry as it may be shown.
-type Change struct {
+// ShownEntry is an entry as it may be shown.
+type ShownEntry struct {
 	entry.Entry
 	// Also is the metadata that changed together with its content.
 	Also entry.What
@@ -34,13 +34,13 @@ type Change struct {
 }
 
 // InFull says all that changed.
-func (c Change) InFull() entry.What { return c.What.And(c.Also) }
+func (c ShownEntry) InFull() entry.What { return c.What.And(c.Also) }
 
-func (v viewer) change(e entry.Entry) Change {
-	return Change{Entry: e, Also: v.view.AlsoChanged(e), ShownTarget: v.Target(e.State)}
+func (v viewer) change(e entry.Entry) ShownEntry {
+	return ShownEntry{Entry: e, Also: v.view.AlsoChanged(e), ShownTarget: v.Target(e.State)}
 }
 
-func (v viewer) changeWithDiff(e entry.Entry) (Change, error) {
+func (v viewer) changeWithDiff(e entry.Entry) (ShownEntry, error) {
 	change := v.change(e)
 	var err error
 	change.Diff, err = v.OfEntry(e)
@@ -48,15 +48,15 @@ func (v viewer) changeWithDiff(e entry.Entry) (Change, error) {
 }
 
 // ShowEntry returns one change.
-func (a *App) ShowEntry(id entry.ID, reveal bool) (Change, error) {
+func (a *App) ShowEntry(id entry.ID, reveal bool) (ShownEntry, error) {
 	view, err := a.Read()
 	if err != nil {
-		return Change{}, err
+		return ShownEntry{}, err
 	}
 	defer view.Close()
 	e, err := view.Entry(id)
 	if err != nil {
-		return Change{}, err
+		return ShownEntry{}, err
 	}
 	return a.viewer(view, reveal).changeWithDiff(e)
 }
@@ -68,7 +68,7 @@ type Set struct {
 	// Paths counts the paths that it has.
 	Paths int
 
-	net    []history.Change
+	net    []history.NetChange
 	viewer viewer
 }
 
@@ -83,7 +83,7 @@ func (a *App) ShowSet(id entry.SetID, reveal bool, show func(*Set) error) error 
 	if err != nil {
 		return err
 	}
-	net, err := history.Changes(view, members)
+	net, err := history.NetChanges(view, members)
 	if err != nil {
 		return err
 	}
@@ -91,8 +91,8 @@ func (a *App) ShowSet(id entry.SetID, reveal bool, show func(*Set) error) error 
 }
 
 // Listed yields the set's entries that are changes, without their diffs.
-func (s *Set) Listed() iter.Seq[Change] {
-	return func(yield func(Change) bool) {
+func (s *Set) Listed() iter.Seq[ShownEntry] {
+	return func(yield func(ShownEntry) bool) {
 		for _, e := range s.Members {
 			isChange := e.What != entry.DidNotExist && e.What != entry.Unchanged
 			if isChange && !yield(s.viewer.change(e)) {
@@ -103,8 +103,8 @@ func (s *Set) Listed() iter.Seq[Change] {
 }
 
 // Each yields every entry of the set with its own diff.
-func (s *Set) Each() iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) {
+func (s *Set) Each() iter.Seq2[ShownEntry, error] {
+	return func(yield func(ShownEntry, error) bool) {
 		for _, e := range s.Members {
 			if !yield(s.viewer.changeWithDiff(e)) {
 				return
@@ -125,7 +125,7 @@ func (s *Set) Diffs() iter.Seq2[*changes.Diff, error] {
 	}
 }
 
-func (s *Set) diff(change history.Change) (*changes.Diff, error) {
+func (s *Set) diff(change history.NetChange) (*changes.Diff, error) {
 	if !change.Before.Known {
 		return changes.BeforeNotKept(change.After.Path), nil
 	}

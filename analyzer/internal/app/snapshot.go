@@ -32,9 +32,9 @@ type Snapshot struct {
 	Entries int
 	Set     entry.SetID
 	// Written lists them, unless there are too many.
-	Written []Change
+	Written []ShownEntry
 	// Explained are the entries from before that were given the message.
-	Explained []Change
+	Explained []ShownEntry
 	// Newest has the newest id of each path, changed or not, or else that of the whole store.
 	Newest []entry.ID
 }
@@ -150,8 +150,8 @@ func (a *App) checkRecordable(rules *scope.Scope, path string) error {
 }
 
 // writtenByHand returns the entries after an id, less those that the recorder wrote between two batches.
-func writtenByHand(v viewer, after entry.ID) ([]Change, error) {
-	var written []Change
+func writtenByHand(v viewer, after entry.ID) ([]ShownEntry, error) {
+	var written []ShownEntry
 	for e, err := range v.view.Entries(store.Span{First: after + 1, Last: v.view.Last()}, store.OldestFirst) {
 		if err != nil {
 			return nil, err

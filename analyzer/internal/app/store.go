@@ -58,7 +58,7 @@ func (a *App) write() (*store.Writer, error) {
 // override has a mistake, since the mistake may be in a rule that keeps something out.
 func (a *App) writeAnywhere() (*store.Writer, error) {
 	a.catchUp()
-	a.settleTrial()
+	a.finishDueTrial()
 	writer, err := a.lease(leasePatience)
 	if err != nil {
 		return nil, err

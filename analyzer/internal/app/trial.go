@@ -23,8 +23,8 @@ const WatchTrialCommand = "watch-trial"
 // unattendedPatience is the wait for the lease while someone may be locked out.
 const unattendedPatience = leasePatience / 5
 
-func (a *App) trials() *trial.Keeper {
-	trials := &trial.Keeper{Engine: a.engine(), Output: os.Stderr, Settled: a.observer.TrialSettled}
+func (a *App) trials() *trial.Manager {
+	trials := &trial.Manager{Engine: a.engine(), Output: os.Stderr, Finished: a.observer.TrialFinished}
 	// If sc cannot find itself, arming says that nothing can watch the deadline.
 	if program, err := os.Executable(); err == nil {
 		trials.Watcher = []string{program, "--root", a.Machine.Root.HostPath("/"), "--home", a.Machine.Home.Dir, WatchTrialCommand}
@@ -38,16 +38,16 @@ func (a *App) trials() *trial.Keeper {
 	return trials
 }
 
-func (a *App) unattendedTrials() *trial.Keeper {
+func (a *App) unattendedTrials() *trial.Manager {
 	trials := a.trials()
 	trials.Engine.Patience = unattendedPatience
 	return trials
 }
 
-// settleTrial ends a trial that is due, for a command that is about to take the lease.
+// finishDueTrial ends a trial that is due, for a command that is about to take the lease.
 // Trouble with a trial must not keep anyone from recording or restoring.
-func (a *App) settleTrial() {
-	err := a.trials().Settle()
+func (a *App) finishDueTrial() {
+	err := a.trials().FinishDue()
 	if err != nil && !errors.Is(err, os.ErrPermission) {
 		a.observer.Remark("sc: warning: %v", err)
 	}
@@ -105,8 +105,8 @@ func (a *App) BlockersKept(t trial.Trial) check.Findings {
 // Abort reverts the open trial now.
 func (a *App) Abort(id string) (trial.Trial, error) {
 	trials := a.trials()
-	var settled trial.ID
-	trials.Settled = func(t trial.Trial) { settled = t.ID }
+	var finished trial.ID
+	trials.Finished = func(t trial.Trial) { finished = t.ID }
 	t, err := trials.Abort(trialID(id), trial.Asked)
 	ended, ok := errors.AsType[*trial.EndedError](err)
 	switch {
@@ -115,7 +115,7 @@ func (a *App) Abort(id string) (trial.Trial, error) {
 	case ended.State == trial.Committed:
 		goBack := hint.Run(append([]string{"restore", "--at", ended.Point.String()}, ended.Paths...)...)
 		return t, hint.With(err, goBack.After("to go back all the same:"))
-	case ended.State == trial.Aborted && ended.ID == settled:
+	case ended.State == trial.Aborted && ended.ID == finished:
 		return ended.Trial, nil // It was due or cut short, and has just been finished on the way.
 	}
 	return t, err

@@ -87,7 +87,7 @@ func (a *App) Try(request TryRequest, armed func(Armed)) (trial.Trial, error) {
 }
 
 // finishTry runs the command, if there is one, and verifies a change that is made by then.
-func finishTry(trials *trial.Keeper, t trial.Trial, request TryRequest) (trial.Trial, error) {
+func finishTry(trials *trial.Manager, t trial.Trial, request TryRequest) (trial.Trial, error) {
 	if len(request.Command) == 0 && request.From == "" {
 		return t, nil
 	}
@@ -101,7 +101,7 @@ func finishTry(trials *trial.Keeper, t trial.Trial, request TryRequest) (trial.T
 }
 
 // tryCommand runs the command that makes the change, and aborts if that fails.
-func tryCommand(trials *trial.Keeper, t trial.Trial, words []string) (trial.Trial, error) {
+func tryCommand(trials *trial.Manager, t trial.Trial, words []string) (trial.Trial, error) {
 	ended, stop := trials.Ended(t.ID)
 	status, runErr := child.Run(ended, words)
 	stop()

@@ -43,14 +43,14 @@ func awaitFailures(manager systemd.Client) ([]string, error) {
 			return nil, err
 		}
 		var failed []string
-		settled := true
+		final := true
 		for _, unit := range units {
 			failed = append(failed, unit.Name)
 			if unit.State != systemd.Failed && matters(unit.Name) {
-				settled = false
+				final = false
 			}
 		}
-		if settled || time.Now().After(deadline) {
+		if final || time.Now().After(deadline) {
 			return failed, nil
 		}
 	}

@@ -127,6 +127,6 @@ func (c *Checker) run(checks []Check, overlay Overlay) *Report {
 		report.submissions = append(report.submissions, p.submissions...)
 		report.traces = append(report.traces, p.trace)
 	}
-	report.Findings = settle(report.Findings)
+	report.Findings = finalize(report.Findings)
 	return report
 }

@@ -26,8 +26,8 @@ func (r *Report) Reads(path string) bool {
 	return slices.ContainsFunc(r.traces, func(t view.Trace) bool { return t.Covers(path) })
 }
 
-// settle conceals secrets, orders findings, drops repeats, and gives each its ID.
-func settle(all Findings) Findings {
+// finalize conceals secrets, orders findings, drops repeats, and gives each its ID.
+func finalize(all Findings) Findings {
 	for i := range all {
 		all[i].conceal()
 	}

@@ -69,7 +69,7 @@ func (c *Checker) SecondOpinion(ctx context.Context, report *Report) Findings {
 			return overlaps && ours.Severity >= theirs.Severity
 		})
 	})
-	return settle(slices.Concat(report.Findings, added))
+	return finalize(slices.Concat(report.Findings, added))
 }
 
 func (c *Checker) consult(ctx context.Context, report *Report, s submission) Findings {

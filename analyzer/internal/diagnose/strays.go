@@ -57,7 +57,7 @@ func (t *timeline) strays(cause entry.Entry, span store.Span, order store.Order)
 
 // changesOf sums up some entries, oldest first, by path.
 func (t *timeline) changesOf(entries []entry.Entry) (known []Change, err error) {
-	changes, err := history.Changes(t.View, entries)
+	changes, err := history.NetChanges(t.View, entries)
 	for _, c := range changes {
 		if c.Before.Known && !c.Before.Same(c.After.State) {
 			known = append(known, Change{Before: c.Before, After: c.After})

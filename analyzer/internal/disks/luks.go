@@ -51,7 +51,7 @@ func (d *Disks) unlockDevice(v *device) error {
 }
 
 // tryPassphrase returns false if another passphrase might do better.
-func (d *Disks) tryPassphrase(v *device, passphrase []byte) (settled bool) {
+func (d *Disks) tryPassphrase(v *device, passphrase []byte) (final bool) {
 	const wrongPassphrase = 2 // cryptsetup(8)
 	// Not by UUID, which a clone of the running system's disk shares with it.
 	_, err := runWithInput(passphrase, "cryptsetup", "open", "--type=luks", "--key-file=-", v.node(), "sc-"+v.name)

@@ -13,8 +13,8 @@ import (
 // ErrNothingEarlier says that there is no change to reverse.
 var ErrNothingEarlier = errors.New("nothing to undo")
 
-// Change is what a run of entries did to one path, taken together.
-type Change struct {
+// NetChange is what a run of entries did to one path, taken together.
+type NetChange struct {
 	// Before is the path's state ahead of them. It is not Known if they begin
 	// with its first sight, or if Lost.
 	Before Version
@@ -23,15 +23,15 @@ type Change struct {
 	Lost bool
 }
 
-// Changes sums up entries, given oldest first, by path, in order of first appearance.
-func Changes(v *store.View, entries []entry.Entry) ([]Change, error) {
-	var changes []Change
+// NetChanges sums up entries, given oldest first, by path, in order of first appearance.
+func NetChanges(v *store.View, entries []entry.Entry) ([]NetChange, error) {
+	var changes []NetChange
 	index := map[string]int{}
 	for _, e := range entries {
 		i, seen := index[e.Path]
 		if !seen {
 			i, index[e.Path] = len(changes), len(changes)
-			changes = append(changes, Change{})
+			changes = append(changes, NetChange{})
 		}
 		change := &changes[i]
 		switch {

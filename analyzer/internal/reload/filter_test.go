@@ -47,7 +47,7 @@ func TestPacketFilterComesBackWhateverLoadedIt(t *testing.T) {
 			shell(t, c.before, "")
 			before := State{Filter: readFilter(ask)}
 			shell(t, c.change, "")
-			steps, _ := newPlanner(noted(before), State{Filter: readFilter(ask)}, Change{Paths: []string{"/etc/nftables.conf"}}).starts()
+			steps, _ := newPlanner(noted(before), State{Filter: readFilter(ask)}, Reverted{Paths: []string{"/etc/nftables.conf"}}).starts()
 			if (len(steps) == 0) != (c.change == "true") {
 				t.Errorf("steps: %v", steps)
 			}

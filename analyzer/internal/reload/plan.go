@@ -15,7 +15,7 @@ import (
 type planner struct {
 	before *Before
 	now    State
-	change Change
+	change Reverted
 	// reloads are those that the change calls for.
 	reloads []*distro.Reload
 	// rewritten are the units and templates whose own files were put back, and
@@ -29,7 +29,7 @@ type planner struct {
 	fresh map[string]bool
 }
 
-func newPlanner(before *Before, now State, change Change) *planner {
+func newPlanner(before *Before, now State, change Reverted) *planner {
 	p := &planner{
 		before: before, now: now, change: change,
 		rewritten: map[string]bool{}, guessed: map[string]bool{}, fresh: map[string]bool{},

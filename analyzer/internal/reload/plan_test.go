@@ -39,7 +39,7 @@ func machine(units string) State {
 
 func noted(state State) *Before { return newBefore(state, []string{"/etc"}, Head{}, armedAt) }
 
-func planned(before *Before, now State, change Change) string {
+func planned(before *Before, now State, change Reverted) string {
 	p := newPlanner(before, now, change)
 	stops := p.stops()
 	starts, owed := p.starts()
@@ -88,7 +88,7 @@ func TestUnitsGoBackToHowTheyWere(t *testing.T) {
 		{"or else are left to a person", "", "", "/etc/nftables.conf", "owed: systemctl reload nftables"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			expect(t, planned(noted(machine(c.before)), machine(c.now), Change{Paths: strings.Fields(c.paths)}), c.want)
+			expect(t, planned(noted(machine(c.before)), machine(c.now), Reverted{Paths: strings.Fields(c.paths)}), c.want)
 		})
 	}
 }
@@ -98,8 +98,8 @@ func TestAfterABootOnlyWhatWasBuiltIsMadeAgain(t *testing.T) {
 	before.Built = map[string]int64{"/boot/grub/grub.cfg": 1, "/boot/initrd.img-6": 1}
 	now.Built = map[string]int64{"/boot/grub/grub.cfg": 2, "/boot/initrd.img-6": 1}
 	paths := []string{"/etc/ssh/sshd_config", "/etc/nginx/nginx.conf", "/etc/default/grub", "/etc/crypttab"}
-	expect(t, planned(noted(before), now, Change{Paths: paths, Unread: true}), "update-grub")
-	expect(t, planned(noted(before), now, Change{Paths: append(paths, "/boot/grub/grub.cfg"), Unread: true}), "")
+	expect(t, planned(noted(before), now, Reverted{Paths: paths, Unread: true}), "update-grub")
+	expect(t, planned(noted(before), now, Reverted{Paths: append(paths, "/boot/grub/grub.cfg"), Unread: true}), "")
 }
 
 func TestEditsBeforeTheArmingAreAllowedFor(t *testing.T) {
@@ -108,13 +108,13 @@ func TestEditsBeforeTheArmingAreAllowedFor(t *testing.T) {
 	link := "/etc/systemd/system/sysinit.target.wants/nftables.service"
 	paths := []string{"/etc/ssh/sshd_config", "/etc/nftables.conf", link}
 	before := newBefore(now, []string{"/etc"}, Head{Began: time.Now().Add(-2 * armedAt), Changed: paths, Created: []string{link}}, 3*armedAt)
-	expect(t, planned(before, now, Change{Paths: paths}), "stop nftables.service; daemon-reload; start ssh.service")
+	expect(t, planned(before, now, Reverted{Paths: paths}), "stop nftables.service; daemon-reload; start ssh.service")
 }
 
 func TestTunnelsComeUpAsTheyWereBroughtUp(t *testing.T) {
 	before, now := machine("wg-quick@wg0.service"), machine("wg-quick@wg0.service!")
 	before.Tunnels, now.Tunnels = []string{"wg0", "hand", "other"}, []string{"new", "other"}
-	p := newPlanner(noted(before), now, Change{Paths: []string{tunnelFile("wg0"), tunnelFile("hand"), tunnelFile("new"), tunnelFile("idle")}})
+	p := newPlanner(noted(before), now, Reverted{Paths: []string{tunnelFile("wg0"), tunnelFile("hand"), tunnelFile("new"), tunnelFile("idle")}})
 	if stops := p.stops(); len(stops) != 1 || stops[0].command != "wg-quick down new" {
 		t.Errorf("stops: %v", stops)
 	}
@@ -127,7 +127,7 @@ func TestOnlyChangedAndDisplacedConnectionsAreActivated(t *testing.T) {
 	before, now := machine("NetworkManager.service"), machine("NetworkManager.service")
 	before.Connections = parseConnections("a:" + dir + "edited\nb:" + dir + "displaced\nc:" + dir + "same\nd:/run/docker0\n")
 	now.Connections = parseConnections("a:" + dir + "edited\nc:" + dir + "same\ne:" + dir + "new\n")
-	expect(t, planned(noted(before), now, Change{Paths: []string{dir + "edited", dir + "new"}}),
+	expect(t, planned(noted(before), now, Reverted{Paths: []string{dir + "edited", dir + "new"}}),
 		"nmcli connection reload; nmcli connection up uuid a; nmcli connection up uuid b")
 }
 
@@ -136,7 +136,7 @@ func TestOnlyKernelSettingsThatTheFilesNamedGoBack(t *testing.T) {
 	before.Kernel = map[string]string{"net/ipv4/conf/eth0.7/rp_filter": "0", "net/ipv4/conf/lo/arp_ignore": "0", "net/ipv4/ip_forward": "0", "vm/swappiness": "60"}
 	now.Kernel = map[string]string{"net/ipv4/conf/eth0.7/rp_filter": "1", "net/ipv4/conf/lo/arp_ignore": "8", "net/ipv4/ip_forward": "1", "vm/swappiness": "60"}
 	keys := parseKeys("# net.ipv4.ip_forward=1\n-net.ipv4.conf.eth0/7.rp_filter = 1\nnet/ipv4/conf/*/arp_ignore=8\nvm.swappiness=60")
-	expect(t, planned(noted(before), now, Change{Paths: []string{"/etc/sysctl.d/a.conf"}, Keys: keys}),
+	expect(t, planned(noted(before), now, Reverted{Paths: []string{"/etc/sysctl.d/a.conf"}, Keys: keys}),
 		"cat >/proc/sys/net/ipv4/conf/eth0.7/rp_filter; cat >/proc/sys/net/ipv4/conf/lo/arp_ignore")
 }
 

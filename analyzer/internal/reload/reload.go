@@ -70,7 +70,7 @@ func (b *Before) discount(head Head) {
 		}
 	}
 	maps.DeleteFunc(b.Built, func(_ string, built int64) bool { return built > head.Began.UnixNano() })
-	changed := newPlanner(b, b.State, Change{Paths: head.Changed})
+	changed := newPlanner(b, b.State, Reverted{Paths: head.Changed})
 	for name, unit := range b.units {
 		if unit.Died() && unit.Changed > b.Since && changed.affects(name) {
 			b.InUse = append(b.InUse, name)
@@ -152,8 +152,8 @@ func unique(words []string) []string {
 	})
 }
 
-// Change is what was put back.
-type Change struct {
+// Reverted is what was put back.
+type Reverted struct {
 	Paths []string
 	// Keys are the kernel settings that the abandoned files named, as KernelKeys read them.
 	Keys []string
@@ -174,7 +174,7 @@ type Done struct {
 
 // Return makes a change take effect. A step that fails does not stop the others.
 // It returns what it ran, and the commands that are left for a person to run.
-func (b *Before) Return(host *Host, change Change) (done []Done, owed []string) {
+func (b *Before) Return(host *Host, change Reverted) (done []Done, owed []string) {
 	if change.OtherBoot {
 		// What the kernel held then is no guide to this boot, whose clock is another too.
 		b.Filter, b.Kernel, b.Since = nil, nil, 0

@@ -89,8 +89,8 @@ func (c *Console) EndProgress() { c.progress.End() }
 // Recovered implements app.Observer.
 func (c *Console) Recovered(recovery restore.Recovery) { c.remarkEach(c.RecoveryLines(recovery)) }
 
-// TrialSettled implements app.Observer.
-func (c *Console) TrialSettled(t trial.Trial) { c.remarkEach(c.EndedLines(t)) }
+// TrialFinished implements app.Observer.
+func (c *Console) TrialFinished(t trial.Trial) { c.remarkEach(c.EndedLines(t)) }
 
 // WouldBlock implements app.Observer.
 func (c *Console) WouldBlock(f check.Finding) { c.Remark("blocker in the result: %s", Finding(f)) }

@@ -20,7 +20,7 @@ import (
 type Printer interface {
 	// Looking at history.
 	app.LogSink
-	Change(app.Change)
+	Change(app.ShownEntry)
 	Set(*app.Set) error
 	Version(app.Version)
 	Difference(d app.Difference, stat bool) error

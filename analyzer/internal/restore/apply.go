@@ -35,9 +35,9 @@ type work struct {
 	placed map[string]bool
 }
 
-func (c *inquiry) newWork(plan *Plan, token string) (*work, error) {
-	_, rules, err := c.view.Rules()
-	return &work{Engine: c.Engine, Plan: plan, rules: rules, suffix: ".sc-tmp-" + token, placed: map[string]bool{}}, err
+func (op *operation) newWork(plan *Plan, token string) (*work, error) {
+	_, rules, err := op.view.Rules()
+	return &work{Engine: op.Engine, Plan: plan, rules: rules, suffix: ".sc-tmp-" + token, placed: map[string]bool{}}, err
 }
 
 func (w *work) cursor() *sysroot.Cursor { return scan.Cursor(w.Machine.Root, w.rules) }
@@ -199,7 +199,7 @@ func (w *work) stageFile(step *Step, dir *sysroot.Dir, name string) error {
 	if err != nil {
 		return err
 	}
-	step.settleFor(got)
+	step.acceptMetadata(got)
 	return nil
 }
 
@@ -210,14 +210,14 @@ func (w *work) setMetadata(step *Step, dir *sysroot.Dir, name string) error {
 	}
 	got, err := dir.SetMetadata(name, meant, step.Want.Metadata, w.syncsEach())
 	if err == nil {
-		step.settleFor(got)
+		step.acceptMetadata(got)
 	}
 	return err
 }
 
-// settleFor makes Want what the filesystem gave, such as a label of its own, so
+// acceptMetadata makes Want what the filesystem gave, such as a label of its own, so
 // that the recorder finds nothing to add. Flags are yet to be set.
-func (s *Step) settleFor(got entry.Metadata) {
+func (s *Step) acceptMetadata(got entry.Metadata) {
 	got.Flags = s.Want.Flags
 	s.Want.Metadata = got
 }

@@ -168,14 +168,14 @@ func (r *run) attempt() (*Outcome, error) {
 		defer writer.Close()
 		view = &writer.View
 	}
-	c := &inquiry{Engine: r.Engine, view: view, options: r.options}
-	plan, err := c.plan(r.selector)
+	op := &operation{Engine: r.Engine, view: view, options: r.options}
+	plan, err := op.plan(r.selector)
 	if err != nil {
 		return nil, err
 	} else if len(plan.Steps) == 0 {
 		return &Outcome{Plan: plan}, nil
 	}
-	targets, err := c.preflight(plan)
+	targets, err := op.preflight(plan)
 	if err == nil && r.options.Vet != nil {
 		err = r.options.Vet(plan)
 	}
@@ -196,9 +196,9 @@ func (r *run) attempt() (*Outcome, error) {
 	}
 	r.checkpoint(Beginning)
 	if writer == nil {
-		return c.executeUnrecorded(plan)
+		return op.executeUnrecorded(plan)
 	}
-	return c.execute(writer, plan)
+	return op.execute(writer, plan)
 }
 
 func (e *Engine) readOnlyStore() []sysroot.ReadOnlyMount {

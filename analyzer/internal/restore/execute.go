@@ -16,7 +16,7 @@ var ErrUnfinished = errors.New("the restore is unfinished")
 
 // execution is a plan being carried out under the lease.
 type execution struct {
-	*inquiry
+	*operation
 	writer  *store.Writer
 	journal *journal
 	author  entry.Author // none for a recovery
@@ -24,12 +24,12 @@ type execution struct {
 	recovering bool
 }
 
-func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
-	x := &execution{inquiry: c, writer: writer, author: c.By(), journal: &journal{Token: newToken(), Machine: c.Machine.Identity().Machine}}
+func (op *operation) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
+	x := &execution{operation: op, writer: writer, author: op.By(), journal: &journal{Token: newToken(), Machine: op.Machine.Identity().Machine}}
 	if err := x.begin(plan); err != nil {
 		return nil, err
 	}
-	c.checkpoint(Journaled)
+	op.checkpoint(Journaled)
 	if err := x.apply(plan, plan); err != nil {
 		recovery, recoverErr := x.recover(Old)
 		switch {
@@ -43,7 +43,7 @@ func (c *inquiry) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
 	} else if err := x.finish(plan); err != nil {
 		return nil, fmt.Errorf("%w: the files are restored, but that is not recorded: %w", ErrUnfinished, err)
 	}
-	c.checkpoint(Recorded)
+	op.checkpoint(Recorded)
 	return &Outcome{Plan: plan, Set: x.journal.Set}, nil
 }
 
@@ -189,8 +189,8 @@ func (x *execution) apply(plan, whole *Plan) error {
 
 // executeUnrecorded carries out a plan without the store. Nothing is deleted,
 // since history may not have it.
-func (c *inquiry) executeUnrecorded(plan *Plan) (*Outcome, error) {
-	w, err := c.newWork(plan, newToken())
+func (op *operation) executeUnrecorded(plan *Plan) (*Outcome, error) {
+	w, err := op.newWork(plan, newToken())
 	if err != nil {
 		return nil, err
 	}

@@ -14,38 +14,38 @@ import (
 	"smartconfig/shared/sysroot"
 )
 
-// planner turns a selection's wishes into steps that can all be carried out.
+// planner turns a selection's goals into steps that can all be carried out.
 type planner struct {
-	*inquiry
+	*operation
 	*Plan
 	selection *selection
 	rules     *scope.Scope
 	cursor    *sysroot.Cursor
 	decided   map[string]bool
-	// unremoved are the states of the fingerprint-only files that were wished away, but stay.
+	// unremoved are the states of the fingerprint-only files that were to be removed, but stay.
 	unremoved map[string]entry.State
 	contents  verifier
 	held      atomic.Int64 // bytes of content in the steps
 	source    entry.ID     // of the only path
 }
 
-func (c *inquiry) plan(selector Selector) (*Plan, error) {
-	sel, err := selector(c)
+func (op *operation) plan(selector Selector) (*Plan, error) {
+	sel, err := selector(op)
 	if err != nil {
 		return nil, err
 	}
-	_, rules, err := c.view.Rules()
+	_, rules, err := op.view.Rules()
 	if err != nil {
 		return nil, err
 	}
-	p := &planner{inquiry: c, Plan: &Plan{undo: sel.undo, Kept: sel.kept}, selection: sel, rules: rules, decided: map[string]bool{}}
+	p := &planner{operation: op, Plan: &Plan{undo: sel.undo, Kept: sel.kept}, selection: sel, rules: rules, decided: map[string]bool{}}
 	p.unremoved = map[string]entry.State{}
-	p.cursor = scan.Cursor(c.Machine.Root, rules)
+	p.cursor = scan.Cursor(op.Machine.Root, rules)
 	defer p.cursor.Close()
 	p.contents.verdicts = map[entry.Hash]*verdict{}
 	defer p.contents.running.Wait()
 	for _, pass := range []func() error{
-		p.gatherWishes, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+		p.gatherGoals, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
 		p.notePackages, p.noteStranded,
 	} {
 		if err := pass(); err != nil {
@@ -59,8 +59,8 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 			}
 		}
 	}
-	if p.source != 0 && (len(p.Steps) > 0 || !c.options.MetadataOnly) {
-		if p.Source, err = c.view.Entry(p.source); err != nil {
+	if p.source != 0 && (len(p.Steps) > 0 || !op.options.MetadataOnly) {
+		if p.Source, err = op.view.Entry(p.source); err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +71,7 @@ func (c *inquiry) plan(selector Selector) (*Plan, error) {
 	return p.Plan, nil
 }
 
-func (p *planner) gatherWishes() error { return p.gather(p.selection.request, p.selection.wish) }
+func (p *planner) gatherGoals() error { return p.gather(p.selection.request, p.selection.goal) }
 
 // gatherStrays looks into the directories that are to go.
 func (p *planner) gatherStrays() error {
@@ -84,18 +84,18 @@ func (p *planner) gatherStrays() error {
 	if len(request.Targets) == 0 {
 		return nil
 	}
-	return p.gather(request, func(d *store.Delta) (wish, error) {
+	return p.gather(request, func(d *store.Delta) (goal, error) {
 		switch {
 		case d.After().Kind == entry.Absent:
-			return wish{}, nil
+			return goal{}, nil
 		case p.selection.stray != nil:
 			return p.selection.stray(d)
 		}
-		return wishFor(entry.Entry{}), nil
+		return goalOf(entry.Entry{}), nil
 	})
 }
 
-func (p *planner) gather(request scan.Request, ask func(*store.Delta) (wish, error)) error {
+func (p *planner) gather(request scan.Request, ask func(*store.Delta) (goal, error)) error {
 	survey, err := p.survey(request)
 	if err != nil {
 		return err
@@ -150,8 +150,8 @@ func (p *planner) noteUnseen(tree Leftover) (err error) {
 	return err
 }
 
-// grant adds the step, if any, that comes as near to a wish as is safe.
-func (p *planner) grant(d *store.Delta, w wish) {
+// grant adds the step, if any, that comes as near to a goal as is safe.
+func (p *planner) grant(d *store.Delta, w goal) {
 	path := d.Path()
 	if w.wanted || w.keepContent != "" || w.denied.Reason != "" {
 		p.decided[path] = true

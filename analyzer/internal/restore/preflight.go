@@ -53,7 +53,7 @@ type demand struct {
 
 // preflight is the state of the checks that refuse a whole plan.
 type preflight struct {
-	*inquiry
+	*operation
 	cursor   *sysroot.Cursor
 	readOnly []sysroot.ReadOnlyMount
 	byDevice map[uint64]*demand
@@ -62,15 +62,15 @@ type preflight struct {
 
 // preflight returns the mounts that the plan needs made writable, and fails for
 // anything else that would stop it halfway.
-func (c *inquiry) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
-	_, rules, err := c.view.Rules()
+func (op *operation) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
+	_, rules, err := op.view.Rules()
 	if err != nil {
 		return nil, err
 	}
-	reserves := c.Machine.Root.Reserves()
-	reserves.Add(c.Machine.Home.Dir) // a trial may name another store than the machine was opened with
+	reserves := op.Machine.Root.Reserves()
+	reserves.Add(op.Machine.Home.Dir) // a trial may name another store than the machine was opened with
 	reserves.Refresh()
-	f := &preflight{inquiry: c, cursor: scan.Cursor(c.Machine.Root, rules), byDevice: map[uint64]*demand{}, byDir: map[string]*demand{}}
+	f := &preflight{operation: op, cursor: scan.Cursor(op.Machine.Root, rules), byDevice: map[uint64]*demand{}, byDir: map[string]*demand{}}
 	defer f.cursor.Close()
 	for i := range plan.Steps {
 		if err := f.check(plan, &plan.Steps[i]); err != nil {

@@ -9,11 +9,11 @@ import (
 // Preview is a dry run in a view that is already open, with the machine's rules
 // in force. It also returns the mounts that would have to be made writable.
 func (e *Engine) Preview(v *store.View, selector Selector, options Options) (plan *Plan, readOnly []sysroot.ReadOnlyMount, err error) {
-	c := &inquiry{Engine: e, view: v, options: options}
-	if plan, err = c.plan(selector); err != nil {
+	op := &operation{Engine: e, view: v, options: options}
+	if plan, err = op.plan(selector); err != nil {
 		return nil, nil, err
 	}
-	readOnly, err = c.preflight(plan)
+	readOnly, err = op.preflight(plan)
 	for _, mount := range e.readOnlyStore() {
 		readOnly = withMount(readOnly, mount.Point)
 	}

@@ -88,7 +88,7 @@ func (e *Engine) recoverAll(writer *store.Writer) error {
 	for _, j := range open {
 		recovery := Recovery{Set: j.Set, Paths: len(j.Steps)}
 		if e.Machine.Identity().SameMachine(machine.Identity{Machine: j.Machine}) {
-			x := &execution{inquiry: &inquiry{Engine: e, view: &writer.View}, writer: writer, journal: &j}
+			x := &execution{operation: &operation{Engine: e, view: &writer.View}, writer: writer, journal: &j}
 			if recovery, err = x.recover(New); err != nil {
 				return fmt.Errorf("%w %v: %w", ErrStuck, j.Set, err)
 			}
@@ -257,19 +257,19 @@ func (s *Step) sideOf(now entry.State) Side {
 
 // toSide selects what is left to do to bring a journal's plan to one side.
 func toSide(whole *Plan, side Side) Selector {
-	byHand := func(*store.Delta) (wish, error) { return deny(FixedByHand, ""), nil }
-	return func(*inquiry) (*selection, error) {
-		return &selection{request: scan.Exactly(whole.Paths()...), stray: byHand, wish: func(d *store.Delta) (wish, error) {
+	byHand := func(*store.Delta) (goal, error) { return deny(FixedByHand, ""), nil }
+	return func(*operation) (*selection, error) {
+		return &selection{request: scan.Exactly(whole.Paths()...), stray: byHand, goal: func(d *store.Delta) (goal, error) {
 			step := whole.step(d.Path())
 			switch {
 			case step == nil:
-				return wish{}, nil
+				return goal{}, nil
 			case step.sideOf(d.After()) == neither:
 				return byHand(d)
 			case side == Old:
-				return wish{wanted: true, state: step.Have, from: step.Saved, removesUnstored: true}, nil
+				return goal{wanted: true, state: step.Have, from: step.Saved, removesUnstored: true}, nil
 			}
-			return wish{wanted: true, state: step.Want, from: step.From, removesUnstored: true}, nil
+			return goal{wanted: true, state: step.Want, from: step.From, removesUnstored: true}, nil
 		}}, nil
 	}
 }

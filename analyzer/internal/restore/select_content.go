@@ -86,17 +86,17 @@ func (d Draft) State(have entry.State) entry.State {
 
 // Content selects one file, to have a draft's content.
 func Content(draft Draft) Selector {
-	return func(*inquiry) (*selection, error) {
+	return func(*operation) (*selection, error) {
 		if int64(len(draft.Content)) > scan.DefaultLimits.Content {
 			return nil, Leftover{Path: draft.Path, Reason: TooLarge}
 		}
-		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, named: []string{draft.Path}, mayBeNew: []string{draft.Path}, wish: func(d *store.Delta) (wish, error) {
+		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, named: []string{draft.Path}, mayBeNew: []string{draft.Path}, goal: func(d *store.Delta) (goal, error) {
 			if d.Path() != draft.Path {
-				return wish{}, nil
+				return goal{}, nil
 			} else if !d.After().SameContent(draft.Base) {
-				return wish{}, fmt.Errorf("%s %w", draft.Path, ErrEditedMeanwhile)
+				return goal{}, fmt.Errorf("%s %w", draft.Path, ErrEditedMeanwhile)
 			}
-			return wish{wanted: true, state: draft.State(d.After()), supply: func() ([]byte, error) { return draft.Content, nil }}, nil
+			return goal{wanted: true, state: draft.State(d.After()), supply: func() ([]byte, error) { return draft.Content, nil }}, nil
 		}}, nil
 	}
 }

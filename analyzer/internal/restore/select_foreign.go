@@ -24,13 +24,13 @@ type Offer struct {
 // path that is on the disk, and about those of the sorted paths that are not; it
 // must want or keep each of those.
 func Foreign(paths []string, ask func(*store.View, *store.Delta) (Offer, error)) Selector {
-	return func(c *inquiry) (*selection, error) {
+	return func(op *operation) (*selection, error) {
 		return &selection{
 			mayBeNew: paths,
-			stray: func(*store.Delta) (wish, error) { return wish{}, nil },
-			wish: func(d *store.Delta) (wish, error) {
-				offer, err := ask(c.view, d)
-				return wish{wanted: offer.Wanted, state: offer.State, supply: offer.Content, keepContent: offer.Keep}, err
+			stray:    func(*store.Delta) (goal, error) { return goal{}, nil },
+			goal: func(d *store.Delta) (goal, error) {
+				offer, err := ask(op.view, d)
+				return goal{wanted: offer.Wanted, state: offer.State, supply: offer.Content, keepContent: offer.Keep}, err
 			},
 		}, nil
 	}
@@ -55,7 +55,7 @@ func (p *planner) gatherNew() error {
 			return err
 		}
 		for i := range deltas {
-			w, err := p.selection.wish(&deltas[i])
+			w, err := p.selection.goal(&deltas[i])
 			if err != nil {
 				return err
 			}
@@ -70,13 +70,13 @@ func (p *planner) gatherNew() error {
 }
 
 // absences returns the deltas of paths that a scan has just not found.
-func (c *inquiry) absences(paths []string) ([]store.Delta, error) {
+func (op *operation) absences(paths []string) ([]store.Delta, error) {
 	readings := make([]entry.Reading, len(paths))
 	for i, path := range paths {
 		readings[i].Path = path
 	}
-	deltas, err := c.view.Compare(readings)
-	absence := &store.Absence{Since: c.view.Last()}
+	deltas, err := op.view.Compare(readings)
+	absence := &store.Absence{Since: op.view.Last()}
 	for i := range deltas {
 		deltas[i].Absence = absence
 	}

@@ -22,8 +22,8 @@ var AccountFiles = []string{"/etc/passwd", "/etc/shadow", "/etc/group", "/etc/gs
 
 // At selects paths, or without any the whole scope, to be as they were at a point.
 func At(point entry.ID, paths []string) Selector {
-	return func(c *inquiry) (*selection, error) {
-		_, rules, err := c.view.Rules()
+	return func(op *operation) (*selection, error) {
+		_, rules, err := op.view.Rules()
 		if err != nil {
 			return nil, err
 		}
@@ -32,40 +32,40 @@ func At(point entry.ID, paths []string) Selector {
 			root, inside := rules.RootOf(path)
 			return slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return entry.Within(r.Path, path) }) && (!inside || !root.User)
 		})
-		if (len(paths) == 0 || entry.WithinAny("/etc", paths)) && !c.options.Force {
-			if err := CheckSameSystem(c.Machine, c.view, point); err != nil {
+		if (len(paths) == 0 || entry.WithinAny("/etc", paths)) && !op.options.Force {
+			if err := CheckSameSystem(op.Machine, op.view, point); err != nil {
 				return nil, err
 			}
 		}
-		past := history.PastAt(c.view, point)
+		past := history.PastAt(op.view, point)
 		sel := &selection{
 			request:  scan.Request{Targets: scan.Named(paths), ChangedAfter: point},
 			named:    paths,
 			expect:   past.Expect,
-			concerns: func(tree string) (bool, error) { return changedAfter(c.view, tree, point) },
+			concerns: func(tree string) (bool, error) { return changedAfter(op.view, tree, point) },
 		}
-		sel.wish = func(d *store.Delta) (wish, error) {
+		sel.goal = func(d *store.Delta) (goal, error) {
 			then, err := past.Of(d)
 			switch {
 			case errors.Is(err, store.ErrNotKept):
 				return deny(NotKept, ""), nil
 			case err != nil:
-				return wish{}, err
+				return goal{}, err
 			case !then.Known && slices.Contains(named, d.Path()) && len(paths) == 1 && d.After().Kind != entry.Dir:
-				return wish{}, Leftover{Path: d.Path(), Reason: Unproven}
+				return goal{}, Leftover{Path: d.Path(), Reason: Unproven}
 			case !then.Known && d.After().Kind == entry.Absent:
-				return wish{}, nil
+				return goal{}, nil
 			case !then.Known:
-				return wish{keepContent: Unproven}, nil
+				return goal{keepContent: Unproven}, nil
 			}
-			w := wishFor(then.Entry)
+			w := goalOf(then.Entry)
 			switch {
 			case entry.WithinAny(d.Path(), named):
 			case scope.InCronSpool(d.Path()) && (d.After().Kind.Regular() || then.Kind.Regular()):
 				// Even a missing one stays so: its user may have stopped those jobs on purpose.
 				w.keepContent = Crontab
 			case d.After().Kind.Regular():
-				w.keepContent = c.reasonToKeep(rules, d, w.state)
+				w.keepContent = op.reasonToKeep(rules, d, w.state)
 			}
 			return w, nil
 		}
@@ -75,7 +75,7 @@ func At(point entry.ID, paths []string) Selector {
 
 // reasonToKeep says why a file that was not named keeps its present content, if it does.
 // A file that a crash has filled with zeros has none worth keeping.
-func (c *inquiry) reasonToKeep(rules *scope.Scope, d *store.Delta, want entry.State) Reason {
+func (op *operation) reasonToKeep(rules *scope.Scope, d *store.Delta, want entry.State) Reason {
 	path, have := d.Path(), d.After()
 	credential := slices.Contains(AccountFiles, path) || grantsLogin(path)
 	replacesSecret := have.Withheld == entry.Secret && want.Kind != entry.Absent && want.Kind != entry.Fingerprint && !have.SameContent(want)
@@ -85,7 +85,7 @@ func (c *inquiry) reasonToKeep(rules *scope.Scope, d *store.Delta, want entry.St
 	}
 	content := d.Content()
 	if have.Kind == entry.Fingerprint {
-		content, _ = c.Machine.Root.ReadFile(path, scan.DefaultLimits.Content) // What cannot be read is judged by its path.
+		content, _ = op.Machine.Root.ReadFile(path, scan.DefaultLimits.Content) // What cannot be read is judged by its path.
 	}
 	switch {
 	case secret.Blank(content), credential && secret.Zeroed(content):

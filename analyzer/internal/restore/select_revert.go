@@ -23,17 +23,17 @@ type Former struct {
 // no account file, and leaves it to former to prove that a path was absent.
 // concerns reports whether a tree that cannot be read matters.
 func Revert(request scan.Request, concerns func(tree string) bool, former func(*store.View, *store.Delta) Former) Selector {
-	return func(c *inquiry) (*selection, error) {
-		ask := func(d *store.Delta) (wish, error) {
-			was := former(c.view, d)
-			w := wish{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep, removesUnstored: was.RemoveUnstored}
+	return func(op *operation) (*selection, error) {
+		ask := func(d *store.Delta) (goal, error) {
+			was := former(op.view, d)
+			w := goal{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep, removesUnstored: was.RemoveUnstored}
 			if content := was.Content; content != nil {
 				w.supply = func() ([]byte, error) { return content, nil }
 			}
 			return w, nil
 		}
 		return &selection{
-			request: request, wish: ask, stray: ask,
+			request: request, goal: ask, stray: ask,
 			concerns: func(tree string) (bool, error) { return concerns(tree), nil },
 		}, nil
 	}

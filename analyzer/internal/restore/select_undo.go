@@ -17,20 +17,20 @@ func UndoEntries(entries []entry.Entry) Selector {
 	if len(entries) == 1 {
 		named = []string{entries[0].Path}
 	}
-	return func(c *inquiry) (*selection, error) { return c.reverse(entries, named) }
+	return func(op *operation) (*selection, error) { return op.reverse(entries, named) }
 }
 
 // UndoPath selects the reversal of the latest change at or below a path: what
 // is on the disk but not yet recorded or, failing that, the newest in history
 // that has not been undone already.
 func UndoPath(path string) Selector {
-	return func(c *inquiry) (*selection, error) {
+	return func(op *operation) (*selection, error) {
 		request := scan.Request{Targets: scan.Named([]string{path})}
 		unrecorded := func(d *store.Delta) bool {
 			return !d.Before.Same(d.After()) && (d.Before.ID != 0 || d.Absence != nil)
 		}
 		var found []string
-		_, err := c.eachDelta(request, func(d *store.Delta) error {
+		_, err := op.eachDelta(request, func(d *store.Delta) error {
 			// A key that was rotated cannot go back, and must not stand in the way for ever.
 			rotated := d.Before.Kind == entry.Fingerprint && d.After().Kind == entry.Fingerprint && d.Before.Metadata.Equal(d.After().Metadata)
 			counts := d.Path() == path || !rotated
@@ -43,14 +43,14 @@ func UndoPath(path string) Selector {
 			return nil, err
 		}
 		// What is not recorded may be an earlier undo that could not be, and must not be reversed in turn.
-		if len(found) == 0 || c.options.NoRecord && c.alreadyUndone(path) {
-			return undoRecorded(path)(c)
+		if len(found) == 0 || op.options.NoRecord && op.alreadyUndone(path) {
+			return undoRecorded(path)(op)
 		}
-		sel := &selection{request: request, undo: true, named: []string{path}, wish: func(d *store.Delta) (wish, error) {
+		sel := &selection{request: request, undo: true, named: []string{path}, goal: func(d *store.Delta) (goal, error) {
 			if !unrecorded(d) {
-				return wish{}, nil
+				return goal{}, nil
 			}
-			return wishFor(d.Before), nil
+			return goalOf(d.Before), nil
 		}}
 		if len(found) == 1 {
 			sel.only = found[0]
@@ -60,31 +60,31 @@ func UndoPath(path string) Selector {
 }
 
 func undoRecorded(path string) Selector {
-	return func(c *inquiry) (*selection, error) {
-		entries, err := history.LatestChange(c.view, path)
+	return func(op *operation) (*selection, error) {
+		entries, err := history.LatestChange(op.view, path)
 		if err != nil {
 			return nil, err
 		}
-		return c.reverse(entries, []string{path})
+		return op.reverse(entries, []string{path})
 	}
 }
 
-func (c *inquiry) alreadyUndone(path string) bool {
-	plan, err := c.plan(undoRecorded(path))
+func (op *operation) alreadyUndone(path string) bool {
+	plan, err := op.plan(undoRecorded(path))
 	return err == nil && len(plan.Steps) == 0
 }
 
-func (c *inquiry) reverse(entries []entry.Entry, named []string) (*selection, error) {
-	changes, err := history.Changes(c.view, entries)
+func (op *operation) reverse(entries []entry.Entry, named []string) (*selection, error) {
+	changes, err := history.NetChanges(op.view, entries)
 	if err != nil {
 		return nil, err
 	}
-	_, rules, err := c.view.Rules()
+	_, rules, err := op.view.Rules()
 	if err != nil {
 		return nil, err
 	}
 	var excluded []Leftover
-	byPath := make(map[string]*history.Change, len(changes))
+	byPath := make(map[string]*history.NetChange, len(changes))
 	var paths []string
 	for i := range changes {
 		switch change := &changes[i]; {
@@ -110,55 +110,55 @@ func (c *inquiry) reverse(entries []entry.Entry, named []string) (*selection, er
 	if len(paths) == 1 {
 		sel.only = paths[0]
 	}
-	sel.wish = func(d *store.Delta) (wish, error) {
+	sel.goal = func(d *store.Delta) (goal, error) {
 		if change := byPath[d.Path()]; change != nil {
-			return c.reversal(change, d)
+			return op.reversal(change, d)
 		}
-		return wish{}, nil
+		return goal{}, nil
 	}
-	sel.stray = func(d *store.Delta) (wish, error) {
-		if c.options.Force {
-			return wishFor(entry.Entry{}), nil
+	sel.stray = func(d *store.Delta) (goal, error) {
+		if op.options.Force {
+			return goalOf(entry.Entry{}), nil
 		}
 		later := d.Before
 		if d.Changed() {
 			later = entry.Entry{}
 		}
-		return c.conflict(d.Path(), later)
+		return op.conflict(d.Path(), later)
 	}
 	return sel, nil
 }
 
-func (c *inquiry) reversal(change *history.Change, d *store.Delta) (wish, error) {
+func (op *operation) reversal(change *history.NetChange, d *store.Delta) (goal, error) {
 	if change.Lost {
 		return deny(NotKept, ""), nil
 	}
 	have, after := d.After(), change.After.State
-	w := wishFor(change.Before.Entry)
+	w := goalOf(change.Before.Entry)
 	w.keepFlags = have.Flags &^ after.Flags
 	// Under these two, later content is safe anyway.
 	unstored := have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint && w.state.Kind == entry.Fingerprint
-	metadataOnly := c.options.MetadataOnly || unstored
-	if c.options.Force || have.Same(after) || have.Same(w.state) || metadataOnly && have.Metadata.Equal(after.Metadata) {
+	metadataOnly := op.options.MetadataOnly || unstored
+	if op.options.Force || have.Same(after) || have.Same(w.state) || metadataOnly && have.Metadata.Equal(after.Metadata) {
 		return w, nil
 	}
-	later, err := history.LaterChange(c.view, change.After)
+	later, err := history.LaterChange(op.view, change.After)
 	if err != nil {
-		return wish{}, err
+		return goal{}, err
 	}
-	return c.conflict(d.Path(), later)
+	return op.conflict(d.Path(), later)
 }
 
 // conflict is the answer for a path that a later entry has changed or, if that
 // is the zero Entry, something not yet recorded.
-func (c *inquiry) conflict(path string, later entry.Entry) (wish, error) {
+func (op *operation) conflict(path string, later entry.Entry) (goal, error) {
 	w := deny(ChangedSince, "on the disk, not yet recorded")
 	if later.ID != 0 {
 		w.denied.Detail = fmt.Sprintf("entry %v (%s)", later.ID, later.What)
 	}
-	if c.options.SkipChanged {
+	if op.options.SkipChanged {
 		return w, nil
 	}
 	w.denied.Path = path
-	return wish{}, w.denied
+	return goal{}, w.denied
 }

@@ -8,25 +8,25 @@ import (
 
 // Selector says what a restore is for. It is asked afresh for each plan, since
 // history and the disk may move while a person reads the last one.
-type Selector func(*inquiry) (*selection, error)
+type Selector func(*operation) (*selection, error)
 
-// inquiry is one look at history and the disk.
-type inquiry struct {
+// operation is one look at history and the disk.
+type operation struct {
 	*Engine
 	view    *store.View
 	options Options
 }
 
-// selection is the paths to look at and the wish for each.
+// selection is the paths to look at and the goal for each.
 type selection struct {
 	request scan.Request
 	// expect, if set, is shown each batch of those paths first.
 	expect func([]store.Delta) error
-	// wish is asked about each path that the request turns up.
-	wish func(*store.Delta) (wish, error)
+	// goal is asked about each path that the request turns up.
+	goal func(*store.Delta) (goal, error)
 	// stray is asked about any other path in a directory that is to go. If it is
 	// nil, such a path goes too: its directory's absence proves its own.
-	stray func(*store.Delta) (wish, error)
+	stray func(*store.Delta) (goal, error)
 	// concerns reports whether a tree that cannot be read had anything to be
 	// restored. If it is nil, every one had.
 	concerns func(tree string) (bool, error)
@@ -41,51 +41,51 @@ type selection struct {
 	kept []Leftover
 }
 
-// wish is what a selection wants of one path. The zero wish wants nothing.
-type wish struct {
+// goal is what a selection wants of one path. The zero goal wants nothing.
+type goal struct {
 	wanted bool
 	state  entry.State
 	from   entry.ID
 	// supply, unless nil, reads the state's content, which need not be in the store.
 	supply func() ([]byte, error)
-	// removesUnstored lets a wish for absence shelve a fingerprint-only file.
+	// removesUnstored lets a goal of absence shelve a fingerprint-only file.
 	removesUnstored bool
 	// keepContent, if set, is why only the metadata is wanted of a file that exists.
 	keepContent Reason
 	// keepFlags are put back even though the wanted state lacks them.
 	keepFlags entry.Flags
-	// denied, if it has a Reason, is why the path cannot have its wish.
+	// denied, if it has a Reason, is why the path cannot reach its goal.
 	denied Leftover
 }
 
-func wishFor(e entry.Entry) wish { return wish{wanted: true, state: e.State, from: e.ID} }
+func goalOf(e entry.Entry) goal { return goal{wanted: true, state: e.State, from: e.ID} }
 
-func deny(reason Reason, detail string) wish {
-	return wish{denied: Leftover{Reason: reason, Detail: detail}}
+func deny(reason Reason, detail string) goal {
+	return goal{denied: Leftover{Reason: reason, Detail: detail}}
 }
 
-func (c *inquiry) survey(request scan.Request) (*scan.Survey, error) {
-	scanner := scan.New(c.Machine)
+func (op *operation) survey(request scan.Request) (*scan.Survey, error) {
+	scanner := scan.New(op.Machine)
 	// What is about to be overwritten is kept whoever it belongs to.
 	scanner.Limits.UserContent = scanner.Limits.Content
-	return scanner.Survey(c.view, request)
+	return scanner.Survey(op.view, request)
 }
 
 // eachDelta surveys a request and hands over its deltas one by one.
-func (c *inquiry) eachDelta(request scan.Request, each func(*store.Delta) error) (*scan.Survey, error) {
-	survey, err := c.survey(request)
+func (op *operation) eachDelta(request scan.Request, each func(*store.Delta) error) (*scan.Survey, error) {
+	survey, err := op.survey(request)
 	if err != nil {
 		return nil, err
 	}
-	return survey, survey.Each(c.view, each)
+	return survey, survey.Each(op.view, each)
 }
 
 // eachBatch is eachDelta for a caller that commits them. There is always a last batch.
-func (c *inquiry) eachBatch(request scan.Request, each func(deltas []store.Delta, last bool) error) error {
-	survey, err := c.survey(request)
+func (op *operation) eachBatch(request scan.Request, each func(deltas []store.Delta, last bool) error) error {
+	survey, err := op.survey(request)
 	for last := false; err == nil && !last; {
 		var deltas []store.Delta
-		if deltas, err = survey.Next(c.view); err == nil {
+		if deltas, err = survey.Next(op.view); err == nil {
 			last = survey.Len() == 0
 			err = each(deltas, last)
 		}
@@ -96,18 +96,18 @@ func (c *inquiry) eachBatch(request scan.Request, each func(deltas []store.Delta
 // public reports whether a file, although its content counts as secret, was
 // open to everyone and is in the store. A sweeping chmod does that to every
 // binary file, /etc/localtime among them. Restoring one reveals nothing.
-func (c *inquiry) public(path string, s entry.State) bool {
+func (op *operation) public(path string, s entry.State) bool {
 	const othersRead = 0o004
-	if _, rules, err := c.view.Rules(); err != nil || !s.Kind.Regular() || s.Mode&othersRead == 0 || rules.Digest(path) {
+	if _, rules, err := op.view.Rules(); err != nil || !s.Kind.Regular() || s.Mode&othersRead == 0 || rules.Digest(path) {
 		return false
 	}
-	stored, err := c.view.Objects([]entry.Hash{s.Hash})
+	stored, err := op.view.Objects([]entry.Hash{s.Hash})
 	return err == nil && stored[0].Kept()
 }
 
 // asStored returns a public fingerprint as the file that it is.
-func (c *inquiry) asStored(path string, s entry.State) entry.State {
-	if s.Withheld == entry.Secret && c.public(path, s) {
+func (op *operation) asStored(path string, s entry.State) entry.State {
+	if s.Withheld == entry.Secret && op.public(path, s) {
 		s.Kind, s.Withheld = entry.File, ""
 	}
 	return s
@@ -115,24 +115,24 @@ func (c *inquiry) asStored(path string, s entry.State) entry.State {
 
 // Entry selects one path, to be as an entry has it.
 func Entry(e entry.Entry) Selector {
-	return func(c *inquiry) (*selection, error) {
-		return &selection{request: scan.Exactly(e.Path), only: e.Path, named: []string{e.Path}, wish: func(d *store.Delta) (wish, error) {
+	return func(op *operation) (*selection, error) {
+		return &selection{request: scan.Exactly(e.Path), only: e.Path, named: []string{e.Path}, goal: func(d *store.Delta) (goal, error) {
 			if d.Path() != e.Path {
-				return wish{}, nil
+				return goal{}, nil
 			}
 			have := d.After()
-			unstored := e.Kind == entry.Fingerprint && !c.public(e.Path, e.State)
+			unstored := e.Kind == entry.Fingerprint && !op.public(e.Path, e.State)
 			if e.Kind == entry.Absent && have.Kind != entry.Dir && have.Kind != entry.Link {
-				secret, err := c.view.Secret(e.Path, e.State)
+				secret, err := op.view.Secret(e.Path, e.State)
 				if err != nil {
-					return wish{}, err
+					return goal{}, err
 				}
 				unstored = secret
 			}
-			if unstored && !c.options.MetadataOnly {
+			if unstored && !op.options.MetadataOnly {
 				return deny(NeverStored, ""), nil
 			}
-			w := wishFor(e)
+			w := goalOf(e)
 			w.keepFlags = have.Flags
 			return w, nil
 		}}, nil

@@ -9,7 +9,7 @@ import (
 // reachable returns the state nearest to want that a path in the state have can
 // safely be given, and what stands in the way of the rest. Any stored or supplied
 // version can take the place of a fingerprint-only file, which is then shelved.
-func reachable(have, want entry.State, w wish, metadataOnly bool) (entry.State, Reason) {
+func reachable(have, want entry.State, w goal, metadataOnly bool) (entry.State, Reason) {
 	bothFiles := have.Kind.Regular() && want.Kind.Regular()
 	alike := bothFiles || have.Kind == want.Kind
 	leftInPlace := metadataOnly

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/parallel"
@@ -33,7 +33,7 @@ var (
 // can only leave more out.
 type chooser struct {
 	Options
-	source *snapshot.Snapshot
+	source *bundle.Bundle
 	rules  *scope.Scope
 	cursor *sysroot.Cursor
 	// linked are the paths that the target's local ones lead to.
@@ -70,15 +70,15 @@ func (c *chooser) choose() error {
 	return c.checkNamed()
 }
 
-func (c *chooser) byPath(it *snapshot.Item) restore.Reason {
+func (c *chooser) byPath(it *bundle.Item) restore.Reason {
 	switch {
-	case it.Mark == snapshot.Fingerprint, it.Kind == entry.File && c.rules.Digest(it.Path):
+	case it.Mark == bundle.Fingerprint, it.Kind == entry.File && c.rules.Digest(it.Path):
 		return Fingerprint
 	case entry.WithinAny(it.Path, c.Exclude):
 		return Excluded
 	case !c.rules.Covers(it.Path, it.Kind == entry.Dir):
 		return OutOfScope
-	case it.Mark == snapshot.Secret:
+	case it.Mark == bundle.Secret:
 		return Secret
 	case c.named(it.Path) && c.unnamedHalf(it.Path):
 		return PublicHalf
@@ -86,7 +86,7 @@ func (c *chooser) byPath(it *snapshot.Item) restore.Reason {
 		return ""
 	case it.Kind == entry.Dir && c.leadsToNamed(it.Path) && !c.isDirectory(it.Path):
 		return ""
-	case it.Mark == snapshot.Local, c.local(it.Path):
+	case it.Mark == bundle.Local, c.local(it.Path):
 		return Local
 	case c.unnamedHalf(it.Path):
 		return PublicHalf
@@ -114,7 +114,7 @@ func linkedFromLocal(m *machine.Machine, rules *scope.Scope) (linked []string) {
 	return linked
 }
 
-func (c *chooser) byContent(it *snapshot.Item) (restore.Reason, error) {
+func (c *chooser) byContent(it *bundle.Item) (restore.Reason, error) {
 	content, err := it.Content()
 	switch {
 	case err != nil:
@@ -159,7 +159,7 @@ func (c *chooser) unnamedHalf(path string) bool {
 			continue
 		}
 		private := stem + pair[1]
-		if it := c.source.Item(private); it != nil && it.Mark == snapshot.Fingerprint {
+		if it := c.source.Item(private); it != nil && it.Mark == bundle.Fingerprint {
 			return true
 		}
 		if _, info, _ := c.cursor.Stat(private); info.Kind == entry.File && (info.Mode&othersRead == 0 || c.rules.Digest(private)) {
@@ -184,7 +184,7 @@ func (c *chooser) checkNamed() error {
 	}
 	for i, reason := range c.reasons {
 		switch it := &c.source.Items[i]; {
-		case reason == Secret && it.Mark == snapshot.Secret && c.named(it.Path):
+		case reason == Secret && it.Mark == bundle.Secret && c.named(it.Path):
 			return fmt.Errorf("%s %w", it.Path, ErrNotExported)
 		case reason != "" && slices.Contains(c.Include, it.Path):
 			return fmt.Errorf("cannot include %s: it %s", it.Path, reason)
@@ -194,7 +194,7 @@ func (c *chooser) checkNamed() error {
 }
 
 // CheckName refuses a path to include that the source cannot give, or that names nothing in particular.
-func CheckName(source *snapshot.Snapshot, rules *scope.Scope, path string) error {
+func CheckName(source *bundle.Bundle, rules *scope.Scope, path string) error {
 	if entry.Within("/etc", path) || slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return r.Path != path && entry.Within(r.Path, path) }) {
 		return fmt.Errorf("cannot include all of %s: name the files or directories in it", path)
 	}
@@ -203,7 +203,7 @@ func CheckName(source *snapshot.Snapshot, rules *scope.Scope, path string) error
 		return fmt.Errorf("cannot include %s: it %s", path, Unseen)
 	case it == nil:
 		return fmt.Errorf("cannot include %s: the source has no such path", path)
-	case it.Mark == snapshot.Fingerprint:
+	case it.Mark == bundle.Fingerprint:
 		return fmt.Errorf("cannot include %s: it %s", path, Fingerprint)
 	}
 	return nil

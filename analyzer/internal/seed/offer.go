@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
@@ -41,7 +41,7 @@ func (p *Proposal) selector() restore.Selector {
 	})
 }
 
-func (p *Proposal) offer(v *store.View, gate *changes.Gate, d *store.Delta, it *snapshot.Item) (restore.Offer, error) {
+func (p *Proposal) offer(v *store.View, gate *changes.Gate, d *store.Delta, it *bundle.Item) (restore.Offer, error) {
 	// An abort could not remove a copy of what history takes for a secret.
 	if secret, err := v.Secret(it.Path, it.State); secret || err != nil {
 		return restore.Offer{Keep: Fingerprint}, err

@@ -28,8 +28,8 @@ type Terms struct {
 
 // Place arms a trial of the plan's paths, records where the seed is from, and
 // carries the plan out. The trial is left open. After an error it is aborted, if
-// it was armed. The proposal and its snapshot's items are used up.
-func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *restore.Outcome, error) {
+// it was armed. The proposal and its bundle's items are used up.
+func (p *Proposal) Place(trials *trial.Manager, terms Terms) (trial.Trial, *restore.Outcome, error) {
 	if err := p.Refusal(); err != nil {
 		return trial.Trial{}, nil, err
 	} else if len(p.readOnly) > 0 {
@@ -37,7 +37,7 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 	}
 	paths, proposed := p.Plan.Paths(), p.Plan.Digest()
 	p.Plan = nil
-	t, gaps, err := keeper.Arm(trial.Spec{
+	t, omissions, err := trials.Arm(trial.Spec{
 		Paths: paths, Exact: true, Timeout: terms.Timeout, Commands: trial.Commands{Reload: store.Text(terms.Reload)},
 		NoReload: terms.NoReload, Kind: Kind, Note: terms.Origin.String(),
 	})
@@ -45,10 +45,10 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 		return trial.Trial{}, nil, err
 	}
 	var outcome *restore.Outcome
-	if len(gaps) > 0 {
-		err = fmt.Errorf("an abort could not put back %s, which %s", gaps[0].Path, gaps[0].Reason)
-	} else if err = record(keeper.Engine, terms.Origin, t); err == nil {
-		outcome, err = keeper.Engine.Run(p.selector(), restore.Options{
+	if len(omissions) > 0 {
+		err = fmt.Errorf("an abort could not put back %s, which %s", omissions[0].Path, omissions[0].Reason)
+	} else if err = record(trials.Engine, terms.Origin, t); err == nil {
+		outcome, err = trials.Engine.Run(p.selector(), restore.Options{
 			Force: p.Force, Message: "seed from " + terms.Origin.String(),
 			// This runs under the lease, which an abort needs too. Nothing is placed after one.
 			Vet: func(plan *restore.Plan) error {
@@ -57,7 +57,7 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 				}
 				// The plan has all that is still needed, and the work that takes most memory is next.
 				p.source.Items, p.reasons = nil, nil
-				return stillOpen(keeper, t.ID)
+				return stillOpen(trials, t.ID)
 			},
 		})
 	}
@@ -65,7 +65,7 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 		err = ErrMoved
 	}
 	if err != nil {
-		if _, abortErr := keeper.Abort(t.ID, trial.CommandFailed); abortErr != nil {
+		if _, abortErr := trials.Abort(t.ID, trial.CommandFailed); abortErr != nil {
 			err = fmt.Errorf("%w; %w", err, abortErr)
 		}
 		return trial.Trial{}, nil, err
@@ -73,8 +73,8 @@ func (p *Proposal) Place(keeper *trial.Keeper, terms Terms) (trial.Trial, *resto
 	return t, outcome, nil
 }
 
-func stillOpen(keeper *trial.Keeper, id trial.ID) error {
-	now, err := trial.Current(keeper.Engine.Machine)
+func stillOpen(trials *trial.Manager, id trial.ID) error {
+	now, err := trial.Current(trials.Engine.Machine)
 	if err == nil && (now == nil || now.ID != id || now.State != trial.Open) {
 		err = fmt.Errorf("trial %s ended before the seed was placed", id)
 	}

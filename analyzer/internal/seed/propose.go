@@ -1,4 +1,4 @@
-// Package seed starts one machine's configuration from a snapshot of another's.
+// Package seed starts one machine's configuration from a bundle of another's.
 //
 // The target decides what it takes. Its identity, its secrets and whatever lies
 // outside its scope stay as they are, and owners map by name. The rest comes to
@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/check"
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/shared/accounts"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
@@ -45,7 +45,7 @@ type Options struct {
 	Force bool
 }
 
-// Proposal is what a snapshot would do to a machine.
+// Proposal is what a bundle would do to a machine.
 type Proposal struct {
 	// Plan's Kept are all that is left out. Any Leftovers stand in its way.
 	Plan *restore.Plan
@@ -63,7 +63,7 @@ type Proposal struct {
 }
 
 // Propose plans a seed of the engine's machine, which need have no store.
-func Propose(engine *restore.Engine, source *snapshot.Snapshot, options Options) (*Proposal, error) {
+func Propose(engine *restore.Engine, source *bundle.Bundle, options Options) (*Proposal, error) {
 	m := engine.Machine
 	p := &Proposal{engine: engine, chooser: chooser{Options: options, source: source}, stripped: map[string]bool{}}
 	if err := p.checkRelease(m.Identity().Release); err != nil {

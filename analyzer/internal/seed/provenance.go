@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
@@ -20,8 +20,8 @@ type Origin struct {
 	SHA256 string `json:"sha256,omitempty"`
 }
 
-// OriginOf returns a snapshot's origin. The hash is empty unless it came as a file.
-func OriginOf(source *snapshot.Snapshot, sha256 string) Origin {
+// OriginOf returns a bundle's origin. The hash is empty unless it came as a file.
+func OriginOf(source *bundle.Bundle, sha256 string) Origin {
 	return Origin{store.Text(source.Host), source.Point, sha256}
 }
 

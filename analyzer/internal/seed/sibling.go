@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/restore"
-	"smartconfig/analyzer/internal/snapshot"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
@@ -17,14 +17,14 @@ import (
 // ErrOwnStore refuses to seed a machine from itself.
 var ErrOwnStore = errors.New(`that is this machine's own history, which is for "sc restore --at"`)
 
-// UnsettledError refuses a source's newest entry, which lies in a change that may yet be taken back.
-type UnsettledError struct {
+// UnfinishedError refuses a source's newest entry, which lies in a change that may yet be taken back.
+type UnfinishedError struct {
 	// Change is a trial or a restore, and Before is the point at which it began.
 	Change string
 	Before entry.ID
 }
 
-func (e *UnsettledError) Error() string {
+func (e *UnfinishedError) Error() string {
 	return "the source's history ends in the middle of " + e.Change
 }
 
@@ -67,18 +67,18 @@ func Unrecorded(source *machine.Machine, v *store.View) (paths int, err error) {
 	return paths, err
 }
 
-// Take returns a source's snapshot at an entry, or for zero at its newest, if the target has room for it.
+// Take returns a source's bundle at an entry, or for zero at its newest, if the target has room for it.
 // The source's root is nil if only its store is at hand.
-func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []string, target *machine.Machine) (s *snapshot.Snapshot, err error) {
+func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []string, target *machine.Machine) (s *bundle.Bundle, err error) {
 	if at > source.Last() {
 		return nil, fmt.Errorf("the source's history ends at entry %v, before %v", source.Last(), at)
 	} else if at == 0 {
-		if at, err = source.Last(), checkSettled(source); err != nil {
+		if at, err = source.Last(), checkFinished(source); err != nil {
 			return nil, err
 		}
 	}
-	if s, err = snapshot.Take(source, root, at, excluded); err == nil {
-		err = snapshot.CheckSize(s.Size(), target.Root.HostPath("/"))
+	if s, err = bundle.Take(source, root, at, excluded); err == nil {
+		err = bundle.CheckSize(s.Size(), target.Root.HostPath("/"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the source: %w", err)
@@ -86,15 +86,15 @@ func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []str
 	return s, nil
 }
 
-func checkSettled(source *store.View) error {
+func checkFinished(source *store.View) error {
 	if set, err := restore.Interrupted(source); err != nil {
 		return err
 	} else if set != 0 {
-		return &UnsettledError{"restore " + set.String(), entry.ID(set) - 1}
+		return &UnfinishedError{"restore " + set.String(), entry.ID(set) - 1}
 	}
 	t, err := trial.Unended(source)
 	if t.ID != "" && t.Point < source.Last() {
-		return &UnsettledError{"trial " + string(t.ID), t.Point}
+		return &UnfinishedError{"trial " + string(t.ID), t.Point}
 	}
 	return err
 }

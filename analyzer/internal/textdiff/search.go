@@ -12,7 +12,7 @@ const (
 
 // A search looks for the fewest changes by Myers's O(ND) algorithm.
 //
-// It goes in legs. A leg that runs out of steps settles for the path that got
+// It goes in legs. A leg that runs out of steps takes the path that got
 // furthest and the next starts from there, so the result is shortest when one
 // leg suffices and the work is bounded when it does not.
 type search struct {

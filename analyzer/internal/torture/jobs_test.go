@@ -20,7 +20,7 @@ type job struct {
 	// run does the same in this process.
 	run func() (announced []entry.ID, err error)
 
-	toll          upkeep.Toll       // what it takes from history, unless it takes nothing
+	loss          upkeep.Loss       // what it takes from history, unless it takes nothing
 	before, after map[string]string // the files, if it does nothing and if it does it all
 	// synced, if set, is history without the last commit of an earlier job that failed. That
 	// can be read, but until a writer has synced it a power cut may take it.
@@ -102,7 +102,7 @@ func (w *world) planPrune(j *job) {
 		bounds.MaxSize = v.Size() * int64(20+w.random.IntN(60)) / 100
 		plan, err := upkeep.PlanPrune(v, bounds, nil)
 		if err == nil {
-			j.toll = upkeep.Total(plan.Tolls)
+			j.loss = upkeep.Total(plan.Losses)
 		}
 		return err
 	}))
@@ -131,7 +131,7 @@ func (w *world) planPurge(j *job) {
 		})
 	}
 	systest.Must(w, withPlan(func(plan *upkeep.Purge) error {
-		j.toll = upkeep.Total(plan.Tolls)
+		j.loss = upkeep.Total(plan.Losses)
 		return nil
 	}))
 	j.args = []string{"purge", "--yes", path}
@@ -144,7 +144,7 @@ func (w *world) planPurge(j *job) {
 func (w *world) judge(j *job, announced []entry.ID, finished bool) {
 	w.Helper()
 	now := w.readHistory() // as the fault left it, before any writer has been
-	if err := j.checkToll(w.known, now, finished); err != nil && (j.synced == nil || j.checkToll(j.synced, now, finished) != nil) {
+	if err := j.checkLoss(w.known, now, finished); err != nil && (j.synced == nil || j.checkLoss(j.synced, now, finished) != nil) {
 		w.Fatal(err)
 	}
 	for _, id := range announced {
@@ -165,9 +165,9 @@ func (w *world) judge(j *job, announced []entry.ID, finished bool) {
 	}
 }
 
-// checkToll fails unless history has lost exactly what the job planned, or else nothing.
-func (j *job) checkToll(known, now history, finished bool) error {
-	var lost upkeep.Toll
+// checkLoss fails unless history has lost exactly what the job planned, or else nothing.
+func (j *job) checkLoss(known, now history, finished bool) error {
+	var lost upkeep.Loss
 	for id, was := range known {
 		switch is, there := now[id]; {
 		case !there:
@@ -178,8 +178,8 @@ func (j *job) checkToll(known, now history, finished bool) error {
 			return fmt.Errorf("%v changed the content of entry %v", j.args, id)
 		}
 	}
-	if lost != j.toll && (finished || lost != upkeep.Toll{}) {
-		return fmt.Errorf("%v (finished: %v) took %+v from history, having planned %+v", j.args, finished, lost, j.toll)
+	if lost != j.loss && (finished || lost != upkeep.Loss{}) {
+		return fmt.Errorf("%v (finished: %v) took %+v from history, having planned %+v", j.args, finished, lost, j.loss)
 	}
 	last := slices.Max(known.ids())
 	for id := range now {

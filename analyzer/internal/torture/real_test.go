@@ -168,7 +168,7 @@ func (s *striker) run(w *world, j *job, strike func()) (announced []entry.ID, fi
 		id, _ := strconv.Atoi(match[1] + match[2])
 		announced = append(announced, entry.ID(id))
 	}
-	// The window settles where one job in five gets to its end, so that every stage is struck.
+	// The window comes to rest where one job in five gets to its end, so that every stage is struck.
 	if s.lengths[name] = length * 21 / 20; finished || bytes.Contains(output.Bytes(), []byte("baseline:")) {
 		s.lengths[name] = length * 16 / 20
 	}

@@ -32,7 +32,7 @@ func TestSimulatedFaults(t *testing.T) {
 				j.synced, w.Home = w.readHistory(), disk.Home()
 			}
 			// With little room, a rewrite takes its other course, or is refused.
-			if random.IntN(2) == 0 && j.toll != (upkeep.Toll{}) {
+			if random.IntN(2) == 0 && j.loss != (upkeep.Loss{}) {
 				disk.SetRoom(store.Headroom + 20_000 + random.Uint64N(120_000))
 			}
 			disk.Arm(fault, random.IntN(cmp.Or(length[j.name()], 500)))

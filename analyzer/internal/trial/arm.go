@@ -49,22 +49,22 @@ func (e *OutOfScopeError) Error() string {
 // Arm records the present state, making a store if there is none, and opens a
 // trial. It returns the covered paths that an abort could not put back. The
 // caller must not hold the lease. It fails with an *OpenError if there is a trial.
-func (k *Keeper) Arm(spec Spec) (Trial, []Gap, error) {
-	if err := k.checkSpec(spec); err != nil {
+func (mgr *Manager) Arm(spec Spec) (Trial, []Omission, error) {
+	if err := mgr.checkSpec(spec); err != nil {
 		return Trial{}, nil, err
 	}
-	c, err := k.claimAnew()
+	c, err := mgr.claimAnew()
 	if err != nil {
 		return Trial{}, nil, err
 	}
 	defer c.release()
-	k.checkpoint(Claimed)
-	r := k.newRecord(spec)
-	gaps, err := k.prepare(c, r)
+	mgr.checkpoint(Claimed)
+	r := mgr.newRecord(spec)
+	omissions, err := mgr.prepare(c, r)
 	if err == nil && r.Timeout > 0 {
 		// It comes first, so that no trial is ever armed without one.
-		err = k.startWatcher(r.ID)
-		k.checkpoint(Watched)
+		err = mgr.startWatcher(r.ID)
+		mgr.checkpoint(Watched)
 	}
 	if err == nil {
 		r.startClock()
@@ -74,33 +74,33 @@ func (k *Keeper) Arm(spec Spec) (Trial, []Gap, error) {
 		_ = c.remove() // or else it is debris, for the next sc
 		return Trial{}, nil, err
 	}
-	k.checkpoint(Armed)
-	slices.SortFunc(gaps, func(a, b Gap) int { return strings.Compare(string(a.Path), string(b.Path)) })
-	return r.Trial, gaps, nil
+	mgr.checkpoint(Armed)
+	slices.SortFunc(omissions, func(a, b Omission) int { return strings.Compare(string(a.Path), string(b.Path)) })
+	return r.Trial, omissions, nil
 }
 
-func (k *Keeper) checkSpec(spec Spec) error {
+func (mgr *Manager) checkSpec(spec Spec) error {
 	switch {
 	case spec.Exact && len(spec.Paths) == 0:
 		return errors.New("a trial of exact paths needs at least one")
-	case spec.Reboot && k.live() && !CoversBoot():
+	case spec.Reboot && mgr.live() && !CoversBoot():
 		return ErrNoUnit
 	}
 	return nil
 }
 
 // claimAnew returns the claim on an empty Dir.
-func (k *Keeper) claimAnew() (*claim, error) {
-	m := k.Engine.Machine
+func (mgr *Manager) claimAnew() (*claim, error) {
+	m := mgr.Engine.Machine
 	if errors.Is(m.Home.Check(), store.ErrNoStore) { // the last trial may be waiting to tell one
-		writer, err := k.Engine.Lease(false)
+		writer, err := mgr.Engine.Lease(false)
 		if err != nil {
 			return nil, err
 		}
 		writer.Close()
 	}
 	for {
-		if err := k.CheckNone(); err != nil {
+		if err := mgr.CheckNone(); err != nil {
 			return nil, err
 		}
 		if err := os.Mkdir(hostPath(m, ""), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -122,26 +122,26 @@ func (k *Keeper) claimAnew() (*claim, error) {
 	}
 }
 
-func (k *Keeper) newRecord(spec Spec) *record {
+func (mgr *Manager) newRecord(spec Spec) *record {
 	var random [3]byte
 	rand.Read(random[:])
 	paths := slices.Compact(slices.Sorted(slices.Values(spec.Paths)))
 	r := &record{
 		Trial: Trial{
 			ID: ID("t" + hex.EncodeToString(random[:])), Kind: spec.Kind, Note: store.Text(spec.Note), Named: len(paths),
-			Point: spec.From, By: k.user(), Began: time.Now().UTC(), Reboot: spec.Reboot, State: Open,
+			Point: spec.From, By: mgr.user(), Began: time.Now().UTC(), Reboot: spec.Reboot, State: Open,
 		},
-		Cover: cover{Default: scope.DefaultID, Paths: paths, Exact: spec.Exact}, Machine: k.Engine.Machine.Identity().Machine,
+		Cover: cover{Default: scope.DefaultID, Paths: paths, Exact: spec.Exact}, Machine: mgr.Engine.Machine.Identity().Machine,
 		Timeout: spec.Timeout, HasReload: spec.Reload != "", HasVerify: spec.Verify != "",
 	}
 	if !spec.Exact {
 		r.Paths = paths
 	}
-	k.own, k.owned = spec.Commands, r.ID
-	if !k.live() {
+	mgr.own, mgr.owned = spec.Commands, r.ID
+	if !mgr.live() {
 		return r
 	}
-	r.Home, r.Commands = store.Text(k.Engine.Machine.Home.Dir), spec.Commands
+	r.Home, r.Commands = store.Text(mgr.Engine.Machine.Home.Dir), spec.Commands
 	if !r.HasReload && !spec.NoReload {
 		r.Reloading = &reloading{}
 	}
@@ -149,13 +149,13 @@ func (k *Keeper) newRecord(spec Spec) *record {
 }
 
 // prepare does all of arming that needs the machine's store.
-func (k *Keeper) prepare(c *claim, r *record) ([]Gap, error) {
-	writer, err := k.Engine.Lease(false)
+func (mgr *Manager) prepare(c *claim, r *record) ([]Omission, error) {
+	writer, err := mgr.Engine.Lease(false)
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
-	gaps, err := k.recordPresent(writer, r)
+	omissions, err := mgr.recordPresent(writer, r)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (k *Keeper) prepare(c *claim, r *record) ([]Gap, error) {
 		return nil, err
 	}
 	r.Cover.leaveOut(unknown)
-	r.Cover.noteMounts(k.Engine.Machine.Root, existed)
+	r.Cover.noteMounts(mgr.Engine.Machine.Root, existed)
 	if r.Reboot {
 		if err := checkEarlyBoot(&writer.View, r); err != nil {
 			return nil, err
@@ -175,22 +175,22 @@ func (k *Keeper) prepare(c *claim, r *record) ([]Gap, error) {
 		return nil, err
 	}
 	if r.Reloading != nil {
-		if err := k.noteRunning(c, r, &writer.View, existed); err != nil {
+		if err := mgr.noteRunning(c, r, &writer.View, existed); err != nil {
 			return nil, fmt.Errorf("note what is running: %w", err)
 		}
 	}
-	k.checkpoint(Copied)
+	mgr.checkpoint(Copied)
 	if err := tell(writer, r.Trial); err != nil {
 		return nil, err
 	}
-	k.checkpoint(Noted)
-	return slices.Concat(gaps, unknown, uncopied), nil
+	mgr.checkpoint(Noted)
+	return slices.Concat(omissions, unknown, uncopied), nil
 }
 
 // recordPresent brings history up to date, and fixes the trial's point and cover.
 // It returns the trees that could not be read.
-func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err error) {
-	m := k.Engine.Machine
+func (mgr *Manager) recordPresent(w *store.Writer, r *record) (unread []Omission, err error) {
+	m := mgr.Engine.Machine
 	if mistake, err := m.LoadRules(&w.View); mistake != nil || err != nil {
 		return nil, errors.Join(mistake, err)
 	}
@@ -204,7 +204,7 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 		r.Cover.followLinks(m.Root)
 		r.Paths, r.Named = r.Cover.Paths, len(r.Cover.Paths)
 	}
-	if err := k.checkNamed(r); err != nil {
+	if err := mgr.checkNamed(r); err != nil {
 		return nil, err
 	}
 	if r.Point != 0 && (r.Cover.whole() || entry.WithinAny("/etc", r.Cover.Paths)) {
@@ -223,17 +223,17 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 		}
 	}
 	for _, point := range result.Away {
-		unread = append(unread, Gap{Path: store.Text(point), Reason: restore.NotMounted})
+		unread = append(unread, Omission{Path: store.Text(point), Reason: restore.NotMounted})
 	}
 	for _, trouble := range result.Troubles {
-		unread = append(unread, Gap{store.Text(trouble.Path), restore.Unreachable, store.Text(trouble.Err.Error())})
+		unread = append(unread, Omission{store.Text(trouble.Path), restore.Unreachable, store.Text(trouble.Err.Error())})
 	}
 	mounted, err := readOnlyFiles(m.Root, &r.Cover)
 	if err != nil {
 		return nil, err
 	}
 	unread = append(unread, mounted...)
-	unread = slices.DeleteFunc(unread, func(gap Gap) bool { return !r.Cover.touches(string(gap.Path)) })
+	unread = slices.DeleteFunc(unread, func(omission Omission) bool { return !r.Cover.touches(string(omission.Path)) })
 	if r.Cover.leaveOut(unread); r.Point == 0 {
 		r.Point = w.Last()
 	}
@@ -242,7 +242,7 @@ func (k *Keeper) recordPresent(w *store.Writer, r *record) (unread []Gap, err er
 
 // checkNamed refuses a path of which a scan would see nothing, or which no trial
 // could revert after its reboot.
-func (k *Keeper) checkNamed(r *record) error {
+func (mgr *Manager) checkNamed(r *record) error {
 	c := &r.Cover
 	if i := slices.IndexFunc(c.Paths, readBeforeRoot); r.Reboot && i >= 0 {
 		return &EarlyBootError{c.Paths[i]}
@@ -250,7 +250,7 @@ func (k *Keeper) checkNamed(r *record) error {
 	if c.Exact {
 		return nil
 	}
-	cursor := scan.Cursor(k.Engine.Machine.Root, c.scope)
+	cursor := scan.Cursor(mgr.Engine.Machine.Root, c.scope)
 	defer cursor.Close()
 	whole := cover{scope: c.scope}
 	for _, path := range c.Paths {

@@ -95,7 +95,9 @@ func (b *before) loadCopy(home store.Home) (err error) {
 
 func (b *before) loadHistory() error {
 	existed, unknown, err := b.trial.Cover.at(b.history, b.trial.Point)
-	b.trial.Cover.leaveOut(slices.DeleteFunc(unknown, func(gap Gap) bool { return b.trial.Cover.named[string(gap.Path)] && gap.Reason == restore.Unproven }))
+	b.trial.Cover.leaveOut(slices.DeleteFunc(unknown, func(omission Omission) bool {
+		return b.trial.Cover.named[string(omission.Path)] && omission.Reason == restore.Unproven
+	}))
 	clear(b.saved)
 	for _, e := range existed {
 		e.ID, e.From = 0, e.ID

@@ -35,20 +35,20 @@ type Commands struct {
 var ErrNoCommand = errors.New("its verify command is not at hand: under --root, only a trial's own watcher has that")
 
 // commands returns those that this process may run for a trial.
-func (k *Keeper) commands(r *record) (commands Commands, have bool) {
-	if k.owned == r.ID {
-		return k.own, true
-	} else if k.live() && r.Home != "" {
+func (mgr *Manager) commands(r *record) (commands Commands, have bool) {
+	if mgr.owned == r.ID {
+		return mgr.own, true
+	} else if mgr.live() && r.Home != "" {
 		return r.Commands, true
 	}
 	return Commands{}, false
 }
 
-func (k *Keeper) run(id ID, dir store.Text, command string) Result {
-	return k.runWith(id, dir, command, nil, k.Output)
+func (mgr *Manager) run(id ID, dir store.Text, command string) Result {
+	return mgr.runWith(id, dir, command, nil, mgr.Output)
 }
 
-func (k *Keeper) runWith(id ID, dir store.Text, command string, input io.Reader, output io.Writer) Result {
+func (mgr *Manager) runWith(id ID, dir store.Text, command string, input io.Reader, output io.Writer) Result {
 	if command == "" {
 		return Result{}
 	}
@@ -58,8 +58,8 @@ func (k *Keeper) runWith(id ID, dir store.Text, command string, input io.Reader,
 	if info, err := os.Stat(string(dir)); err == nil && info.IsDir() {
 		shell.Dir = string(dir)
 	}
-	shell.Env = append(shell.Environ(), idVariable+"="+string(id), "SC_ROOT="+k.Engine.Machine.Root.HostPath("/"))
-	shell.Stdin, shell.Stdout, shell.Stderr = input, output, k.Output
+	shell.Env = append(shell.Environ(), idVariable+"="+string(id), "SC_ROOT="+mgr.Engine.Machine.Root.HostPath("/"))
+	shell.Stdin, shell.Stdout, shell.Stderr = input, output, mgr.Output
 	shell.WaitDelay = time.Second
 	// A session of its own outlives a dropped connection, and can be ended whole.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -74,25 +74,25 @@ func (k *Keeper) runWith(id ID, dir store.Text, command string, input io.Reader,
 }
 
 // aftercare runs the commands that follow an abort.
-func (k *Keeper) aftercare(c *claim, r *record) {
-	commands, have := k.commands(r)
+func (mgr *Manager) aftercare(c *claim, r *record) {
+	commands, have := mgr.commands(r)
 	result := func(given bool, command store.Text) Result {
 		if given && !have {
 			return Result{Failure: "under --root, only the trial's own watcher had it"}
 		}
-		return k.run(r.ID, commands.Dir, string(command))
+		return mgr.run(r.ID, commands.Dir, string(command))
 	}
 	// A service that the change kept from starting has used up its start limit, or is about to.
 	lift := func() bool {
-		return r.HasReload && k.underSystemd() && r.Boot == bootID() && !r.Booted && manager.ResetFailedSince(systemd.Now()-time.Since(r.Began))
+		return r.HasReload && mgr.underSystemd() && r.Boot == bootID() && !r.Booted && systemManager.ResetFailedSince(systemd.Now()-time.Since(r.Began))
 	}
 	lift()
 	r.End.Reload = result(r.HasReload, commands.Reload)
 	if r.End.Reload.Failure != "" && lift() {
 		r.End.Reload = result(r.HasReload, commands.Reload)
 	}
-	if r.Reloading != nil && k.live() {
-		k.reloadReverted(c, r)
+	if r.Reloading != nil && mgr.live() {
+		mgr.reloadReverted(c, r)
 	}
 	r.End.Verify = result(r.HasVerify, commands.Verify)
 	r.Aftercare = false
@@ -101,22 +101,22 @@ func (k *Keeper) aftercare(c *claim, r *record) {
 // Verify runs an open trial's verify command, if it has one. If that fails it
 // aborts the trial, and fails with ErrVerifyFailed. No claim is held meanwhile,
 // so the deadline does not wait.
-func (k *Keeper) Verify(id ID) (Trial, error) {
-	c, r, err := k.claimOpen(id)
+func (mgr *Manager) Verify(id ID) (Trial, error) {
+	c, r, err := mgr.claimOpen(id)
 	if err != nil {
 		return Trial{}, err
 	}
-	commands, have := k.commands(r)
+	commands, have := mgr.commands(r)
 	if have || !r.HasVerify {
 		c.release()
-		return k.judge(r.ID, k.run(r.ID, commands.Dir, string(commands.Verify)))
+		return mgr.judge(r.ID, mgr.run(r.ID, commands.Dir, string(commands.Verify)))
 	}
 	r.Question = &question{Token: rand.Text()}
 	err = c.save(r)
 	if c.release(); err != nil {
 		return Trial{}, err
 	}
-	return k.awaitAnswer(r.ID)
+	return mgr.awaitAnswer(r.ID)
 }
 
 // question asks the watcher to run the verify command that it was started with.
@@ -126,8 +126,8 @@ type question struct {
 }
 
 // awaitAnswer takes that to a later question too, which is only fresher.
-func (k *Keeper) awaitAnswer(id ID) (Trial, error) {
-	m := k.Engine.Machine
+func (mgr *Manager) awaitAnswer(id ID) (Trial, error) {
+	m := mgr.Engine.Machine
 	var answer Result
 	ended := false
 	await(2*commandPatience, func() bool {
@@ -141,17 +141,17 @@ func (k *Keeper) awaitAnswer(id ID) (Trial, error) {
 	if !ended && !answer.Ran {
 		return Trial{}, fmt.Errorf("trial %s stays open, since %w", id, ErrNoCommand)
 	}
-	return k.judge(id, answer)
+	return mgr.judge(id, answer)
 }
 
 // answer is the watcher's side of a question.
-func (k *Keeper) answer(asked *record) error {
-	commands, have := k.commands(asked)
+func (mgr *Manager) answer(asked *record) error {
+	commands, have := mgr.commands(asked)
 	result := Result{true, "the watcher that had it has been replaced"}
 	if have {
-		result = k.run(asked.ID, commands.Dir, string(commands.Verify))
+		result = mgr.run(asked.ID, commands.Dir, string(commands.Verify))
 	}
-	return k.withRecord(claimPatience, func(c *claim, r *record) error {
+	return mgr.withRecord(claimPatience, func(c *claim, r *record) error {
 		if r.ID != asked.ID || r.Question == nil || r.Question.Token != asked.Question.Token {
 			return nil
 		}

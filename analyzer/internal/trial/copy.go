@@ -14,7 +14,7 @@ import (
 // paths whose content it cannot have. The store is filled from history rather than
 // from the disk, so it holds nothing that history keeps out.
 // Each entry's From is its id in history.
-func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gaps []Gap, err error) {
+func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (omissions []Omission, err error) {
 	w, err := c.copyHome().Lease(store.LeaseOptions{})
 	if err != nil {
 		return nil, err
@@ -47,13 +47,13 @@ func fillCopy(c *claim, r *record, from *store.View, existed []entry.Entry) (gap
 	if err := durable.SyncDir(c.machine.Root.HostPath("/")); err != nil {
 		return nil, err
 	}
-	gaps, err = keepPrivately(c, r, unstored)
-	return append(gaps, lacking...), err
+	omissions, err = keepPrivately(c, r, unstored)
+	return append(omissions, lacking...), err
 }
 
 // transfer hands over entries of distinct paths with their content, in at least
 // one batch. It returns those whose content cannot be read.
-func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Reading, []entry.ID) error) (lacking []Gap, err error) {
+func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Reading, []entry.ID) error) (lacking []Omission, err error) {
 	var (
 		readings []entry.Reading
 		ids      []entry.ID
@@ -63,10 +63,10 @@ func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Readin
 		reading := entry.Reading{Path: e.Path, State: e.State}
 		if e.Kind == entry.File {
 			if reading.Content, err = from.Content(e); errors.Is(err, store.ErrNotKept) {
-				lacking = append(lacking, Gap{Path: store.Text(e.Path), Reason: restore.NotKept})
+				lacking = append(lacking, Omission{Path: store.Text(e.Path), Reason: restore.NotKept})
 				continue
 			} else if err != nil {
-				lacking = append(lacking, Gap{store.Text(e.Path), restore.Damaged, store.Text(err.Error())})
+				lacking = append(lacking, Omission{store.Text(e.Path), restore.Damaged, store.Text(err.Error())})
 				continue
 			}
 		}
@@ -83,7 +83,7 @@ func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Readin
 
 // carry gives history the abandoned states that an abort could save only in the
 // copy, each followed by what the path is now.
-func (k *Keeper) carry(c *claim, r *record, w *store.Writer) error {
+func (mgr *Manager) carry(c *claim, r *record, w *store.Writer) error {
 	view, err := c.copyHome().Read()
 	if err != nil {
 		return nil // an abort cannot have saved anything in a copy that cannot be read
@@ -120,8 +120,8 @@ func (k *Keeper) carry(c *claim, r *record, w *store.Writer) error {
 		if err := add(deltas, entry.PreRestore, ""); err != nil {
 			return err
 		}
-		k.checkpoint(Carrying)
-		survey, err := scan.New(k.Engine.Machine).Survey(&w.View, scan.Exactly(paths...))
+		mgr.checkpoint(Carrying)
+		survey, err := scan.New(mgr.Engine.Machine).Survey(&w.View, scan.Exactly(paths...))
 		for err == nil && survey.Len() > 0 {
 			if deltas, err = survey.Next(&w.View); err == nil {
 				err = add(deltas, entry.Restore, r.message())

@@ -172,7 +172,7 @@ func (c *cover) candidates(v *store.View) iter.Seq2[store.Head, error] {
 
 // at returns the entries of the covered paths that existed at a point, and the
 // paths of which history cannot tell.
-func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknown []Gap, err error) {
+func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknown []Omission, err error) {
 	past := history.PastAt(v, point)
 	err = c.heads(v, func(run []store.Head) error {
 		paths := make([]string, len(run))
@@ -185,11 +185,11 @@ func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknow
 		for _, head := range run {
 			switch then, err := past.Path(head.Path); {
 			case errors.Is(err, store.ErrNotKept):
-				unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.NotKept})
+				unknown = append(unknown, Omission{Path: store.Text(head.Path), Reason: restore.NotKept})
 			case err != nil:
 				return err
 			case !then.Known && head.Kind != entry.Absent:
-				unknown = append(unknown, Gap{Path: store.Text(head.Path), Reason: restore.Unproven})
+				unknown = append(unknown, Omission{Path: store.Text(head.Path), Reason: restore.Unproven})
 			case then.Kind != entry.Absent:
 				existed = append(existed, then.Entry)
 			}
@@ -199,9 +199,9 @@ func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknow
 	return existed, unknown, err
 }
 
-func (c *cover) leaveOut(gaps []Gap) {
-	for _, gap := range gaps {
-		c.Unseen, c.unseen[string(gap.Path)] = append(c.Unseen, string(gap.Path)), true
+func (c *cover) leaveOut(omissions []Omission) {
+	for _, omission := range omissions {
+		c.Unseen, c.unseen[string(omission.Path)] = append(c.Unseen, string(omission.Path)), true
 	}
 }
 

@@ -20,40 +20,40 @@ var ErrVerifyFailed = errors.New("the verify command failed")
 // Commit keeps the changes of a trial, or for an empty id of the caller's own
 // open one. If verify is set, the trial's command, if any, has to pass first.
 // It fails with an *EndedError if an abort or the deadline has won.
-func (k *Keeper) Commit(id ID, verify bool) (Trial, error) {
-	c, r, err := k.claimOpen(id)
+func (mgr *Manager) Commit(id ID, verify bool) (Trial, error) {
+	c, r, err := mgr.claimOpen(id)
 	if err != nil {
 		return Trial{}, err
 	}
 	c.release()
-	if id == "" && r.By != k.user() {
+	if id == "" && r.By != mgr.user() {
 		return Trial{}, &NotYoursError{r.Trial}
 	}
 	if verify {
-		if t, err := k.Verify(r.ID); err != nil {
+		if t, err := mgr.Verify(r.ID); err != nil {
 			return t, err
 		}
 	}
-	return k.end(r.ID, Committed, "")
+	return mgr.end(r.ID, Committed, "")
 }
 
 // Abort puts back the paths of a trial, or for an empty id of the open one. It
 // does all that it can, and the trial's End tells of the rest. It fails with an
 // *EndedError if the trial has ended.
-func (k *Keeper) Abort(id ID, cause Cause) (Trial, error) {
-	t, err := k.end(id, Aborting, cause)
-	if err != nil || k.live() {
+func (mgr *Manager) Abort(id ID, cause Cause) (Trial, error) {
+	t, err := mgr.end(id, Aborting, cause)
+	if err != nil || mgr.live() {
 		return t, err
 	}
 	// The commands are the watcher's to run.
 	await(2*commandPatience, func() bool {
-		r, _ := ownRecord(k.Engine.Machine)
-		return r == nil || r.ID != t.ID || !r.Aftercare || !watched(k.Engine.Machine, t.ID)
+		r, _ := ownRecord(mgr.Engine.Machine)
+		return r == nil || r.ID != t.ID || !r.Aftercare || !watched(mgr.Engine.Machine, t.ID)
 	})
-	if r, _ := ownRecord(k.Engine.Machine); r != nil && r.State == Aborted && (r.HasReload || r.HasVerify) {
-		_ = k.Settle() // the trial has ended, whatever becomes of its record
+	if r, _ := ownRecord(mgr.Engine.Machine); r != nil && r.State == Aborted && (r.HasReload || r.HasVerify) {
+		_ = mgr.FinishDue() // the trial has ended, whatever becomes of its record
 	}
-	if later, err := k.lookup(t.ID); err == nil && later.State == Aborted {
+	if later, err := mgr.lookup(t.ID); err == nil && later.State == Aborted {
 		t = later
 	}
 	return t, nil
@@ -61,53 +61,53 @@ func (k *Keeper) Abort(id ID, cause Cause) (Trial, error) {
 
 // Conclude runs a shell command once, and commits the trial if that succeeds.
 // Otherwise it aborts it, and fails with ErrVerifyFailed.
-func (k *Keeper) Conclude(id ID, verify string) (Trial, error) {
-	if t, err := k.judge(id, k.run(id, "", verify)); err != nil {
+func (mgr *Manager) Conclude(id ID, verify string) (Trial, error) {
+	if t, err := mgr.judge(id, mgr.run(id, "", verify)); err != nil {
 		return t, err
 	}
-	return k.end(id, Committed, "")
+	return mgr.end(id, Committed, "")
 }
 
 // judge aborts a trial for a verification that failed.
-func (k *Keeper) judge(id ID, result Result) (Trial, error) {
+func (mgr *Manager) judge(id ID, result Result) (Trial, error) {
 	if result.Failure == "" {
-		return k.lookup(id)
+		return mgr.lookup(id)
 	}
-	t, err := k.Abort(id, VerifyFailed)
+	t, err := mgr.Abort(id, VerifyFailed)
 	if err == nil {
 		err = fmt.Errorf("%w: %s", ErrVerifyFailed, result.Failure)
 	}
 	return t, err
 }
 
-func (k *Keeper) end(id ID, state State, cause Cause) (Trial, error) {
-	c, r, err := k.claimOpen(id)
+func (mgr *Manager) end(id ID, state State, cause Cause) (Trial, error) {
+	c, r, err := mgr.claimOpen(id)
 	if err != nil {
 		return Trial{}, err
 	}
 	defer c.release()
 	r.State, r.End = state, End{Time: time.Now().UTC(), Cause: cause}
-	if !k.unattended {
-		r.End.By = k.user()
+	if !mgr.unattended {
+		r.End.By = mgr.user()
 	}
 	// An abort goes on even so: the trial then stays open, and is aborted again.
 	if err := c.save(r); err != nil && state == Committed {
 		return Trial{}, err
 	}
-	k.checkpoint(Decided)
-	err = k.finish(c, r)
+	mgr.checkpoint(Decided)
+	err = mgr.finish(c, r)
 	return r.Trial, err
 }
 
 // claimOpen returns the claim on a trial that is open and has time left.
-func (k *Keeper) claimOpen(id ID) (*claim, *record, error) {
-	m := k.Engine.Machine
+func (mgr *Manager) claimOpen(id ID) (*claim, *record, error) {
+	m := mgr.Engine.Machine
 	for began := time.Now(); ; {
-		if err := k.Settle(); err != nil {
+		if err := mgr.FinishDue(); err != nil {
 			return nil, nil, err
 		}
 		// Asked before the claim, which an abort holds while its commands run.
-		t, err := k.lookup(id)
+		t, err := mgr.lookup(id)
 		switch {
 		case err != nil:
 			return nil, nil, err
@@ -124,7 +124,7 @@ func (k *Keeper) claimOpen(id ID) (*claim, *record, error) {
 			return nil, nil, err
 		}
 		r, err := loadRecord(m)
-		if r != nil && r.ID == id && r.State == Open && k.causeToAbort(r) == "" {
+		if r != nil && r.ID == id && r.State == Open && mgr.causeToAbort(r) == "" {
 			return c, r, nil
 		}
 		if c.release(); err != nil {

@@ -51,24 +51,24 @@ func checkEarlyBoot(v *store.View, r *record) error {
 
 // CheckBootable aborts an open trial that is to span a reboot if it has changed
 // such a path, and then fails with an *EarlyBootError.
-func (k *Keeper) CheckBootable(id ID) (Trial, error) {
-	c, r, err := k.claimOpen(id)
+func (mgr *Manager) CheckBootable(id ID) (Trial, error) {
+	c, r, err := mgr.claimOpen(id)
 	if err != nil {
 		return Trial{}, err
 	}
 	if c.release(); !r.Reboot || r.Booted {
 		return r.Trial, nil
 	}
-	w, err := k.lease(r)
+	w, err := mgr.lease(r)
 	if err != nil {
 		return r.Trial, err
 	}
-	if err = k.recordChanges(w, r, ""); err == nil {
+	if err = mgr.recordChanges(w, r, ""); err == nil {
 		err = checkEarlyBoot(&w.View, r)
 	}
 	if w.Close(); !errors.As(err, new(*EarlyBootError)) {
 		return r.Trial, err
 	}
-	t, abortErr := k.Abort(r.ID, Unbootable)
+	t, abortErr := mgr.Abort(r.ID, Unbootable)
 	return t, cmp.Or(abortErr, err)
 }

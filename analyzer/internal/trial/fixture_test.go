@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	f := &fixture{T: &testing.T{}, root: os.Args[2]}
 	var err error
 	if role, argument := os.Args[1], os.Args[3]; role == "watch" {
-		f.with(func(k *Keeper) { err = k.Watch(context.Background(), ID(argument)) })
+		f.with(func(mgr *Manager) { err = mgr.Watch(context.Background(), ID(argument)) })
 	} else {
 		err = f.playVictim(role, argument)
 	}
@@ -77,8 +77,8 @@ func (f *fixture) wantPicture(want string) {
 	}
 }
 
-// with gives a keeper that knows nothing, as a new process would.
-func (f *fixture) with(use func(*Keeper)) {
+// with gives a manager that knows nothing, as a new process would.
+func (f *fixture) with(use func(*Manager)) {
 	f.Helper()
 	m, err := machine.Open(f.root, "")
 	systest.Must(f, err)
@@ -89,14 +89,14 @@ func (f *fixture) with(use func(*Keeper)) {
 	}
 	program, err := os.Executable()
 	systest.Must(f, err)
-	use(&Keeper{Engine: engine, Watcher: []string{program, "watch", f.root}})
+	use(&Manager{Engine: engine, Watcher: []string{program, "watch", f.root}})
 }
 
 func (f *fixture) arm(spec Spec) (t Trial) {
 	f.Helper()
-	f.with(func(k *Keeper) {
+	f.with(func(mgr *Manager) {
 		var err error
-		t, _, err = k.Arm(spec)
+		t, _, err = mgr.Arm(spec)
 		systest.Must(f, err)
 	})
 	return t
@@ -104,22 +104,22 @@ func (f *fixture) arm(spec Spec) (t Trial) {
 
 func (f *fixture) abort() (t Trial) {
 	f.Helper()
-	f.with(func(k *Keeper) {
+	f.with(func(mgr *Manager) {
 		var err error
-		t, err = k.Abort("", Asked)
+		t, err = mgr.Abort("", Asked)
 		systest.Must(f, err)
 	})
 	return t
 }
 
-func (f *fixture) settle() {
+func (f *fixture) finishDue() {
 	f.Helper()
-	f.with(func(k *Keeper) { systest.Must(f, k.Settle()) })
+	f.with(func(mgr *Manager) { systest.Must(f, mgr.FinishDue()) })
 }
 
 // latest has no State if there never was a trial.
 func (f *fixture) latest() (t Trial) {
-	f.with(func(k *Keeper) { t, _ = k.lookup("") })
+	f.with(func(mgr *Manager) { t, _ = mgr.lookup("") })
 	return t
 }
 
@@ -131,8 +131,8 @@ func (f *fixture) woundUp() bool {
 // wantAbandoned checks that history has what the change wrote, and ends in what replaced it.
 func (f *fixture) wantAbandoned() {
 	f.Helper()
-	f.with(func(k *Keeper) {
-		v, err := k.Engine.Machine.Home.Read()
+	f.with(func(mgr *Manager) {
+		v, err := mgr.Engine.Machine.Home.Read()
 		systest.Must(f, err)
 		defer v.Close()
 		var all []string

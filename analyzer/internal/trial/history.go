@@ -64,16 +64,16 @@ func Lookup(m *machine.Machine, v *store.View, id ID) (Trial, error) {
 }
 
 // lookup reads the record before it opens the store, which is told before the record goes.
-func (k *Keeper) lookup(id ID) (Trial, error) {
-	if t, err := Lookup(k.Engine.Machine, nil, id); err == nil {
+func (mgr *Manager) lookup(id ID) (Trial, error) {
+	if t, err := Lookup(mgr.Engine.Machine, nil, id); err == nil {
 		return t, nil
 	}
-	view, err := k.Engine.Machine.Home.Read()
+	view, err := mgr.Engine.Machine.Home.Read()
 	if err != nil {
-		return Lookup(k.Engine.Machine, nil, id)
+		return Lookup(mgr.Engine.Machine, nil, id)
 	}
 	defer view.Close()
-	return Lookup(k.Engine.Machine, view, id)
+	return Lookup(mgr.Engine.Machine, view, id)
 }
 
 // Standing is the trial in Dir, which may have ended but is not yet wound up.
@@ -96,11 +96,11 @@ func Current(m *machine.Machine) (*Standing, error) {
 
 // Ended returns a context that is done once a trial is being aborted, so that
 // what makes its changes can be stopped. The caller must call stop.
-func (k *Keeper) Ended(id ID) (ctx context.Context, stop func()) {
+func (mgr *Manager) Ended(id ID) (ctx context.Context, stop func()) {
 	ctx, stop = context.WithCancel(context.Background())
 	go func() {
 		for ; ctx.Err() == nil; time.Sleep(pollEvery) {
-			switch t, err := k.lookup(id); {
+			switch t, err := mgr.lookup(id); {
 			case err != nil || t.State == Open:
 			case t.State == Committed:
 				return
@@ -114,28 +114,28 @@ func (k *Keeper) Ended(id ID) (ctx context.Context, stop func()) {
 
 // engine returns the one that works on the store in which the trial was armed.
 // A path on the host is not for another root's record to name.
-func (k *Keeper) engine(r *record) *restore.Engine {
-	if r.Home == "" || !k.live() {
-		return k.Engine
+func (mgr *Manager) engine(r *record) *restore.Engine {
+	if r.Home == "" || !mgr.live() {
+		return mgr.Engine
 	}
-	return k.engineOn(store.Home{Dir: string(r.Home)})
+	return mgr.engineOn(store.Home{Dir: string(r.Home)})
 }
 
-func (k *Keeper) engineOn(home store.Home) *restore.Engine {
-	engine, m := *k.Engine, *k.Engine.Machine
+func (mgr *Manager) engineOn(home store.Home) *restore.Engine {
+	engine, m := *mgr.Engine, *mgr.Engine.Machine
 	m.Home, engine.Machine = home, &m
 	return &engine
 }
 
 // lease makes no store: the one that is missing may only be unmounted.
-func (k *Keeper) lease(r *record) (*store.Writer, error) {
-	engine := k.engine(r)
+func (mgr *Manager) lease(r *record) (*store.Writer, error) {
+	engine := mgr.engine(r)
 	if err := engine.Machine.Home.Check(); err != nil {
 		return nil, err
 	}
 	w, err := engine.Lease(true)
-	k.refused = k.refused || errors.Is(err, store.ErrBusy)
-	if err != nil || !k.unattended {
+	mgr.refused = mgr.refused || errors.Is(err, store.ErrBusy)
+	if err != nil || !mgr.unattended {
 		return w, err
 	}
 	// Under a /var that is not mounted yet there may lie an older store.
@@ -147,14 +147,14 @@ func (k *Keeper) lease(r *record) (*store.Writer, error) {
 }
 
 // tellEnd leaves history with all that there is to know of the trial.
-func (k *Keeper) tellEnd(r *record) error {
-	w, err := k.lease(r)
+func (mgr *Manager) tellEnd(r *record) error {
+	w, err := mgr.lease(r)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
 	if r.State == Committed {
-		if err := k.recordChanges(w, r, r.message()); err != nil {
+		if err := mgr.recordChanges(w, r, r.message()); err != nil {
 			return err
 		}
 		if err := r.eachChange(&w.View, func(string) { r.End.Paths++ }); err != nil {
@@ -165,8 +165,8 @@ func (k *Keeper) tellEnd(r *record) error {
 }
 
 // recordChanges records the covered paths, in case the recorder has not.
-func (k *Keeper) recordChanges(w *store.Writer, r *record, message string) error {
-	m := k.Engine.Machine
+func (mgr *Manager) recordChanges(w *store.Writer, r *record, message string) error {
+	m := mgr.Engine.Machine
 	mistake, err := m.LoadRules(&w.View)
 	if err == nil && mistake == nil { // it may be in a rule that keeps something out
 		_, err = scan.New(m).Record(w, scan.Recording{Targets: r.Cover.targets(), Origin: entry.Manual, Message: message})

@@ -28,17 +28,17 @@ func (f *fixture) playVictim(role, step string) (err error) {
 			select {}
 		}
 	}
-	f.with(func(k *Keeper) {
-		k.Checkpoint, k.Engine.Checkpoint = func(Step) { pass() }, func(restore.Phase) { pass() }
+	f.with(func(mgr *Manager) {
+		mgr.Checkpoint, mgr.Engine.Checkpoint = func(Step) { pass() }, func(restore.Phase) { pass() }
 		switch role {
 		case "try":
-			_, _, err = k.Arm(Spec{Timeout: time.Hour})
+			_, _, err = mgr.Arm(Spec{Timeout: time.Hour})
 		case "commit":
-			_, err = k.Commit("", true)
+			_, err = mgr.Commit("", true)
 		case "abort":
-			_, err = k.Abort("", Asked)
-		case "settle":
-			err = k.Settle()
+			_, err = mgr.Abort("", Asked)
+		case "finish":
+			err = mgr.FinishDue()
 		}
 	})
 	return err
@@ -78,11 +78,11 @@ func TestKilledTryLeavesAWholeTrialOrNone(t *testing.T) {
 	everyStep(t, 5, func(f *fixture, step int) bool {
 		before := f.picture()
 		killed := f.killedAt("try", step)
-		f.with(func(k *Keeper) {
-			err := k.CheckNone()
+		f.with(func(mgr *Manager) {
+			err := mgr.CheckNone()
 			if _, open := errors.AsType[*OpenError](err); !open {
 				systest.Must(f, err)
-			} else if current, _ := Current(k.Engine.Machine); !current.Watched {
+			} else if current, _ := Current(mgr.Engine.Machine); !current.Watched {
 				f.Fatalf("step %d: nothing holds the deadline", step)
 			}
 		})
@@ -103,7 +103,7 @@ func TestKilledCommitIsFinished(t *testing.T) {
 		f.sh("echo more >>etc/edited")
 		changed := f.picture()
 		killed := f.killedAt("commit", step)
-		f.settle()
+		f.finishDue()
 		f.wantEnded(Committed, changed)
 		return killed
 	})
@@ -115,7 +115,7 @@ func TestKilledAbortIsFinished(t *testing.T) {
 		f.arm(Spec{})
 		f.sh(smallChange)
 		killed := f.killedAt("abort", step)
-		f.settle()
+		f.finishDue()
 		f.wantEnded(Aborted, before)
 		f.wantAbandoned()
 		return killed
@@ -135,11 +135,11 @@ func TestKilledAbortIsFinishedWithoutTheStore(t *testing.T) {
 		f.arm(Spec{})
 		f.sh(smallChange + "; " + hideStore)
 		killed := f.killedAt("abort", step)
-		f.settle()
+		f.finishDue()
 		f.wantPicture(before)
 		f.sh(showStore)
-		f.killedAt("settle", step%4) // while history is being told
-		f.settle()
+		f.killedAt("finish", step%4) // while history is being told
+		f.finishDue()
 		f.wantEnded(Aborted, before)
 		f.wantAbandoned()
 		return killed
@@ -159,7 +159,7 @@ func TestPowerCutAfterArming(t *testing.T) {
 	f.abort()
 	disk.CutPower(t)
 	disk.Reboot(t)
-	f.settle()
+	f.finishDue()
 	if got := f.latest(); got.State != Aborted {
 		t.Fatalf("got %+v", got)
 	}
@@ -178,8 +178,8 @@ func TestCommitAndAbortHaveOneWinner(t *testing.T) {
 			race                sync.WaitGroup
 			commitErr, abortErr error
 		)
-		race.Go(func() { f.with(func(k *Keeper) { _, commitErr = k.Commit(id, false) }) })
-		race.Go(func() { f.with(func(k *Keeper) { _, abortErr = k.Abort(id, Asked) }) })
+		race.Go(func() { f.with(func(mgr *Manager) { _, commitErr = mgr.Commit(id, false) }) })
+		race.Go(func() { f.with(func(mgr *Manager) { _, abortErr = mgr.Abort(id, Asked) }) })
 		race.Wait()
 		switch {
 		case commitErr == nil && errors.As(abortErr, new(*EndedError)):

@@ -12,11 +12,11 @@ import (
 
 // readOnlyFiles returns the covered files that are read-only mounts. They can change
 // at their source, and no abort could put them back. Naming one refuses the trial.
-func readOnlyFiles(root *sysroot.Root, c *cover) ([]Gap, error) {
+func readOnlyFiles(root *sysroot.Root, c *cover) ([]Omission, error) {
 	mounts, _ := sysroot.Mounts() // Without /proc there is no container, and so no such mount.
 	cursor := scan.Cursor(root, c.scope)
 	defer cursor.Close()
-	var gaps []Gap
+	var omissions []Omission
 	for _, mount := range mounts {
 		path, inside := root.MachinePath(mount.Point)
 		if !inside || !c.holds(path, entry.File) {
@@ -36,7 +36,7 @@ func readOnlyFiles(root *sysroot.Root, c *cover) ([]Gap, error) {
 		if slices.Contains(c.Paths, path) {
 			return nil, restore.Leftover{Path: path, Reason: reason}
 		}
-		gaps = append(gaps, Gap{Path: store.Text(path), Reason: reason})
+		omissions = append(omissions, Omission{Path: store.Text(path), Reason: reason})
 	}
-	return gaps, nil
+	return omissions, nil
 }

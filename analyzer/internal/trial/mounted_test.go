@@ -29,15 +29,15 @@ func TestAbortRevertsABindMountedFile(t *testing.T) {
 	f := newMountedFixture(t)
 	f.arm(Spec{Paths: []string{"/etc/mounted"}})
 	f.sh("echo bad >etc/mounted")
-	f.wantGaps(f.abort().End.Left)
+	f.wantOmissions(f.abort().End.Left)
 	f.sh("grep -x good source")
 }
 
 func TestTrialOfAFileThatIsMountedReadOnlyIsRefused(t *testing.T) {
 	f := newMountedFixture(t)
 	f.sh("mount -o remount,bind,ro " + f.root + "/etc/mounted")
-	f.with(func(k *Keeper) {
-		_, _, err := k.Arm(Spec{Paths: []string{"/etc/mounted"}, Timeout: time.Hour})
+	f.with(func(mgr *Manager) {
+		_, _, err := mgr.Arm(Spec{Paths: []string{"/etc/mounted"}, Timeout: time.Hour})
 		left, _ := errors.AsType[restore.Leftover](err)
 		if left.Reason != restore.MountedReadOnly {
 			t.Errorf("got %v", err)

@@ -65,7 +65,7 @@ func vaultHolder(root *sysroot.Root, mounts map[string]bool, path string) string
 
 // keepPrivately copies fingerprint-only files into their vaults, and returns
 // those that it could not.
-func keepPrivately(c *claim, r *record, files []entry.Reading) (gaps []Gap, err error) {
+func keepPrivately(c *claim, r *record, files []entry.Reading) (omissions []Omission, err error) {
 	root, mounts := c.machine.Root, setOf(r.Cover.Mounts)
 	var holders store.Paths
 	for _, file := range files {
@@ -77,10 +77,10 @@ func keepPrivately(c *claim, r *record, files []entry.Reading) (gaps []Gap, err 
 			}
 		}
 		if err := copyToVault(root, holder, file); err != nil {
-			gaps = append(gaps, Gap{store.Text(file.Path), Uncopied, store.Text(plainCause(err))})
+			omissions = append(omissions, Omission{store.Text(file.Path), Uncopied, store.Text(plainCause(err))})
 		}
 	}
-	return gaps, nil
+	return omissions, nil
 }
 
 // plainCause leaves out the name of the descriptor that a path was reached by.
@@ -275,14 +275,14 @@ func (p privateCopy) backdate(root *sysroot.Root, path string) error {
 
 // eraseVaults durably removes every private copy that it can reach, and returns
 // the vaults that are left because their filesystems are away or failing.
-func (c *claim) eraseVaults() (left []Gap) {
+func (c *claim) eraseVaults() (left []Omission) {
 	var holders store.Paths
 	text, _ := os.ReadFile(hostPath(c.machine, vaultsFile))
 	_ = json.Unmarshal(text, &holders) // most trials have no list
 	c.makeWritable()
 	for _, holder := range append(holders, Dir) {
 		if err := eraseVault(c.machine.Root, filepath.Clean("/"+holder)); err != nil {
-			left = append(left, Gap{store.Text(entry.Join(holder, vaultName)), Unerased, store.Text(plainCause(err))})
+			left = append(left, Omission{store.Text(entry.Join(holder, vaultName)), Unerased, store.Text(plainCause(err))})
 		}
 	}
 	return left
@@ -294,13 +294,13 @@ func (c *claim) eraseCopies(r *record) {
 	if c.awaitsMounts(left) {
 		return
 	}
-	for _, gap := range left {
-		r.End.Left = addGap(r.End.Left, gap)
+	for _, omission := range left {
+		r.End.Left = addOmission(r.End.Left, omission)
 	}
 }
 
 // awaitsMounts reports whether some vaults may be out of reach only because the boot has not ended.
-func (c *claim) awaitsMounts(left []Gap) bool {
+func (c *claim) awaitsMounts(left []Omission) bool {
 	return len(left) > 0 && c.machine.Root.Live() && booting()
 }
 

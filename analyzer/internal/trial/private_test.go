@@ -22,8 +22,8 @@ func (f *fixture) wantOnlyCopy(inPlace bool) {
 	if got := strings.TrimSpace(f.sh("grep -rl former-key . || :; find . -name " + vaultName)); got != want {
 		f.Fatalf("the key is in:\n%s", got)
 	}
-	f.with(func(k *Keeper) {
-		v, err := k.Engine.Machine.Home.Read()
+	f.with(func(mgr *Manager) {
+		v, err := mgr.Engine.Machine.Home.Read()
 		systest.Must(f, err)
 		defer v.Close()
 		e, err := v.At("/etc/wireguard/wg0.conf", v.Last())
@@ -55,7 +55,7 @@ func TestFingerprintOnlyFilesAreReverted(t *testing.T) {
 				t.Errorf("not erased: %s", left)
 			}
 			f.sh("if [ -e var.away ]; then " + showStore + "; fi")
-			f.settle()
+			f.finishDue()
 			f.wantEnded(Aborted, before)
 			f.wantOnlyCopy(true)
 		})
@@ -133,7 +133,7 @@ func TestPrivateCopiesAreErasedAfterAnyKill(t *testing.T) {
 					f.sh(rekey)
 				}
 				killed := f.killedAt(role, step)
-				f.settle()
+				f.finishDue()
 				if f.latest().State == Open {
 					f.abort()
 				}

@@ -47,14 +47,14 @@ const (
 )
 
 // revert puts back all that it can, and notes the rest in the trial's End.
-func (k *Keeper) revert(c *claim, r *record, which round) (touched []string) {
-	own, spare := k.engine(r), k.engineOn(c.copyHome())
+func (mgr *Manager) revert(c *claim, r *record, which round) (touched []string) {
+	own, spare := mgr.engine(r), mgr.engineOn(c.copyHome())
 	spare.Recovered = nil
 	_ = spare.Recover(true) // whatever it leaves undone is planned again
 	b, err := openBefore(r, own.Machine, spare.Machine.Home, which == late)
 	if err != nil {
 		if which == first {
-			r.End.Left = []Gap{{Dir, restore.Unreachable, store.Text(err.Error())}}
+			r.End.Left = []Omission{{Dir, restore.Unreachable, store.Text(err.Error())}}
 		}
 		return nil
 	}
@@ -73,7 +73,7 @@ func (k *Keeper) revert(c *claim, r *record, which round) (touched []string) {
 	v.passes()
 	r.Away = b.away
 	for _, path := range slices.Sorted(maps.Keys(b.spared)) {
-		r.End.Kept = addGap(r.End.Kept, Gap{Path: store.Text(path), Reason: b.spared[path]})
+		r.End.Kept = addOmission(r.End.Kept, Omission{Path: store.Text(path), Reason: b.spared[path]})
 	}
 	return v.touched
 }
@@ -86,18 +86,18 @@ func (v *reversal) passes() {
 			v.oneByOne(err)
 			return
 		}
-		if len(outcome.Steps) == 0 || !slices.ContainsFunc(v.touched[changed:], machine.ShapesScope) && v.settled() {
+		if len(outcome.Steps) == 0 || !slices.ContainsFunc(v.touched[changed:], machine.ShapesScope) && v.verified() {
 			v.note(outcome.Plan)
 			return
 		}
 	}
 	for _, path := range v.differing() {
-		v.End.Left = addGap(v.End.Left, Gap{Path: store.Text(path), Reason: restore.ChangedSince})
+		v.End.Left = addOmission(v.End.Left, Omission{Path: store.Text(path), Reason: restore.ChangedSince})
 	}
 }
 
-// settled verifies the outcome: the disk, read afresh, leaves nothing to do.
-func (v *reversal) settled() bool {
+// verified checks the outcome: the disk, read afresh, leaves nothing to do.
+func (v *reversal) verified() bool {
 	w := v.ways[0]
 	outcome, err := w.engine.Run(v.selector(w, v.request(), ""), restore.Options{Force: true, DryRun: true})
 	return err == nil && len(outcome.Steps) == 0
@@ -107,12 +107,12 @@ func (v *reversal) settled() bool {
 func (v *reversal) oneByOne(whole error) {
 	paths := v.differing()
 	if len(paths) == 0 {
-		v.End.Left = addGap(v.End.Left, Gap{"/", Failed, store.Text(whole.Error())})
+		v.End.Left = addOmission(v.End.Left, Omission{"/", Failed, store.Text(whole.Error())})
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(v.Cover.scope.Tier(a), v.Cover.scope.Tier(b)) })
 	for _, path := range paths {
 		if outcome, err := v.attempt(scan.Exactly(path), path); err != nil {
-			v.End.Left = addGap(v.End.Left, Gap{store.Text(path), Failed, store.Text(err.Error())})
+			v.End.Left = addOmission(v.End.Left, Omission{store.Text(path), Failed, store.Text(err.Error())})
 		} else {
 			v.note(outcome.Plan)
 		}
@@ -163,14 +163,14 @@ func (v *reversal) count(w way, outcome *restore.Outcome) {
 	}
 	for _, moved := range outcome.Displaced {
 		if w.noRecord {
-			v.End.Left = addGap(v.End.Left, Gap{store.Text(moved.Path), Unsaved, store.Text(moved.To)})
+			v.End.Left = addOmission(v.End.Left, Omission{store.Text(moved.Path), Unsaved, store.Text(moved.To)})
 		} else {
-			v.End.Displaced = addGap(v.End.Displaced, Gap{store.Text(moved.Path), Shelved, store.Text(moved.To)})
+			v.End.Displaced = addOmission(v.End.Displaced, Omission{store.Text(moved.Path), Shelved, store.Text(moved.To)})
 		}
 	}
 	for _, left := range outcome.Leftovers {
 		if left.Reason == restore.SetAside || left.Reason == restore.Generated { // a later pass would not see these
-			v.End.Left = addGap(v.End.Left, gapOf(left))
+			v.End.Left = addOmission(v.End.Left, omissionOf(left))
 		}
 	}
 	for _, advice := range outcome.Effects(v.claim.machine.Root) {
@@ -190,21 +190,21 @@ func (v *reversal) note(plan *restore.Plan) {
 	}
 	for _, left := range plan.Leftovers {
 		if holdsSpared := left.Reason == restore.Occupied && v.spared[left.Detail] != ""; left.Reason != restore.NotMounted && !holdsSpared {
-			v.End.Left = addGap(v.End.Left, gapOf(left))
+			v.End.Left = addOmission(v.End.Left, omissionOf(left))
 		}
 	}
 }
 
-func gapOf(left restore.Leftover) Gap {
-	return Gap{store.Text(left.Path), left.Reason, store.Text(left.Detail)}
+func omissionOf(left restore.Leftover) Omission {
+	return Omission{store.Text(left.Path), left.Reason, store.Text(left.Detail)}
 }
 
-// maxGaps keeps a trial small enough to be a fact, and to be written to a full disk.
-const maxGaps = 1000
+// maxOmissions keeps a trial small enough to be a fact, and to be written to a full disk.
+const maxOmissions = 1000
 
-func addGap(gaps []Gap, gap Gap) []Gap {
-	if len(gaps) == maxGaps || slices.Contains(gaps, gap) {
-		return gaps
+func addOmission(omissions []Omission, omission Omission) []Omission {
+	if len(omissions) == maxOmissions || slices.Contains(omissions, omission) {
+		return omissions
 	}
-	return append(gaps, gap)
+	return append(omissions, omission)
 }

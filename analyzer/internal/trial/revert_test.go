@@ -15,14 +15,14 @@ import (
 	"smartconfig/shared/systest"
 )
 
-func (f *fixture) wantGaps(gaps []Gap, want ...string) {
+func (f *fixture) wantOmissions(omissions []Omission, want ...string) {
 	f.Helper()
 	var got []string
-	for _, gap := range gaps {
-		got = append(got, fmt.Sprint(gap.Path, " ", gap.Reason))
+	for _, omission := range omissions {
+		got = append(got, fmt.Sprint(omission.Path, " ", omission.Reason))
 	}
 	if strings.Join(got, "\n") != strings.Join(want, "\n") {
-		f.Fatalf("got %+v, want %q", gaps, want)
+		f.Fatalf("got %+v, want %q", omissions, want)
 	}
 }
 
@@ -42,7 +42,7 @@ func TestAbortGoesOnWhateverIsBroken(t *testing.T) {
 			before := f.picture()
 			f.arm(Spec{})
 			f.sh(change + "; cd ..; " + script)
-			f.wantGaps(f.abort().End.Left)
+			f.wantOmissions(f.abort().End.Left)
 			f.wantPicture(before)
 		})
 	}
@@ -56,8 +56,8 @@ func TestCoverOutlastsAChangeOfScope(t *testing.T) {
 	f.arm(Spec{})
 	f.sh(change + `; mkdir smartconfig; printf '%s\n' 'include /etc/*.bak' 'exclude /etc/edited' >smartconfig/scope`)
 	end := f.abort().End
-	f.wantGaps(end.Left)
-	f.wantGaps(end.Kept, "/etc/smartconfig/scope "+string(KeepsOut))
+	f.wantOmissions(end.Left)
+	f.wantOmissions(end.Kept, "/etc/smartconfig/scope "+string(KeepsOut))
 	f.sh("rm -r etc/smartconfig")
 	f.wantPicture(before)
 }
@@ -68,15 +68,15 @@ func TestAbortDoesWithoutAHeldLease(t *testing.T) {
 	before := f.picture()
 	f.arm(Spec{})
 	f.sh(change)
-	f.with(func(k *Keeper) {
-		holder, err := k.Engine.Machine.Lease(store.LeaseOptions{})
+	f.with(func(mgr *Manager) {
+		holder, err := mgr.Engine.Machine.Lease(store.LeaseOptions{})
 		systest.Must(t, err)
 		defer holder.Close()
 		f.patience = time.Millisecond
 		f.abort()
 		f.wantPicture(before)
 	})
-	f.settle()
+	f.finishDue()
 	f.wantEnded(Aborted, before)
 	f.wantAbandoned()
 }
@@ -87,13 +87,13 @@ func TestWatcherStaysUntilABusyStoreIsTold(t *testing.T) {
 	f.arm(Spec{})
 	f.sh(change)
 	f.patience = time.Millisecond
-	f.with(func(k *Keeper) {
-		holder, err := k.Engine.Machine.Lease(store.LeaseOptions{})
+	f.with(func(mgr *Manager) {
+		holder, err := mgr.Engine.Machine.Lease(store.LeaseOptions{})
 		systest.Must(t, err)
 		f.abort()
-		r, err := ownRecord(k.Engine.Machine)
+		r, err := ownRecord(mgr.Engine.Machine)
 		systest.Must(t, err)
-		w := &watch{Keeper: k}
+		w := &watch{Manager: mgr}
 		if done, err := w.windUp(r); done || err != nil {
 			t.Fatalf("with the store busy: done is %v, error %v", done, err)
 		}
@@ -139,7 +139,7 @@ func TestAbortPutsBackWhatFits(t *testing.T) {
 	f.sh("seq 60000 >etc/large")
 	f.arm(Spec{})
 	f.sh("cd etc; rm large; echo new >edited; cat /dev/zero >filler.bak || truncate -s -64K filler.bak")
-	f.wantGaps(f.abort().End.Left, "/etc/large "+string(Failed))
+	f.wantOmissions(f.abort().End.Left, "/etc/large "+string(Failed))
 	f.sh("grep old etc/edited")
 }
 
@@ -155,7 +155,7 @@ func TestAbortLeavesOtherMountsAlone(t *testing.T) {
 	systest.Must(t, unix.Unmount(boot, unix.MNT_DETACH))
 	systest.Tmpfs(t, f.root+"/etc/later", 1<<20)
 	f.sh("echo precious >etc/later/file; echo new >etc/edited")
-	f.wantGaps(f.abort().End.Left, "/boot "+restore.NotMounted.String())
+	f.wantOmissions(f.abort().End.Left, "/boot "+restore.NotMounted.String())
 	f.sh("grep old etc/edited; grep precious etc/later/file; rmdir boot")
 }
 
@@ -165,8 +165,8 @@ func TestExactPathsComeBackAndNothingElse(t *testing.T) {
 	f.sh("mkdir opt; echo old >opt/conf")
 	id := f.arm(Spec{Paths: []string{"/etc", "/etc/passwd", "/etc/extra", "/etc/tree", "/opt/conf", "/opt/new"}, Exact: true, Kind: "seed", Note: "web1"}).ID
 	f.sh(change + "; echo new | tee ../opt/conf ../opt/new")
-	f.with(func(k *Keeper) {
-		if _, err := k.Conclude(id, `test ! -e "$SC_ROOT/opt/new"`); !errors.Is(err, ErrVerifyFailed) {
+	f.with(func(mgr *Manager) {
+		if _, err := mgr.Conclude(id, `test ! -e "$SC_ROOT/opt/new"`); !errors.Is(err, ErrVerifyFailed) {
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -182,8 +182,8 @@ func TestCloneHasNoTrial(t *testing.T) {
 	f.arm(Spec{})
 	f.sh(change + "; echo 2 >machine-id")
 	changed := f.picture()
-	f.with(func(k *Keeper) {
-		if _, err := k.Abort("", Asked); !errors.Is(err, ErrNone) {
+	f.with(func(mgr *Manager) {
+		if _, err := mgr.Abort("", Asked); !errors.Is(err, ErrNone) {
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -195,13 +195,13 @@ func TestNoStoredCommandRunsUnderARoot(t *testing.T) {
 	f := newFixture(t)
 	f.arm(Spec{})
 	// As if the disk came from a machine on which the trial was armed.
-	f.with(func(k *Keeper) {
-		systest.Must(t, k.withRecord(0, func(c *claim, r *record) error {
+	f.with(func(mgr *Manager) {
+		systest.Must(t, mgr.withRecord(0, func(c *claim, r *record) error {
 			command := store.Text("touch " + f.root + "/ran")
 			r.Home, r.Commands, r.HasReload, r.HasVerify = "/nowhere", Commands{Reload: command, Verify: command}, true, true
 			return c.save(r)
 		}))
-		if _, err := k.Commit("", true); !errors.Is(err, ErrNoCommand) {
+		if _, err := mgr.Commit("", true); !errors.Is(err, ErrNoCommand) {
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -220,8 +220,8 @@ func TestDeadlineReturnsContentAndGroupAndReloads(t *testing.T) {
 	before := f.picture()
 	f.arm(Spec{Timeout: time.Hour, Commands: Commands{Reload: `cat "$SC_ROOT/etc/edited" >"$SC_ROOT/reloaded"`}})
 	f.sh("rm etc/edited; echo new >etc/edited")
-	f.with(func(k *Keeper) {
-		systest.Must(t, k.withRecord(time.Minute, func(c *claim, r *record) error {
+	f.with(func(mgr *Manager) {
+		systest.Must(t, mgr.withRecord(time.Minute, func(c *claim, r *record) error {
 			r.Due = uptime()
 			return c.save(r)
 		}))

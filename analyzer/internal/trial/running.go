@@ -25,15 +25,15 @@ type reloading struct {
 	ReadIn string `json:"read_in,omitempty"`
 }
 
-func (k *Keeper) host(r *record) *reload.Host {
+func (mgr *Manager) host(r *record) *reload.Host {
 	shell := func(command string, input io.Reader) string {
-		return k.runWith(r.ID, "/", command, input, nil).Failure
+		return mgr.runWith(r.ID, "/", command, input, nil).Failure
 	}
-	return &reload.Host{Root: k.Engine.Machine.Root, Systemd: manager, Shell: shell}
+	return &reload.Host{Root: mgr.Engine.Machine.Root, Systemd: systemManager, Shell: shell}
 }
 
 // noteRunning keeps in Dir what now uses the covered paths, and names that in the trial.
-func (k *Keeper) noteRunning(c *claim, r *record, v *store.View, existed []entry.Entry) error {
+func (mgr *Manager) noteRunning(c *claim, r *record, v *store.View, existed []entry.Entry) error {
 	paths := make([]string, len(existed))
 	for i := range existed {
 		paths[i] = existed[i].Path
@@ -42,7 +42,7 @@ func (k *Keeper) noteRunning(c *claim, r *record, v *store.View, existed []entry
 	if err != nil {
 		return fmt.Errorf("find what has changed already: %w", err)
 	}
-	before := reload.Note(k.host(r), r.Cover.trees(), head)
+	before := reload.Note(mgr.host(r), r.Cover.trees(), head)
 	r.Reloads = before.Subjects(slices.Concat(paths, r.Cover.Paths))
 	text, err := json.Marshal(before)
 	if err != nil {
@@ -86,11 +86,11 @@ func (v *reversal) noteReverting(plan *restore.Plan) error {
 
 // owesReload notes whether running programs may have read the abandoned files,
 // and reports whether this process is in a position to see to them.
-func (k *Keeper) owesReload(r *record) bool {
-	if r.Reloading == nil || !k.live() {
+func (mgr *Manager) owesReload(r *record) bool {
+	if r.Reloading == nil || !mgr.live() {
 		return false
 	}
-	beforeServices := k.unattended && r.Boot != bootID() && k.betweenBoots(r)
+	beforeServices := mgr.unattended && r.Boot != bootID() && mgr.betweenBoots(r)
 	if !beforeServices {
 		r.Reloading.ReadIn = bootID()
 	}
@@ -98,7 +98,7 @@ func (k *Keeper) owesReload(r *record) bool {
 }
 
 // reloadReverted brings the running machine back in line with its files.
-func (k *Keeper) reloadReverted(c *claim, r *record) {
+func (mgr *Manager) reloadReverted(c *claim, r *record) {
 	var before reload.Before
 	text, err := os.ReadFile(hostPath(c.machine, runningFile))
 	if err == nil {
@@ -108,12 +108,12 @@ func (k *Keeper) reloadReverted(c *claim, r *record) {
 		r.End.Reload = Result{Failure: "the note of what was running cannot be read: " + err.Error()}
 		return
 	}
-	done, owed := before.Return(k.host(r), reload.Change{
+	done, owed := before.Return(mgr.host(r), reload.Reverted{
 		Paths: r.Reloading.Paths, Keys: r.Reloading.Keys,
 		Unread: r.Reloading.ReadIn != bootID(), OtherBoot: r.Booted || r.Boot != bootID(),
 		AfterStops: func() {
 			counted := r.End.Paths
-			k.revert(c, r, again)
+			mgr.revert(c, r, again)
 			r.End.Paths = counted
 		},
 	})

@@ -21,15 +21,15 @@ var ErrNoUnit = errors.New("a trial can span a reboot only under systemd, with "
 // errReboot asks for the reboot, once every claim and lease has been let go.
 var errReboot = errors.New("the machine has to be restarted")
 
-// manager is the running machine's systemd. It is never asked under another root.
-var manager systemd.Client
+// systemManager is the running machine's systemd. It is never asked under another root.
+var systemManager systemd.Client
 
-// underSystemd reports whether the keeper's machine is running, with systemd as its init.
-func (k *Keeper) underSystemd() bool { return k.live() && systemd.Booted() }
+// underSystemd reports whether the manager's machine is running, with systemd as its init.
+func (mgr *Manager) underSystemd() bool { return mgr.live() && systemd.Booted() }
 
 // CoversBoot reports whether the running machine's next boot would see to a trial.
 func CoversBoot() bool {
-	unit, _ := manager.Unit(bootUnit) // without an answer, it is not loaded
+	unit, _ := systemManager.Unit(bootUnit) // without an answer, it is not loaded
 	return unit.Loaded
 }
 
@@ -44,10 +44,10 @@ func startUnit(id ID, words []string) error {
 		"KillMode=process", "TimeoutStopSec=30s", "SyslogIdentifier=sc", "OOMScoreAdjust=-900",
 	}
 	// So that it is stopped while the disks are still mounted. During a boot it must wait for nothing.
-	if state := manager.State(); state == systemd.Running || state == systemd.Degraded {
+	if state := systemManager.State(); state == systemd.Running || state == systemd.Degraded {
 		properties = append(properties, "After=local-fs.target")
 	}
-	return manager.StartTransient(systemd.Transient{
+	return systemManager.StartTransient(systemd.Transient{
 		Name: "smartconfig-trial-" + string(id), Description: "Deadline of SmartConfig trial " + string(id),
 		Properties: properties, Command: words,
 	})
@@ -55,7 +55,7 @@ func startUnit(id ID, words []string) error {
 
 // booting reports whether systemd has yet to start what a command may need.
 func booting() bool {
-	switch manager.State() {
+	switch systemManager.State() {
 	case systemd.Stopping:
 		return true
 	case systemd.Initializing, systemd.Starting:
@@ -74,6 +74,6 @@ func ageOfInit() time.Duration {
 
 // activeState is empty if systemd does not answer.
 func activeState(name string) systemd.ActiveState {
-	unit, _ := manager.Unit(name)
+	unit, _ := systemManager.Unit(name)
 	return unit.State
 }

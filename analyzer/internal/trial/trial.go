@@ -1,10 +1,10 @@
 // Package trial owns changes that revert by themselves unless they are committed.
 //
-//	t, gaps, err := keeper.Arm(trial.Spec{Paths: paths, Exact: true, Kind: "seed"})
+//	t, omissions, err := manager.Arm(trial.Spec{Paths: paths, Exact: true, Kind: "seed"})
 //	...                                    // change the files, by any means
-//	t, err = keeper.Commit(t.ID, true)     // or Abort, or Conclude with a check
+//	t, err = manager.Commit(t.ID, true)     // or Abort, or Conclude with a check
 //	t, err = trial.Lookup(m, view, t.ID)   // how it ended, at any later time
-//	err = keeper.CheckNone()               // before a prune, a purge or an export
+//	err = manager.CheckNone()               // before a prune, a purge or an export
 //
 // A machine has at most one trial. It lives in Dir, on the root filesystem: a
 // record, and a small store with a copy of the covered paths, so that it can be
@@ -119,10 +119,10 @@ type End struct {
 	// Sets hold the abandoned state, and what replaced it.
 	Sets []entry.SetID `json:"sets,omitempty"`
 	// Kept were left changed on purpose, and Left for want of a way.
-	Kept []Gap `json:"kept,omitempty"`
-	Left []Gap `json:"left,omitempty"`
+	Kept []Omission `json:"kept,omitempty"`
+	Left []Omission `json:"left,omitempty"`
 	// Displaced says where the abandoned files that history cannot keep now are.
-	Displaced []Gap `json:"displaced,omitempty"`
+	Displaced []Omission `json:"displaced,omitempty"`
 	// Ran are the commands that were run to make the files that came back take
 	// effect, and Effects those that are still needed for that.
 	Ran     []reload.Done `json:"ran,omitempty"`
@@ -139,11 +139,11 @@ func (e *End) Troubled() bool {
 	return failed || len(e.Left) > 0 || e.Reload.Failure != "" || e.Verify.Failure != ""
 }
 
-// Leftovers returns gaps as a restore reports them.
-func Leftovers(gaps []Gap) []restore.Leftover {
-	leftovers := make([]restore.Leftover, len(gaps))
-	for i, gap := range gaps {
-		leftovers[i] = restore.Leftover{Path: string(gap.Path), Reason: gap.Reason, Detail: string(gap.Detail)}
+// Leftovers returns omissions as a restore reports them.
+func Leftovers(omissions []Omission) []restore.Leftover {
+	leftovers := make([]restore.Leftover, len(omissions))
+	for i, omission := range omissions {
+		leftovers[i] = restore.Leftover{Path: string(omission.Path), Reason: omission.Reason, Detail: string(omission.Detail)}
 	}
 	return leftovers
 }
@@ -151,14 +151,14 @@ func Leftovers(gaps []Gap) []restore.Leftover {
 // SetAside says where an abort has moved each file that history could not keep.
 func (e End) SetAside() []restore.Displaced {
 	var all []restore.Displaced
-	for _, gap := range e.Displaced {
-		all = append(all, restore.Displaced{Path: string(gap.Path), To: string(gap.Detail)})
+	for _, omission := range e.Displaced {
+		all = append(all, restore.Displaced{Path: string(omission.Path), To: string(omission.Detail)})
 	}
 	return all
 }
 
-// Gap is a path that an abort cannot put back, or did not.
-type Gap struct {
+// Omission is a path that an abort cannot put back, or did not.
+type Omission struct {
 	Path   store.Text
 	Reason restore.Reason
 	Detail store.Text
@@ -208,16 +208,16 @@ func (e *EndedError) Error() string {
 	return fmt.Sprintf("trial %s was already %s", e.ID, e.State)
 }
 
-// Keeper arms and ends the trials of one machine. Only Engine must be set.
-type Keeper struct {
+// Manager arms and ends the trials of one machine. Only Engine must be set.
+type Manager struct {
 	Engine *restore.Engine
 	// Watcher is the command line that, given a trial's id, calls Watch for it.
 	// A trial with a deadline needs one.
 	Watcher []string
 	// Output takes what the trial's commands print.
 	Output io.Writer
-	// Settled is told of each trial that is brought to its end in passing.
-	Settled func(Trial)
+	// Finished is told of each trial that is brought to its end in passing.
+	Finished func(Trial)
 	// Checkpoint is called after each step, and lets a test stop there.
 	Checkpoint func(Step)
 
@@ -230,7 +230,7 @@ type Keeper struct {
 	refused bool
 }
 
-// Step names something durable that a keeper has done.
+// Step names something durable that a manager has done.
 type Step string
 
 // The steps, in order.
@@ -249,12 +249,12 @@ const (
 	Unrecorded Step = "unrecorded"
 )
 
-func (k *Keeper) checkpoint(step Step) {
-	if k.Checkpoint != nil {
-		k.Checkpoint(step)
+func (mgr *Manager) checkpoint(step Step) {
+	if mgr.Checkpoint != nil {
+		mgr.Checkpoint(step)
 	}
 }
 
-func (k *Keeper) live() bool { return k.Engine.Machine.Root.Live() }
+func (mgr *Manager) live() bool { return mgr.Engine.Machine.Root.Live() }
 
-func (k *Keeper) user() store.Text { return store.Text(k.Engine.By().User) }
+func (mgr *Manager) user() store.Text { return store.Text(mgr.Engine.By().User) }

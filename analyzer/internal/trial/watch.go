@@ -25,9 +25,9 @@ import (
 const commandsVariable = "SC_TRIAL_COMMANDS"
 
 // startWatcher returns once the watcher is at work. The caller holds the claim.
-func (k *Keeper) startWatcher(id ID) error {
-	m := k.Engine.Machine
-	if len(k.Watcher) == 0 {
+func (mgr *Manager) startWatcher(id ID) error {
+	m := mgr.Engine.Machine
+	if len(mgr.Watcher) == 0 {
 		return errors.New("nothing was given to hold the deadline")
 	}
 	if _, err := os.Stat(hostPath(m, watcherFile+string(id))); err != nil {
@@ -35,9 +35,9 @@ func (k *Keeper) startWatcher(id ID) error {
 			return err
 		}
 	}
-	words := append(slices.Clone(k.Watcher), string(id))
-	start := k.startDetached
-	if k.underSystemd() {
+	words := append(slices.Clone(mgr.Watcher), string(id))
+	start := mgr.startDetached
+	if mgr.underSystemd() {
 		start = startUnit
 	}
 	const startPatience = time.Minute
@@ -49,11 +49,11 @@ func (k *Keeper) startWatcher(id ID) error {
 	return nil
 }
 
-func (k *Keeper) startDetached(id ID, words []string) error {
+func (mgr *Manager) startDetached(id ID, words []string) error {
 	watcher := exec.Command(words[0], words[1:]...)
 	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if k.owned == id {
-		commands, err := json.Marshal(k.own)
+	if mgr.owned == id {
+		commands, err := json.Marshal(mgr.own)
 		if err != nil {
 			return err
 		}
@@ -82,8 +82,8 @@ func watched(m *machine.Machine, id ID) bool {
 // Watch sees one trial to its end, and returns when there is no more to do for it.
 // After an error it may be called again. Once ctx is done it takes the machine
 // to be going down, which is the last moment for CheckBootable.
-func (k *Keeper) Watch(ctx context.Context, id ID) error {
-	m := k.Engine.Machine
+func (mgr *Manager) Watch(ctx context.Context, id ID) error {
+	m := mgr.Engine.Machine
 	if !id.valid() {
 		return fmt.Errorf("%w: %s", ErrUnknown, id)
 	}
@@ -95,14 +95,14 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 	if durable.Lock(file, durable.Exclusive, time.Second) != nil {
 		return nil // it has a watcher
 	}
-	if k.unattended = true; json.Unmarshal([]byte(os.Getenv(commandsVariable)), &k.own) == nil {
-		k.owned = id
+	if mgr.unattended = true; json.Unmarshal([]byte(os.Getenv(commandsVariable)), &mgr.own) == nil {
+		mgr.owned = id
 		os.Unsetenv(commandsVariable)
 	}
 	// Arming holds the claim until the record is written.
-	for errors.Is(k.withRecord(time.Second, func(*claim, *record) error { return nil }), errLocked) {
+	for errors.Is(mgr.withRecord(time.Second, func(*claim, *record) error { return nil }), errLocked) {
 	}
-	w := &watch{Keeper: k}
+	w := &watch{Manager: mgr}
 	for {
 		r, err := ownRecord(m)
 		if r == nil || r.ID != id {
@@ -112,7 +112,7 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 			return w.stop(r)
 		}
 		if done, err := w.look(r); errors.Is(err, errReboot) {
-			return manager.Reboot()
+			return systemManager.Reboot()
 		} else if done || err != nil && !errors.Is(err, errLocked) {
 			return err
 		}
@@ -122,7 +122,7 @@ func (k *Keeper) Watch(ctx context.Context, id ID) error {
 
 // watch is what a watcher remembers between two looks at the record.
 type watch struct {
-	*Keeper
+	*Manager
 	asked string // the last question's token
 	// What may take long is done aside, so that the deadline is never late.
 	judgeBoot sync.Once
@@ -134,7 +134,7 @@ func (w *watch) look(r *record) (done bool, err error) {
 	case r.State != Open:
 		return w.windUp(r)
 	case w.causeToAbort(r) != "":
-		if err := w.settleOnly(r.ID); err != nil {
+		if err := w.finishDueOnly(r.ID); err != nil {
 			return false, err
 		}
 		// One whose end cannot be written down would be aborted over and over.
@@ -142,8 +142,8 @@ func (w *watch) look(r *record) (done bool, err error) {
 		return now != nil && now.State == Open && w.causeToAbort(now) != "", err
 	case w.verdict.Load() != nil:
 		t, err := w.end(r.ID, Aborting, *w.verdict.Swap(nil))
-		if t.ID != "" && w.Settled != nil {
-			w.Settled(t)
+		if t.ID != "" && w.Finished != nil {
+			w.Finished(t)
 		} else if _, ended := errors.AsType[*EndedError](err); ended {
 			err = nil
 		}
@@ -161,8 +161,8 @@ func (w *watch) look(r *record) (done bool, err error) {
 func (w *watch) stop(r *record) error {
 	if r.State == Open && r.Reboot {
 		if t, err := w.CheckBootable(r.ID); err != nil {
-			if t.State == Aborted && w.Settled != nil {
-				w.Settled(t)
+			if t.State == Aborted && w.Finished != nil {
+				w.Finished(t)
 			}
 			return err
 		}
@@ -170,7 +170,7 @@ func (w *watch) stop(r *record) error {
 	return fmt.Errorf("the watcher was stopped while trial %s is %s", r.ID, r.State)
 }
 
-func (w *watch) settleOnly(id ID) error {
+func (w *watch) finishDueOnly(id ID) error {
 	return w.withRecord(time.Second, func(c *claim, r *record) error {
 		if r.ID != id {
 			return nil
@@ -184,7 +184,7 @@ func (w *watch) settleOnly(id ID) error {
 func (w *watch) windUp(r *record) (done bool, err error) {
 	if r.State != Aborted || r.RebootFrom == bootID() || !w.betweenBoots(r) {
 		w.refused = false
-		if err = w.settleOnly(r.ID); err != nil || !w.refused {
+		if err = w.finishDueOnly(r.ID); err != nil || !w.refused {
 			return err == nil && r.State != Aborting, err
 		}
 	}
@@ -212,22 +212,22 @@ func (w *watch) followBoot(r *record) {
 	}
 }
 
-// Recover is Settle, but also gives a trial that needs one a new watcher. At boot,
+// Recover is FinishDue, but also gives a trial that needs one a new watcher. At boot,
 // which is before any disk but the root is mounted, it may restart the machine.
-func (k *Keeper) Recover(atBoot bool) error {
-	k.unattended = atBoot
-	err := k.withRecord(claimPatience, func(c *claim, r *record) error {
-		if err := k.advance(c, r); err != nil {
+func (mgr *Manager) Recover(atBoot bool) error {
+	mgr.unattended = atBoot
+	err := mgr.withRecord(claimPatience, func(c *claim, r *record) error {
+		if err := mgr.advance(c, r); err != nil {
 			return err
 		}
 		left, err := ownRecord(c.machine)
 		if left == nil || watched(c.machine, r.ID) || r.State == Open && r.Timeout == 0 || r.State != Open && !atBoot {
 			return err
 		}
-		return k.startWatcher(r.ID)
+		return mgr.startWatcher(r.ID)
 	})
 	if errors.Is(err, errReboot) {
-		return manager.Reboot()
+		return systemManager.Reboot()
 	}
 	return err
 }

@@ -176,21 +176,21 @@ func (l *ledger) find(id entry.ID) *version {
 	return &l.versions[i]
 }
 
-// tolls returns what each path has lost, heaviest first.
-func (l *ledger) tolls() (tolls []Toll) {
+// losses returns what each path has lost, heaviest first.
+func (l *ledger) losses() (losses []Loss) {
 	for _, t := range l.trails {
-		toll := Toll{Path: t.path}
+		loss := Loss{Path: t.path}
 		for i := t.oldest; i != none; i = l.versions[i].next {
 			if v := &l.versions[i]; v.is(entryGone) {
-				toll.Entries++
+				loss.Entries++
 			} else if l.losesContent(v) {
-				toll.Contents++
+				loss.Contents++
 			}
 		}
-		if toll.Entries+toll.Contents > 0 {
-			tolls = append(tolls, toll)
+		if loss.Entries+loss.Contents > 0 {
+			losses = append(losses, loss)
 		}
 	}
-	slices.SortStableFunc(tolls, func(a, b Toll) int { return cmp.Compare(b.Entries+b.Contents, a.Entries+a.Contents) })
-	return tolls
+	slices.SortStableFunc(losses, func(a, b Loss) int { return cmp.Compare(b.Entries+b.Contents, a.Entries+a.Contents) })
+	return losses
 }

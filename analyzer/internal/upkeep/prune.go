@@ -23,8 +23,8 @@ type Bounds struct {
 
 // Prune is a plan to bound a store.
 type Prune struct {
-	// Tolls has the heaviest first.
-	Tolls []Toll
+	// Losses has the heaviest first.
+	Losses []Loss
 	// Size is the store's now, and Expected an estimate of it afterwards.
 	Size, Expected int64
 
@@ -59,7 +59,7 @@ func PlanPrune(v *store.View, bounds Bounds, progress store.Progress) (p *Prune,
 		l.fit(bounds.MaxSize)
 	}
 	// A rewrite by itself saves what small commits and an unsorted index waste.
-	if p.Tolls = l.tolls(); len(p.Tolls) > 0 || oversized && l.size() < p.Size/10*9 {
+	if p.Losses = l.losses(); len(p.Losses) > 0 || oversized && l.size() < p.Size/10*9 {
 		p.ledger, p.Expected = l, min(l.size(), p.Size)
 	}
 	return p, nil

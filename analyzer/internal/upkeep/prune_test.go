@@ -56,11 +56,11 @@ func TestNoisyPathsEntriesGoBeforeAQuietPathsContent(t *testing.T) {
 	f.churn("/etc/quiet", 3, 100)
 	f.churn("/etc/noisy", 150, 10)
 	plan := f.planPrune(within(15_000))
-	if len(plan.Tolls) != 1 || plan.Tolls[0].Entries == 0 || plan.Tolls[0].Entries+plan.Tolls[0].Contents != 149 {
-		t.Fatalf("tolls: %+v", plan.Tolls)
+	if len(plan.Losses) != 1 || plan.Losses[0].Entries == 0 || plan.Losses[0].Entries+plan.Losses[0].Contents != 149 {
+		t.Fatalf("losses: %+v", plan.Losses)
 	}
 	systest.Must(t, plan.Apply(options))
-	f.expect("/etc/noisy", "_"+strings.Repeat("f", plan.Tolls[0].Contents)+"F")
+	f.expect("/etc/noisy", "_"+strings.Repeat("f", plan.Losses[0].Contents)+"F")
 }
 
 func TestWhatMustStayOutlivesAnyBound(t *testing.T) {

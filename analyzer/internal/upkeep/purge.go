@@ -27,8 +27,8 @@ const (
 
 // Purge is a plan to erase a path's old content.
 type Purge struct {
-	// Tolls is sorted by path, and includes the other paths that had the same bytes.
-	Tolls []Toll
+	// Losses is sorted by path, and includes the other paths that had the same bytes.
+	Losses []Loss
 	// Holders are other paths that have some of those bytes now, which therefore stay.
 	Holders []string
 	// Sharers are system paths that have had the same bytes as a user's path that is
@@ -134,19 +134,19 @@ func (p *Purge) sentence(hash entry.Hash, f fate) { p.fates[hash] = max(p.fates[
 // them are taken to have had the same content.
 func standIn(id entry.ID) entry.Hash { return entry.Sum([]byte("purged " + id.String())) }
 
-// edit reports what it did to an entry as a toll.
-func (p *Purge) edit(e *entry.Entry) (toll Toll) {
+// edit reports what it did to an entry as a loss.
+func (p *Purge) edit(e *entry.Entry) (loss Loss) {
 	switch f := p.fates[e.Hash]; {
 	case p.links[e.ID]:
-		toll.Entries++
+		loss.Entries++
 	case f == erased:
 		e.Hash, e.Dropped = standIn(e.ID), entry.Purged
-		toll.Contents++
+		loss.Contents++
 	case f == fingerprinted && e.Kind == entry.File:
 		e.Kind, e.Withheld, e.Dropped = entry.Fingerprint, entry.Secret, entry.Purged
-		toll.Contents++
+		loss.Contents++
 	}
-	return toll
+	return loss
 }
 
 func (p *Purge) count(progress store.Progress) error {
@@ -154,19 +154,19 @@ func (p *Purge) count(progress store.Progress) error {
 	if err != nil {
 		return err
 	}
-	tolls, counted := map[string]Toll{}, make([]bool, inventory.Len())
+	losses, counted := map[string]Loss{}, make([]bool, inventory.Len())
 	for e, err := range p.view.Entries(store.Always, store.OldestFirst) {
 		if err != nil {
 			return err
 		}
 		stored := e.Kind != entry.Fingerprint
-		if toll := p.edit(&e); toll != (Toll{}) {
+		if loss := p.edit(&e); loss != (Loss{}) {
 			if stored {
 				p.Exposed = append(p.Exposed, e.ID)
 			}
-			toll = Total([]Toll{toll, tolls[e.Path]})
-			toll.Path = strings.Clone(e.Path)
-			tolls[toll.Path] = toll
+			loss = Total([]Loss{loss, losses[e.Path]})
+			loss.Path = strings.Clone(e.Path)
+			losses[loss.Path] = loss
 		}
 		p.entryBytes += store.Footprint(&e)
 		if object, stored := inventory.Find(e.State); stored && !counted[object] {
@@ -174,14 +174,14 @@ func (p *Purge) count(progress store.Progress) error {
 		}
 		progress.Report("planning", int64(e.ID), int64(p.view.Last()))
 	}
-	for _, path := range slices.Sorted(maps.Keys(tolls)) {
-		p.Tolls = append(p.Tolls, tolls[path])
+	for _, path := range slices.Sorted(maps.Keys(losses)) {
+		p.Losses = append(p.Losses, losses[path])
 	}
 	return nil
 }
 
 // Apply carries the plan out, and closes its view. Each path that loses anything
-// gets an entry that says so. Even without tolls every file is written anew, since
+// gets an entry that says so. Even without losses every file is written anew, since
 // a crash can leave content in a pack that no entry knows of.
 func (p *Purge) Apply(by entry.Author, options Options) error {
 	planned := p.view.Last()
@@ -192,7 +192,7 @@ func (p *Purge) Apply(by entry.Author, options Options) error {
 			for e, err := range now.Entries(store.Span{First: planned + 1, Last: now.Last()}, store.OldestFirst) {
 				if err != nil {
 					return nil, err
-				} else if p.edit(&e) != (Toll{}) {
+				} else if p.edit(&e) != (Loss{}) {
 					return nil, store.ErrOvertaken // the bytes have come back
 				}
 			}
@@ -203,15 +203,15 @@ func (p *Purge) Apply(by entry.Author, options Options) error {
 
 // notices repeat each path's newest state, so they change nothing.
 func (p *Purge) notices(now *store.View, by entry.Author) (notices []entry.Entry, err error) {
-	for _, toll := range p.Tolls {
-		e, err := now.At(toll.Path, now.Last())
+	for _, loss := range p.Losses {
+		e, err := now.At(loss.Path, now.Last())
 		if errors.Is(err, store.ErrNotKept) {
 			continue // it has no known state to repeat
 		} else if err != nil {
 			return nil, err
 		}
 		p.edit(&e)
-		message := fmt.Sprintf("erased %d of its versions", toll.Entries+toll.Contents)
+		message := fmt.Sprintf("erased %d of its versions", loss.Entries+loss.Contents)
 		notices = append(notices, entry.Entry{
 			Path: e.Path, State: e.State, Dropped: e.Dropped, Tier: e.Tier,
 			What: entry.Purge, Origin: entry.Manual, By: by, Message: message,

@@ -50,8 +50,8 @@ func TestPurgeErasesOldBytesUnderEveryPathAndSaysSo(t *testing.T) {
 	systest.Must(t, err)
 
 	plan := f.purge("/etc/a", 0, "password=one", "password=two")
-	if got := fmt.Sprint(plan.Tolls); got != "[{/etc/a 0 2} {/etc/copy 0 1}]" || plan.Originals == 0 {
-		t.Errorf("tolls %s, originals %d", got, plan.Originals)
+	if got := fmt.Sprint(plan.Losses); got != "[{/etc/a 0 2} {/etc/copy 0 1}]" || plan.Originals == 0 {
+		t.Errorf("losses %s, originals %d", got, plan.Originals)
 	}
 	f.expect("/etc/a", "ffFF")
 	f.expect("/etc/copy", "fxx")
@@ -60,7 +60,7 @@ func TestPurgeErasesOldBytesUnderEveryPathAndSaysSo(t *testing.T) {
 	if e, err := v.At("/etc/a", v.Last()); err != nil || e.What != entry.Purge || e.By.User != "alice" {
 		t.Errorf("the newest entry is %+v, %v", e, err)
 	}
-	if f.record("") != v.Last() || len(f.planPurge("/etc/a", 0).Tolls) > 0 {
+	if f.record("") != v.Last() || len(f.planPurge("/etc/a", 0).Losses) > 0 {
 		t.Error("the purge left something to record, or to purge")
 	}
 }

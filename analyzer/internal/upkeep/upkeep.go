@@ -19,18 +19,18 @@ type Options struct {
 	Progress store.Progress
 }
 
-// Toll is what a plan takes from one path.
-type Toll struct {
+// Loss is what a plan takes from one path.
+type Loss struct {
 	Path string
 	// Entries go whole. Contents counts the entries that stay without their content.
 	Entries, Contents int
 }
 
-// Total adds tolls up.
-func Total(tolls []Toll) (total Toll) {
-	for _, toll := range tolls {
-		total.Entries += toll.Entries
-		total.Contents += toll.Contents
+// Total adds losses up.
+func Total(losses []Loss) (total Loss) {
+	for _, loss := range losses {
+		total.Entries += loss.Entries
+		total.Contents += loss.Contents
 	}
 	return total
 }

@@ -17,7 +17,7 @@ type Command struct {
 	File string
 	Line int
 	Args []string
-	// Uncertain is set if it is run only under a condition that is settled at boot.
+	// Uncertain is set if it is run only under a condition that is decided at boot.
 	Uncertain bool
 }
 

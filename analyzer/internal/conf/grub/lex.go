@@ -66,7 +66,7 @@ func wordLength(script string) (size int, broken bool) {
 	return len(script), quote != 0
 }
 
-// Unknown stands in a value for a part that is settled only at boot.
+// Unknown stands in a value for a part that is decided only at boot.
 const Unknown = "\x00"
 
 // expand removes a word's quotes and replaces its variables.

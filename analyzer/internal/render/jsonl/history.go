@@ -39,7 +39,7 @@ type authorJSON struct {
 	Package  entry.PackageRun `json:"package,omitempty"`
 }
 
-func newEntry(c app.Change) entryJSON {
+func newEntry(c app.ShownEntry) entryJSON {
 	e := c.Entry
 	j := entryJSON{
 		ID: e.ID, Time: timestamp(e.Time), pathJSON: newPath(e.Path), Kind: e.Kind.String(),
@@ -65,12 +65,12 @@ func newEntry(c app.Change) entryJSON {
 }
 
 func newMaskedEntry(e entry.Entry) entryJSON {
-	return newEntry(app.Change{Entry: e, ShownTarget: changes.MaskedTarget(e.State)})
+	return newEntry(app.ShownEntry{Entry: e, ShownTarget: changes.MaskedTarget(e.State)})
 }
 
 // LogItem implements app.LogSink.
 func (p *Printer) LogItem(item app.LogItem) error {
-	p.Change(item.Change)
+	p.Change(item.ShownEntry)
 	return p.Out.Failed()
 }
 
@@ -78,7 +78,7 @@ func (p *Printer) LogItem(item app.LogItem) error {
 func (p *Printer) LogPause() error { return p.Out.Flush() }
 
 // Change prints an entry, with its diff if it has one.
-func (p *Printer) Change(c app.Change) { emit(p, newEntry(c)) }
+func (p *Printer) Change(c app.ShownEntry) { emit(p, newEntry(c)) }
 
 // Set prints each entry of a set with its diff.
 func (p *Printer) Set(set *app.Set) error {
@@ -96,7 +96,7 @@ func (p *Printer) Version(v app.Version) {
 	emit(p, struct {
 		entryJSON
 		Content []byte `json:"content_base64"`
-	}{newEntry(v.Change), v.Content.Bytes})
+	}{newEntry(v.ShownEntry), v.Content.Bytes})
 }
 
 type differenceJSON struct {

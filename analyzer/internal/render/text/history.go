@@ -21,13 +21,13 @@ func (p *Printer) LogItem(item app.LogItem) error {
 			p.Out.Line("")
 		}
 		p.logHasDiffs = true
-		p.Change(item.Change)
+		p.Change(item.ShownEntry)
 	case item.Tag != nil:
 		p.log.add(tagRow(item.Tag))
 	case item.Set != nil:
 		p.log.add(setRow(item.Set))
 	default:
-		p.log.add(changeRow(item.Change))
+		p.log.add(changeRow(item.ShownEntry))
 	}
 	return p.Out.Failed()
 }
@@ -40,7 +40,7 @@ func (p *Printer) LogPause() error {
 }
 
 // Change prints an entry in full, with its diff.
-func (p *Printer) Change(c app.Change) {
+func (p *Printer) Change(c app.ShownEntry) {
 	p.Out.Line("%s  %s  %s", p.Out.Paint(term.Yellow, "entry "+c.ID.String()), displayPath(c.Path, c.Kind), printable.Line(string(c.InFull())))
 	p.printCircumstances(c.Entry)
 	p.printField("set", c.Set.String())
@@ -108,7 +108,7 @@ func (p *Printer) Set(set *app.Set) error {
 }
 
 // memberRow leaves out what has been said of the whole set.
-func memberRow(e app.Change, shared entry.Entry) row {
+func memberRow(e app.ShownEntry, shared entry.Entry) row {
 	r := changeRow(e)
 	if r.remarks == remarks(shared) && e.By.Program == shared.By.Program {
 		r.remarks = ""

@@ -30,7 +30,7 @@ type row struct {
 	clipped bool
 }
 
-func changeRow(e app.Change) row {
+func changeRow(e app.ShownEntry) row {
 	return row{
 		id:      e.ID.String(),
 		when:    when.Second(e.Time),

@@ -24,7 +24,7 @@ func (p *Printer) Erasure(plan app.Erasure) {
 	}
 }
 
-func describeLoss(loss upkeep.Toll) string {
+func describeLoss(loss upkeep.Loss) string {
 	entries := render.Count(loss.Entries, "entry")
 	contents := "the content of " + render.Count(loss.Contents, "version")
 	switch {
@@ -53,7 +53,7 @@ func (p *Printer) Pruned(r app.Pruned) {
 // Purged sums up a purge, and names what is beyond its reach.
 func (p *Printer) Purged(r app.Purged) {
 	switch {
-	case r.Total == upkeep.Toll{}:
+	case r.Total == upkeep.Loss{}:
 		p.Out.Say("nothing to purge: no old content of %s can be erased", printable.Line(r.Path))
 	case r.DryRun:
 		p.Out.Line("would purge %s", describeLoss(r.Total))

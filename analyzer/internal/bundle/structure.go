@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"errors"
@@ -30,7 +30,7 @@ const (
 // The kernel's own limits (linux/limits.h).
 const maxPath, maxName, maxXattrValue = 4095, 255, 64 << 10
 
-// ErrMalformed marks a snapshot that no sound machine could have given.
+// ErrMalformed marks a bundle that no sound machine could have given.
 var ErrMalformed = errors.New("malformed")
 
 // CheckSize refuses an unpacked size above the limit, or above the free space at a host path.
@@ -48,13 +48,13 @@ func CheckSize(unpacked int64, host string) error {
 func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
 
 // add appends an item, if it is sound and belongs after the last.
-func (s *Snapshot) add(it Item) error {
-	if len(s.Items) == MaxPaths {
+func (b *Bundle) add(it Item) error {
+	if len(b.Items) == MaxPaths {
 		return fmt.Errorf("it has more than the limit of %d paths", MaxPaths)
 	}
 	err := checkPath(it.Path)
 	if err == nil {
-		err = s.checkPlace(it.Path)
+		err = b.checkPlace(it.Path)
 	}
 	if err == nil && (it.Mark == Shared || it.Mark == Local) {
 		err = checkState(it.State)
@@ -63,7 +63,7 @@ func (s *Snapshot) add(it Item) error {
 		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
 	}
 	it.Target = strings.Clone(it.Target) // or it keeps the whole line that it was read from
-	s.Items = append(s.Items, it)
+	b.Items = append(b.Items, it)
 	return nil
 }
 
@@ -82,12 +82,12 @@ func checkPath(name string) error {
 	return nil
 }
 
-func (s *Snapshot) checkPlace(path string) error {
-	if len(s.Items) > 0 && path <= s.Items[len(s.Items)-1].Path {
+func (b *Bundle) checkPlace(path string) error {
+	if len(b.Items) > 0 && path <= b.Items[len(b.Items)-1].Path {
 		return errors.New("it is repeated or out of order")
 	}
 	for dir := range entry.Above(path) {
-		if above := s.Item(dir); above != nil && above.Kind != entry.Dir {
+		if above := b.Item(dir); above != nil && above.Kind != entry.Dir {
 			return fmt.Errorf("it lies below %.200q, which is not a directory", dir)
 		} else if above != nil {
 			break
@@ -127,14 +127,14 @@ func checkState(s entry.State) error {
 }
 
 // complete checks what can be judged only once every item is there.
-func (s *Snapshot) complete() (err error) {
-	if s.Rules, err = scope.New(scope.Inputs{Default: s.defaultID, Override: []byte(s.override)}); err != nil {
+func (b *Bundle) complete() (err error) {
+	if b.Rules, err = scope.New(scope.Inputs{Default: b.defaultID, Override: []byte(b.override)}); err != nil {
 		return fmt.Errorf("%w: its scope rules: %w", ErrMalformed, err)
 	}
-	slices.Sort(s.Unseen)
-	s.Unseen = slices.Compact(s.Unseen)
-	configured := slices.ContainsFunc(s.Items, func(it Item) bool { return it.Kind == entry.File && entry.Within(it.Path, "/etc") })
-	if etc := s.Item("/etc"); etc == nil || etc.Kind != entry.Dir || !configured {
+	slices.Sort(b.Unseen)
+	b.Unseen = slices.Compact(b.Unseen)
+	configured := slices.ContainsFunc(b.Items, func(it Item) bool { return it.Kind == entry.File && entry.Within(it.Path, "/etc") })
+	if etc := b.Item("/etc"); etc == nil || etc.Kind != entry.Dir || !configured {
 		return errors.New("it holds no configuration: there is no file in its /etc")
 	}
 	return nil

@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"errors"
@@ -29,9 +29,9 @@ func (e *NotKeptError) Error() string {
 	return fmt.Sprintf("%s, as it was at entry %v, is %v", e.Path, e.Point, store.ErrNotKept)
 }
 
-// taking is a snapshot being read from history.
+// taking is a bundle being read from history.
 type taking struct {
-	*Snapshot
+	*Bundle
 	view  *store.View
 	gate  *changes.Gate
 	past  *history.Past
@@ -39,9 +39,9 @@ type taking struct {
 }
 
 // Take returns a machine as its history has it at a point, less the excluded
-// trees. The view must stay open for as long as the snapshot is used. The machine
+// trees. The view must stay open for as long as the bundle is used. The machine
 // is nil if only its store is at hand.
-func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) (*Snapshot, error) {
+func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) (*Bundle, error) {
 	covered, ok, err := scan.CoveredAt(v, point)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 	if err != nil {
 		return nil, err
 	}
-	t := &taking{view: v, gate: changes.NewGate(v, m), past: history.PastAt(v, point), Snapshot: &Snapshot{
+	t := &taking{view: v, gate: changes.NewGate(v, m), past: history.PastAt(v, point), Bundle: &Bundle{
 		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
 		override: string(covered.Rules.Override), defaultID: covered.Default,
 	}}
@@ -80,7 +80,7 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 	if err := t.takeNames(); err != nil {
 		return nil, err
 	}
-	return t.Snapshot, t.complete()
+	return t.Bundle, t.complete()
 }
 
 func (t *taking) takeAll(paths []string) error {
@@ -149,7 +149,7 @@ func (t *taking) item(path string) (Item, error) {
 	return it, err
 }
 
-// notKept refuses the snapshot, unless the path is the source's own: another
+// notKept refuses the bundle, unless the path is the source's own: another
 // machine needs no version of that.
 func (t *taking) notKept(path string) error {
 	if !t.rules.Local(path) {

@@ -1,11 +1,11 @@
-// Package snapshot is one machine's configuration at one point, taken from its
+// Package bundle is one machine's configuration at one point, taken from its
 // history or read from an export file.
 //
-// Whatever its source, a Snapshot that this package returns is well-formed: its
+// Whatever its source, a Bundle that this package returns is well-formed: its
 // paths are clean, sorted and distinct, none lies below a link or a file, it is
 // within the limits, and content is verified against its hash. Nothing else in
 // it is to be believed. It holds no fingerprint's hash, and no content in memory.
-package snapshot
+package bundle
 
 import (
 	"os"
@@ -39,7 +39,7 @@ type Item struct {
 	Private bool
 	entry.State
 	// Content returns a file's bytes, and nil for any other kind. It is safe for
-	// concurrent use, and does not keep the snapshot's items in memory.
+	// concurrent use, and does not keep the bundle's items in memory.
 	Content func() ([]byte, error)
 }
 
@@ -53,8 +53,8 @@ func (it *Item) Confidential(content []byte) bool {
 	return it.Private || changes.HoldsSecret(it.Path, it.State, content)
 }
 
-// Snapshot is a machine at a point.
-type Snapshot struct {
+// Bundle is a machine at a point.
+type Bundle struct {
 	// Host is the source's hostname, and Release as in machine.Identity. Either may be empty.
 	Host, Release string
 	Point         entry.ID
@@ -73,34 +73,34 @@ type Snapshot struct {
 }
 
 // Close gives up the items and their content. It may be called more than once.
-func (s *Snapshot) Close() {
-	if s.Items = nil; s.spool != nil {
-		s.spool.Close()
+func (b *Bundle) Close() {
+	if b.Items = nil; b.spool != nil {
+		b.spool.Close()
 	}
 }
 
 // Item returns the item at a path, or nil.
-func (s *Snapshot) Item(path string) *Item {
-	if i, ok := s.Index(path); ok {
-		return &s.Items[i]
+func (b *Bundle) Item(path string) *Item {
+	if i, ok := b.Index(path); ok {
+		return &b.Items[i]
 	}
 	return nil
 }
 
 // Index returns where a path is in Items, or would be.
-func (s *Snapshot) Index(path string) (int, bool) {
-	return sort.Find(len(s.Items), func(i int) int { return strings.Compare(path, s.Items[i].Path) })
+func (b *Bundle) Index(path string) (int, bool) {
+	return sort.Find(len(b.Items), func(i int) int { return strings.Compare(path, b.Items[i].Path) })
 }
 
 // Lacks reports whether the source is known to have had nothing at a path. Of
 // what it did not record, nothing is known.
-func (s *Snapshot) Lacks(path string, isDir bool) bool {
-	root, _ := s.Rules.RootOf(path)
-	if s.Item(path) != nil || s.Item(root.Path) == nil || !s.Rules.Covers(path, isDir) {
+func (b *Bundle) Lacks(path string, isDir bool) bool {
+	root, _ := b.Rules.RootOf(path)
+	if b.Item(path) != nil || b.Item(root.Path) == nil || !b.Rules.Covers(path, isDir) {
 		return false
 	}
 	unseen := func(path string) bool {
-		_, found := slices.BinarySearch(s.Unseen, path)
+		_, found := slices.BinarySearch(b.Unseen, path)
 		return found
 	}
 	for dir := range entry.Above(path) {
@@ -112,9 +112,9 @@ func (s *Snapshot) Lacks(path string, isDir bool) bool {
 }
 
 // Size returns the bytes of all the content.
-func (s *Snapshot) Size() (total int64) {
-	for i := range s.Items {
-		total += s.Items[i].Size
+func (b *Bundle) Size() (total int64) {
+	for i := range b.Items {
+		total += b.Items[i].Size
 	}
 	return total
 }

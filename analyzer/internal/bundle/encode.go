@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"cmp"
@@ -50,26 +50,26 @@ func (e *encoder) line(word, quoted, rest string) {
 	e.write(append(e.buffer, '\n'))
 }
 
-// encode writes the snapshot. Items that are confidential and are not within
+// encode writes the bundle. Items that are confidential and are not within
 // included are marked Secret, and lose their state.
-func (s *Snapshot) encode(ctx context.Context, out io.Writer, included []string) (unpacked int64, err error) {
+func (b *Bundle) encode(ctx context.Context, out io.Writer, included []string) (unpacked int64, err error) {
 	e := &encoder{out: out}
-	e.line(hostWord, s.Host, s.Point.String())
-	e.line(releaseWord, s.Release, "")
-	e.line(scopeWord, joinScope(s.defaultID, s.override), "")
-	for _, tree := range s.Unseen {
+	e.line(hostWord, b.Host, b.Point.String())
+	e.line(releaseWord, b.Release, "")
+	e.line(scopeWord, joinScope(b.defaultID, b.override), "")
+	for _, tree := range b.Unseen {
 		e.line(unseenWord, tree, "")
 	}
-	for _, owner := range slices.SortedFunc(maps.Keys(s.Names), func(a, b accounts.Owner) int {
-		return cmp.Or(cmp.Compare(b.Class, a.Class), cmp.Compare(a.ID, b.ID))
+	for _, owner := range slices.SortedFunc(maps.Keys(b.Names), func(x, y accounts.Owner) int {
+		return cmp.Or(cmp.Compare(y.Class, x.Class), cmp.Compare(x.ID, y.ID))
 	}) {
-		e.line(string(owner.Class), s.Names[owner], strconv.FormatUint(uint64(owner.ID), 10))
+		e.line(string(owner.Class), b.Names[owner], strconv.FormatUint(uint64(owner.ID), 10))
 	}
 	type loaded struct {
 		*Item
 		content []byte
 	}
-	for items := s.Items; len(items) > 0 && e.err == nil; {
+	for items := b.Items; len(items) > 0 && e.err == nil; {
 		const batchBytes = 1 << 20
 		var batch []loaded
 		for size := int64(0); len(items) > 0 && size < batchBytes; items = items[1:] {

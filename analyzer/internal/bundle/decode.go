@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"bufio"
@@ -23,7 +23,7 @@ type spool interface {
 
 // decoder reads the body of an export file.
 type decoder struct {
-	*Snapshot
+	*Bundle
 	in         *bufio.Reader
 	left, text int64 // of the declared size; read so far in lines
 	spool      spool
@@ -33,10 +33,10 @@ type decoder struct {
 }
 
 // decode reads exactly size bytes, and one more to see that there is none.
-func decode(body io.Reader, size int64, spool spool) (*Snapshot, error) {
+func decode(body io.Reader, size int64, spool spool) (*Bundle, error) {
 	d := &decoder{
-		Snapshot: &Snapshot{Names: map[accounts.Owner]string{}},
-		in:       bufio.NewReaderSize(io.LimitReader(body, size+1), int(min(size+2, maxLine))), left: size,
+		Bundle: &Bundle{Names: map[accounts.Owner]string{}},
+		in:     bufio.NewReaderSize(io.LimitReader(body, size+1), int(min(size+2, maxLine))), left: size,
 		spool: spool, out: bufio.NewWriterSize(spool, 256<<10),
 	}
 	for d.left > 0 {
@@ -52,7 +52,7 @@ func decode(body io.Reader, size int64, spool spool) (*Snapshot, error) {
 	if err := d.out.Flush(); err != nil {
 		return nil, err
 	}
-	return d.Snapshot, d.complete()
+	return d.Bundle, d.complete()
 }
 
 var errLonger = fmt.Errorf("%w: it unpacks to more than it declares", ErrMalformed)

@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"context"
@@ -23,10 +23,10 @@ type Written struct {
 	Length, Unpacked int64
 }
 
-// Export writes the snapshot to a host path, whole or not at all, and readable
+// Export writes the bundle to a host path, whole or not at all, and readable
 // only by its owner. It replaces nothing but an earlier export. Confidential
 // paths are left out unless within included, and are marked Secret in s.
-func (s *Snapshot) Export(ctx context.Context, path string, included []string) (Written, error) {
+func (b *Bundle) Export(ctx context.Context, path string, included []string) (Written, error) {
 	if err := checkReplaceable(path); err != nil {
 		return Written{}, err
 	}
@@ -38,7 +38,7 @@ func (s *Snapshot) Export(ctx context.Context, path string, included []string) (
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	written, err := s.writeFile(ctx, file, included)
+	written, err := b.writeFile(ctx, file, included)
 	if err != nil {
 		return Written{}, err
 	}
@@ -71,16 +71,16 @@ func checkReplaceable(path string) error {
 	return nil
 }
 
-func (s *Snapshot) writeFile(ctx context.Context, file *os.File, included []string) (Written, error) {
+func (b *Bundle) writeFile(ctx context.Context, file *os.File, included []string) (Written, error) {
 	body := io.NewOffsetWriter(file, headerSize)
-	// With every option fixed, one snapshot always gives the same bytes.
+	// With every option fixed, one bundle always gives the same bytes.
 	packer, err := zstd.NewWriter(body, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20),
 		zstd.WithEncoderConcurrency(2), zstd.WithEncoderCRC(false))
 	if err != nil {
 		return Written{}, err
 	}
 	var w Written
-	w.Unpacked, err = s.encode(ctx, packer, included)
+	w.Unpacked, err = b.encode(ctx, packer, included)
 	if closeErr := packer.Close(); err == nil {
 		err = closeErr
 	}

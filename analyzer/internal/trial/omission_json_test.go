@@ -9,26 +9,26 @@ import (
 	"smartconfig/shared/systest"
 )
 
-func TestStoredGapKeepsItsMeaning(t *testing.T) {
+func TestStoredOmissionKeepsItsMeaning(t *testing.T) {
 	for stored, want := range map[string]restore.Reason{
 		`{"path":"/boot","reason":"is not mounted"}`:                          restore.NotMounted,
 		`{"path":"/etc/a","reason":"was changed by a package run"}`:           trial.Packaged,
 		`{"path":"/boot","reason":"other words","code":"not-mounted"}`:        restore.NotMounted,
 		`{"path":"/boot","reason":"is from a later build","code":"not-ours"}`: "is from a later build",
 	} {
-		var gap, again trial.Gap
-		systest.Must(t, json.Unmarshal([]byte(stored), &gap))
-		text, err := json.Marshal(gap)
+		var omission, again trial.Omission
+		systest.Must(t, json.Unmarshal([]byte(stored), &omission))
+		text, err := json.Marshal(omission)
 		systest.Must(t, err)
 		systest.Must(t, json.Unmarshal(text, &again))
-		if gap.Reason != want || again != gap {
-			t.Errorf("%s is read as %v, and after storing as %v", stored, gap, again)
+		if omission.Reason != want || again != omission {
+			t.Errorf("%s is read as %v, and after storing as %v", stored, omission, again)
 		}
 	}
 }
 
-func TestGapIsStoredWithItsWordsAndItsCode(t *testing.T) {
-	text, err := json.Marshal(trial.Gap{Path: "/boot", Reason: restore.NotMounted})
+func TestOmissionIsStoredWithItsWordsAndItsCode(t *testing.T) {
+	text, err := json.Marshal(trial.Omission{Path: "/boot", Reason: restore.NotMounted})
 	systest.Must(t, err)
 	if string(text) != `{"path":"/boot","reason":"is not mounted","code":"not-mounted"}` {
 		t.Errorf("stored as %s", text)

@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"bytes"
@@ -38,7 +38,7 @@ func pack(body string, extra int64) []byte {
 	return append(header{int64(len(body)) + extra, int64(headerSize + len(packed))}.bytes(), packed...)
 }
 
-func admitBytes(t *testing.T, file []byte, pinned entry.Hash) (*Snapshot, error) {
+func admitBytes(t *testing.T, file []byte, pinned entry.Hash) (*Bundle, error) {
 	t.Helper()
 	dir := t.TempDir()
 	systest.Write(t, filepath.Join(dir, "f"), string(file))

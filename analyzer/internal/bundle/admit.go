@@ -1,4 +1,4 @@
-package snapshot
+package bundle
 
 import (
 	"crypto/sha256"
@@ -23,7 +23,7 @@ var ErrWrongHash = errors.New("its SHA-256 is not the one given")
 // It checks the format version, the unpacked size against the limit and the free
 // space, the length, the hash and the structure, in that order, and decompresses
 // nothing before the hash has held. Content goes to a scratch file without a name.
-func Admit(path string, pinned entry.Hash, target string) (*Snapshot, error) {
+func Admit(path string, pinned entry.Hash, target string) (*Bundle, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0) // a FIFO must not hold it up
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func Admit(path string, pinned entry.Hash, target string) (*Snapshot, error) {
 	return s, nil
 }
 
-func admit(file *os.File, pinned entry.Hash, target string) (*Snapshot, error) {
+func admit(file *os.File, pinned entry.Hash, target string) (*Bundle, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func (h header) checkLength(size int64) error {
 
 // unpack hashes again the very bytes that it decodes, since the file may have
 // been written to after it was first hashed.
-func unpack(file io.ReaderAt, h header, pinned entry.Hash, spool spool) (*Snapshot, error) {
+func unpack(file io.ReaderAt, h header, pinned entry.Hash, spool spool) (*Bundle, error) {
 	const maxWindow = 8 << 20 // as much as the format asks every decoder to allow
 	hash := sha256.New()
 	hash.Write(h.bytes())
