@@ -21,7 +21,8 @@ func (t *timeline) candidates(fault *Fault, s suspects) (fixes []action.Restore)
 	// One file may make no sense without others that changed with it or since.
 	related := []Change{*cause}
 	for _, change := range slices.Concat(s.together, t.changes[:len(t.changes)-len(s.past)]) {
-		if len(fault.Findings.Concerning(change.After.Path)) > 0 || isAccountEdit(cause) && isAccountEdit(&change) {
+		bothAccounts := isAccountEdit(cause) && isAccountEdit(&change)
+		if bothAccounts || len(fault.Findings.Concerning(change.After.Path)) > 0 {
 			related = append(related, change)
 		}
 	}
@@ -31,15 +32,16 @@ func (t *timeline) candidates(fault *Fault, s suspects) (fixes []action.Restore)
 	if cause.Recorded() && len(s.set) > 1 {
 		fixes = append(fixes, undoSet(cause.After.Set))
 	}
-	if since := t.changes[:t.depthOf(t.Good.Point)]; fault.Blocks() && t.Good.Number != 0 && len(since) > 0 {
+	since := t.changes[:t.depthOf(t.Good.Point)]
+	if fault.Blocks() && t.Good.Number != 0 && len(since) > 0 {
 		fixes = append(fixes, restoreAt(t.Good.Point, outermost(since)...))
 	}
 	return fixes
 }
 
-// undo names an unrecorded file by its path, which holds whether or not the
-// recorder gets to it first. That is not so of a directory, whose latest change
-// may soon be another.
+// undo returns the restore that takes back one change. An unrecorded file is named
+// by its path, which means the same change even if the recorder records it first. A
+// directory's path might by then mean a later change inside it, so it gets a point.
 func (t *timeline) undo(cause *Change) action.Restore {
 	switch {
 	case cause.Recorded():
@@ -52,7 +54,7 @@ func (t *timeline) undo(cause *Change) action.Restore {
 
 func undoSet(set entry.SetID) action.Restore { return action.Restore{Target: action.UndoSet{Set: set}} }
 
-// undoTogether leaves alone whatever else is in the changes' set.
+// undoTogether returns the restores that take back some changes, and nothing else of their set.
 func (t *timeline) undoTogether(changes, set []Change) (fixes []action.Restore) {
 	top := &changes[0]
 	stray := func(c Change) bool { return c.After.Set != set[0].After.Set }
@@ -79,7 +81,8 @@ func (t *timeline) earlierVersions(past []Change) (fixes []action.Restore) {
 		if len(fixes) == 0 && before.SameContent(change.After.State) {
 			fixes = append(fixes, metadataOnly(fix))
 		}
-		if fixes = append(fixes, fix); len(fixes) >= most {
+		fixes = append(fixes, fix)
+		if len(fixes) >= most {
 			break
 		}
 	}
@@ -95,7 +98,8 @@ func (t *timeline) pointBefore(changes []Change) entry.ID {
 	return point
 }
 
-// restoreBefore leaves content alone if none of the changes touched any.
+// restoreBefore returns the restore of some changes' paths to the point before them.
+// It leaves content alone if none of the changes touched any.
 func (t *timeline) restoreBefore(changes []Change) action.Restore {
 	fix := restoreAt(t.pointBefore(changes), outermost(changes)...)
 	if slices.ContainsFunc(changes, func(c Change) bool { return !c.adjusted() }) {

@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/store"
 	"smartconfig/shared/sysroot"
 )
@@ -44,6 +45,11 @@ func (c *Change) Also() entry.What {
 		return ""
 	}
 	return entry.AlsoChanged(c.Before.State, c.After.State)
+}
+
+// sameAs reports whether two changes take one path between the same two states.
+func (c *Change) sameAs(other *Change) bool {
+	return c.After.Path == other.After.Path && c.Before.Same(other.Before.State) && c.After.Same(other.After.State)
 }
 
 // order is greater for a later change.
@@ -81,6 +87,13 @@ func (x *examination) compareDisk() error {
 		return nil
 	})
 	x.noteUnhashed(unhashed)
+	x.dateUnrecorded(rules)
+	x.noteUnseen(survey)
+	return err
+}
+
+// dateUnrecorded gives each unrecorded change the time at which its inode last changed.
+func (x *examination) dateUnrecorded(rules *scope.Scope) {
 	cursor := scan.Cursor(x.machine.Root, rules)
 	defer cursor.Close()
 	for i := range x.unrecorded {
@@ -89,6 +102,9 @@ func (x *examination) compareDisk() error {
 			after.Time = time.Unix(0, info.Stamp.Changed)
 		}
 	}
+}
+
+func (x *examination) noteUnseen(survey *scan.Survey) {
 	for _, point := range survey.Away {
 		x.Unseen = append(x.Unseen, scan.Trouble{Path: point, Err: errors.New(point + " is not mounted")})
 	}
@@ -97,7 +113,6 @@ func (x *examination) compareDisk() error {
 			x.Unseen = append(x.Unseen, trouble)
 		}
 	}
-	return err
 }
 
 // noteUnhashed keeps fingerprints that came from a replica, and so have no hash,
@@ -117,7 +132,8 @@ func (x *examination) noteUnhashed(paths []string) {
 // come back to what it was is left out. The cost grows with the number of paths,
 // not of entries.
 func (x *examination) listChanges() error {
-	changes, onDisk := slices.Clone(x.unrecorded), map[string]bool{}
+	changes := slices.Clone(x.unrecorded)
+	onDisk := map[string]bool{}
 	for _, change := range changes {
 		onDisk[change.After.Path] = true
 	}
@@ -140,7 +156,8 @@ func (x *examination) listChanges() error {
 		then, err := past.Path(change.After.Path)
 		if unlessNotKept(err) != nil {
 			return err
-		} else if then.Known {
+		}
+		if then.Known {
 			change.Before = then
 		}
 		if !change.Before.Known || !change.Before.Same(change.After.State) {
@@ -160,10 +177,18 @@ func (x *examination) listChanges() error {
 // with a later one that only repeated it, or that set the mode of new content.
 func (x *examination) withItsAuthor(c Change) Change {
 	const most = 16
-	rewritten, present := !c.Before.SameContent(c.After.State), c.After.State
-	for i := 0; i < most && c.Recorded() && c.After.What != entry.Changed && c.After.What != entry.Created; i++ {
+	present := c.After.State
+	rewritten := !c.Before.SameContent(present)
+	for range most {
+		if !c.Recorded() || c.After.What == entry.Changed || c.After.What == entry.Created {
+			break
+		}
 		earlier, err := history.Previous(x.View, c.After)
-		if err != nil || earlier.ID <= x.Since || !earlier.Same(present) && (!rewritten || !earlier.SameContent(present)) {
+		if err != nil || earlier.ID <= x.Since {
+			break
+		}
+		hadNewContent := rewritten && earlier.SameContent(present)
+		if !earlier.Same(present) && !hadNewContent {
 			break
 		}
 		c.After = earlier

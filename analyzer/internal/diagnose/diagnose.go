@@ -61,14 +61,16 @@ type Fault struct {
 // Blocks reports whether the fault stops a boot or a login.
 func (f *Fault) Blocks() bool { return f.Findings[0].Severity == check.Blocker }
 
-// Covers reports whether there is no more to one of a diagnosis's changes than
-// the fault tells: it is the cause, or the fix takes it back whole.
+// Covers reports whether the fault accounts for all of one of a diagnosis's changes,
+// which then need not be listed apart: it is the cause, or the fix takes it back whole.
 func (f *Fault) Covers(c *Change) bool {
 	if slices.ContainsFunc(f.Fix.Discards, func(lost Change) bool { return lost.After.Path == c.After.Path }) {
 		return false
 	}
-	isCause := f.Cause != nil && f.Cause.After.Path == c.After.Path && f.Cause.Before.Same(c.Before.State) && f.Cause.After.Same(c.After.State)
-	return isCause || f.Fix.Proven() && f.Fix.Plan.Gives(c.After.Path, c.Before.State)
+	if f.Cause != nil && f.Cause.sameAs(c) {
+		return true
+	}
+	return f.Fix.Proven() && f.Fix.Plan.Gives(c.After.Path, c.Before.State)
 }
 
 // Examine diagnoses a machine. It fails only for want of permission, or if the
@@ -94,7 +96,8 @@ func examine(m *machine.Machine, findFaults func(*examination) error) (*Diagnosi
 		x.Close()
 		return nil, denied
 	}
-	if etc, _ := m.Root.Stat("/etc"); !etc.Exists() && errors.Is(err, store.ErrNoStore) {
+	etc, _ := m.Root.Stat("/etc")
+	if !etc.Exists() && errors.Is(err, store.ErrNoStore) {
 		return nil, &fs.PathError{Op: "examine", Path: m.Root.HostPath("/etc"), Err: fs.ErrNotExist}
 	}
 	return x.Diagnosis, nil
@@ -129,7 +132,8 @@ func (x *examination) readHistory() (err error) {
 	var damage error
 	home := x.machine.Home
 	home.Warn = func(err error) { damage = err }
-	if x.View, err = home.Read(); err != nil {
+	x.View, err = home.Read()
+	if err != nil {
 		return err
 	}
 	mistake, err := x.machine.LoadRules(x.View)
@@ -142,7 +146,8 @@ func (x *examination) readHistory() (err error) {
 		}
 		x.heads = append(x.heads, head)
 	}
-	if x.Recording, err = assess(x.machine, x.View, x.heads, mistake); err != nil {
+	x.Recording, err = assess(x.machine, x.View, x.heads, mistake)
+	if err != nil {
 		return err
 	}
 	x.Recording.Damage = cmp.Or(damage, x.View.PackFault())
@@ -155,17 +160,28 @@ func (x *examination) readHistory() (err error) {
 	return x.listChanges()
 }
 
+// chooseReference finds the last boot and the last good one, and from them Since.
 func (x *examination) chooseReference() error {
 	epoch, err := machine.EpochAt(x.View, x.View.Last()+1)
+	if err != nil {
+		return err
+	}
 	// A clone that has yet to record anything has no boots of its own either.
-	if err == nil && epoch.SameMachine(x.machine.Identity()) {
-		if x.Last, err = boots.Last(x.View); err == nil {
-			x.Good, err = boots.LastGood(x.View)
+	if epoch.SameMachine(x.machine.Identity()) {
+		x.Last, err = boots.Last(x.View)
+		if err != nil {
+			return err
+		}
+		x.Good, err = boots.LastGood(x.View)
+		if err != nil {
+			return err
 		}
 	}
-	if x.Since = x.Good.Point; err == nil && x.Good.Number == 0 {
-		x.Since, _, err = scan.Baseline(x.View)
+	if x.Good.Number != 0 {
+		x.Since = x.Good.Point
+		return nil
 	}
+	x.Since, _, err = scan.Baseline(x.View)
 	return err
 }
 

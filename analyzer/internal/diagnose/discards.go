@@ -11,10 +11,11 @@ import (
 
 // discards returns what a plan takes back besides the changes that it is meant to, oldest first.
 func (t *timeline) discards(plan *restore.Plan, meant []Change) (lost []Change, err error) {
-	own, onDisk := map[string]entry.ID{}, map[string]Change{}
+	own := map[string]entry.ID{}
 	for _, c := range meant {
 		own[c.After.Path] = c.order()
 	}
+	onDisk := map[string]Change{}
 	for _, c := range t.unrecorded {
 		onDisk[c.After.Path] = c
 	}
@@ -37,14 +38,21 @@ func (t *timeline) discards(plan *restore.Plan, meant []Change) (lost []Change, 
 }
 
 // undoneBy returns the recorded changes since a step's path was last as it is wanted.
+// If it meets a gap in history, it returns those after the gap together with the error.
 func (t *timeline) undoneBy(step *restore.Step) (undone []Change, err error) {
 	e, err := t.View.At(step.Path, t.View.Last())
-	for err == nil && e.ID > step.From && !e.Same(step.Want) && len(undone) < maxDepth {
-		var before entry.Entry
-		if before, err = history.Previous(t.View, e); err == nil && !before.Same(e.State) {
+	if err != nil {
+		return nil, err
+	}
+	for e.ID > step.From && !e.Same(step.Want) && len(undone) < maxDepth {
+		before, err := history.Previous(t.View, e)
+		if err != nil {
+			return undone, err
+		}
+		if !before.Same(e.State) {
 			undone = append(undone, Change{Before: history.Version{Entry: before, Known: before.ID != 0}, After: e})
 		}
 		e = before
 	}
-	return undone, err
+	return undone, nil
 }

@@ -18,7 +18,8 @@ func (x *examination) findFaults() error {
 			after = 0
 		}
 		var err error
-		if t, err = x.newTimeline(after); err != nil {
+		t, err = x.newTimeline(after)
+		if err != nil {
 			return err
 		}
 	}
@@ -36,16 +37,19 @@ func (x *examination) findFaults() error {
 	return nil
 }
 
-// addFault makes one of the faults that one fix clears.
+// addFault adds a fault, merged with the earlier ones that its fix clears too.
 func (x *examination) addFault(fault Fault) {
-	x.Faults = slices.DeleteFunc(x.Faults, func(other Fault) bool {
+	var others []Fault
+	for _, other := range x.Faults {
 		cleared := len(other.Findings.Without(fault.Fix.mends)) == 0 || fault.Fix.isSameCommand(other.Fix)
-		if cleared = cleared && other.Blocks() == fault.Blocks(); cleared {
+		if cleared && other.Blocks() == fault.Blocks() {
 			fault.absorb(other.Findings)
+			continue
 		}
-		return cleared
-	})
-	x.Faults = append(x.Faults, fault)
+		others = append(others, other)
+	}
+	others = append(others, fault)
+	x.Faults = others
 }
 
 func (f *Fault) absorb(more check.Findings) {
@@ -62,15 +66,7 @@ func (t *timeline) explain(pending check.Findings) (Fault, error) {
 	}
 	index, found := t.blame(first, limit)
 	if !found {
-		fault := Fault{Findings: pending[:1], Fix: fixByHand(first, nil)}
-		for _, f := range pending[1:] {
-			if f.Path == first.Path && f.Fix == first.Fix && f.Severity == first.Severity {
-				if _, explained := t.blame(f, limit); !explained {
-					fault.Findings = append(slices.Clip(fault.Findings), f)
-				}
-			}
-		}
-		return fault, nil
+		return t.unexplained(pending, limit), nil
 	}
 	fault := Fault{Cause: &t.changes[index]}
 	for _, f := range pending {
@@ -91,13 +87,33 @@ func (t *timeline) explain(pending check.Findings) (Fault, error) {
 	}
 	s := suspects{past: t.changes[index:], set: set, together: t.together(fault.Cause, around)}
 	if len(s.together) > 0 {
-		fault.Cause, fault.Swept = &s.together[0], len(s.together)-1
+		fault.Cause = &s.together[0]
+		fault.Swept = len(s.together) - 1
 	}
-	if fault.Fix = t.findFix(&fault, s); fault.Fix.Proven() {
-		fault.absorb(pending.Without(pending.Without(fault.Fix.mends)))
-		fault.Fix.Discards, err = t.discards(fault.Fix.Plan, append(slices.Clip(s.together), *fault.Cause))
+	fault.Fix = t.findFix(&fault, s)
+	if !fault.Fix.Proven() {
+		return fault, nil
 	}
+	unmended := pending.Without(fault.Fix.mends)
+	fault.absorb(pending.Without(unmended))
+	fault.Fix.Discards, err = t.discards(fault.Fix.Plan, append(slices.Clip(s.together), *fault.Cause))
 	return fault, err
+}
+
+// unexplained returns the fault of the first of some findings, which no change explains.
+// It takes in the other unexplained findings that have the same path, remedy and severity.
+func (t *timeline) unexplained(pending check.Findings, limit int) Fault {
+	first := pending[0]
+	fault := Fault{Findings: check.Findings{first}, Fix: fixByHand(first, nil)}
+	for _, f := range pending[1:] {
+		if f.Path != first.Path || f.Fix != first.Fix || f.Severity != first.Severity {
+			continue
+		}
+		if _, explained := t.blame(f, limit); !explained {
+			fault.Findings = append(fault.Findings, f)
+		}
+	}
+	return fault
 }
 
 // lossBehind returns the deletion of a secret that a finding depends on, if the
@@ -109,10 +125,12 @@ func (t *timeline) lossBehind(f check.Finding, index int) *Change {
 	seen := map[string]bool{}
 	for i := range t.changes {
 		c := &t.changes[i]
-		if path := c.After.Path; !seen[path] && c.deleted() && c.Before.Kind == entry.Fingerprint && slices.Contains(f.Depends, path) {
+		path := c.After.Path
+		secretDeleted := c.deleted() && c.Before.Kind == entry.Fingerprint
+		if !seen[path] && secretDeleted && slices.Contains(f.Depends, path) {
 			return c
 		}
-		seen[c.After.Path] = true
+		seen[path] = true
 	}
 	return nil
 }

@@ -37,9 +37,11 @@ func (t *timeline) findFix(fault *Fault, s suspects) Fix {
 		if len(fault.Findings.Without(fix.mends)) > 0 {
 			continue
 		}
-		if !slices.ContainsFunc(added, func(f check.Finding) bool { return !t.has(f, before) }) {
+		isNew := func(f check.Finding) bool { return !t.has(f, before) }
+		if !slices.ContainsFunc(added, isNew) {
 			return fix
-		} else if !best.Proven() {
+		}
+		if !best.Proven() {
 			best = fix
 		}
 	}
@@ -87,7 +89,7 @@ func fixByHand(f check.Finding, cause *Change) Fix {
 	if cause != nil && cause.Before.Kind == entry.Fingerprint {
 		return remake(cause.After.Path)
 	}
-	// With no line at fault, there is nothing to edit if what is wanting is a key.
+	// A finding that blames no line may be about a missing key, which no edit would bring back.
 	for _, path := range f.Depends {
 		if fix := remake(path); f.Line == 0 && fix.Action != nil {
 			return fix

@@ -44,14 +44,18 @@ func (r *Recording) Degraded() bool {
 }
 
 func assess(m *machine.Machine, v *store.View, heads []store.Head, scopeMistake error) (r Recording, err error) {
-	r.Size, r.Last = v.Size(), v.Last()
-	if r.Report, r.Running, err = health.Read(m.Home); err != nil {
+	r.Size = v.Size()
+	r.Last = v.Last()
+	r.Report, r.Running, err = health.Read(m.Home)
+	if err != nil {
 		r.Conditions = []health.Condition{{Kind: health.StoreError, Detail: err.Error()}}
 	}
 	if scopeMistake != nil && !r.Has(health.BadScope) {
 		r.Conditions = append(r.Conditions, health.Condition{Kind: health.BadScope, Detail: scopeMistake.Error()})
 	}
-	r.Missed = !r.Running && (m.Root.Live() || recordedThisBoot(v))
+	if !r.Running {
+		r.Missed = m.Root.Live() || recordedThisBoot(v)
+	}
 	sets, setsErr := v.OpenSets()
 	r.Open = sets.OpenAt(time.Now())
 	var interruptedErr, exposedErr error
@@ -64,11 +68,13 @@ func assess(m *machine.Machine, v *store.View, heads []store.Head, scopeMistake 
 // machine that is switched off, where none can be running.
 func recordedThisBoot(v *store.View) bool {
 	const lookBack = 64
-	for e, err := range v.Entries(store.Span{First: max(v.Last(), lookBack) - lookBack + 1, Last: v.Last()}, store.NewestFirst) {
-		if err == nil && e.Origin == entry.Auto {
-			running, err := boots.RunningID()
-			return err == nil && e.Boot == running
+	recent := store.Span{First: max(v.Last(), lookBack) - lookBack + 1, Last: v.Last()}
+	for e, err := range v.Entries(recent, store.NewestFirst) {
+		if err != nil || e.Origin != entry.Auto {
+			continue
 		}
+		running, err := boots.RunningID()
+		return err == nil && e.Boot == running
 	}
 	return false
 }

@@ -20,7 +20,8 @@ const (
 // withStrays returns the changes of a cause's set, and those around it that may
 // be of the same command: recorded in one run with it, where either writer is unknown.
 func (t *timeline) withStrays(cause *Change, set []Change) ([]Change, error) {
-	if cause.After.Origin != entry.Auto || !cause.deleted() && !cause.adjusted() {
+	mayBeRecursive := cause.deleted() || cause.adjusted()
+	if cause.After.Origin != entry.Auto || !mayBeRecursive {
 		return set, nil
 	}
 	earlier, err := t.strays(cause.After, store.Span{First: 1, Last: cause.After.ID}, store.NewestFirst)
@@ -34,21 +35,32 @@ func (t *timeline) withStrays(cause *Change, set []Change) ([]Change, error) {
 	entries := slices.Concat(earlier, later)
 	slices.SortFunc(entries, func(a, b entry.Entry) int { return cmp.Compare(a.ID, b.ID) })
 	strays, err := t.changesOf(entries)
+	if err != nil {
+		return nil, err
+	}
 	inSet := map[string]bool{}
 	for i := range set {
 		inSet[set[i].After.Path] = true
 	}
-	return slices.Concat(set, only(strays, func(c *Change) bool { return !inSet[c.After.Path] })), err
+	return slices.Concat(set, only(strays, func(c *Change) bool { return !inSet[c.After.Path] })), nil
 }
 
 // strays walks away from an entry for as long as the recorder went on without a pause.
 func (t *timeline) strays(cause entry.Entry, span store.Span, order store.Order) (found []entry.Entry, err error) {
-	last, looked := cause.Time, 0
+	last := cause.Time
+	looked := 0
 	for e, err := range t.View.Entries(span, order) {
-		if looked++; err != nil || e.Origin != entry.Auto || e.Time.Sub(last).Abs() > strayGap || looked > maxStrays {
-			return found, err
+		if err != nil {
+			return nil, err
 		}
-		if last = e.Time; e.Set != cause.Set && !e.By.Packaged() && (e.By.User == "" || cause.By.User == "") {
+		looked++
+		paused := e.Time.Sub(last).Abs() > strayGap
+		if e.Origin != entry.Auto || paused || looked > maxStrays {
+			break
+		}
+		last = e.Time
+		writerUnknown := e.By.User == "" || cause.By.User == ""
+		if e.Set != cause.Set && !e.By.Packaged() && writerUnknown {
 			found = append(found, e)
 		}
 	}

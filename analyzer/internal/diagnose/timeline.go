@@ -42,17 +42,28 @@ func (x *examination) newTimeline(after entry.ID) (*timeline, error) {
 		}
 	}
 	slices.Sort(ids)
-	// The queue holds, in order, each path's newest entry that is still to be taken back.
-	queue, err := x.View.Lookup(ids)
-	for err == nil && len(queue) > 0 && len(t.changes) < maxDepth {
+	newest, err := x.View.Lookup(ids)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.addRecorded(newest, after)
+}
+
+// addRecorded appends the recorded changes since a point, newest first. The queue
+// holds, oldest first, each path's newest entry that is still to be taken back.
+func (t *timeline) addRecorded(queue []entry.Entry, after entry.ID) error {
+	for len(queue) > 0 && len(t.changes) < maxDepth {
 		e := queue[len(queue)-1]
-		if queue = queue[:len(queue)-1]; e.What == entry.FirstSeen || e.What == entry.DidNotExist {
+		queue = queue[:len(queue)-1]
+		if e.What == entry.FirstSeen || e.What == entry.DidNotExist {
 			continue
 		}
-		var before entry.Entry
-		if before, err = history.Previous(x.View, e); err != nil || before.ID == 0 || before.Dropped != "" {
-			err = unlessNotKept(err) // nothing earlier can be supposed of this path
-			continue
+		before, err := history.Previous(t.View, e)
+		if unlessNotKept(err) != nil {
+			return err
+		}
+		if err != nil || before.ID == 0 || before.Dropped != "" {
+			continue // History does not say what the path was before this.
 		}
 		if !before.Same(e.State) {
 			t.changes = append(t.changes, Change{Before: history.Version{Entry: before, Known: true}, After: e})
@@ -62,7 +73,7 @@ func (x *examination) newTimeline(after entry.ID) (*timeline, error) {
 			queue = slices.Insert(queue, i, before)
 		}
 	}
-	return t, err
+	return nil
 }
 
 // relevance returns the test for paths whose change could have brought a finding.
@@ -120,26 +131,30 @@ func storedFile(v *store.View, e entry.Entry) check.File {
 	file := check.File{State: e.State}
 	if e.Kind == entry.File {
 		var err error
-		if file.Content, err = v.Content(e); err != nil {
+		file.Content, err = v.Content(e)
+		if err != nil {
 			file.Kind = entry.Fingerprint
 		}
 	}
 	return file
 }
 
-// blame returns the index of the latest change, above a depth, before which the
-// checks do not make a finding. It steps back through the changes to the paths
-// that the finding names, since a fault may have come and gone and come again,
-// and halves the stretches between them.
+// blame returns the index of the latest change, of the first limit, before which the
+// checks do not make a finding. A fault may have come and gone and come again, so it
+// first steps back through the changes to the paths that the finding names, until
+// the finding is gone. Then it bisects the changes that the last step passed over.
 func (t *timeline) blame(f check.Finding, limit int) (index int, found bool) {
 	const steps = 8
-	with, without, stepped := 0, 0, 0
+	var with, without int // depths at which the checks do and do not make the finding
+	stepped := 0
 	for depth := 1; without == 0 && depth <= limit && len(t.findings) < maxRuns; depth++ {
 		if depth < limit && !f.Concerns(t.changes[depth-1].After.Path) {
 			continue
 		}
 		// A long history of one file is crossed in ever larger strides.
-		if stepped++; depth < limit && stepped > steps && stepped&(stepped-1) != 0 {
+		stepped++
+		powerOfTwo := stepped&(stepped-1) == 0
+		if depth < limit && stepped > steps && !powerOfTwo {
 			continue
 		}
 		if t.has(f, depth) {

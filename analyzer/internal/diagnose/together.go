@@ -26,6 +26,18 @@ func isAccountEdit(c *Change) bool {
 	return slices.Contains(restore.AccountFiles, c.After.Path) && !c.adjusted() && !c.deleted()
 }
 
+// resembles reports whether one command could have made both changes: both are
+// deletions, both are of metadata alone, or both are edits of the account files.
+func (c *Change) resembles(other *Change) bool {
+	switch {
+	case c.deleted():
+		return other.deleted()
+	case c.adjusted():
+		return other.adjusted()
+	}
+	return isAccountEdit(c) && isAccountEdit(other)
+}
+
 func only(changes []Change, wanted func(*Change) bool) (kept []Change) {
 	for i := range changes {
 		if wanted(&changes[i]) {
@@ -52,9 +64,7 @@ func (t *timeline) setOf(cause *Change) ([]Change, error) {
 // do: the account files, or what a recursive command did to a directory, or else
 // the like changes that the checks object to. The first is that directory, or cause.
 func (t *timeline) together(cause *Change, set []Change) []Change {
-	like := only(set, func(c *Change) bool {
-		return cause.deleted() && c.deleted() || cause.adjusted() && c.adjusted() || isAccountEdit(cause) && isAccountEdit(c)
-	})
+	like := only(set, cause.resembles)
 	slices.SortStableFunc(like, func(a, b Change) int { return len(a.After.Path) - len(b.After.Path) })
 	top := slices.IndexFunc(like, func(c Change) bool { return entry.Within(cause.After.Path, c.After.Path) })
 	if top < 0 || len(like) == 1 {
@@ -72,11 +82,13 @@ func (t *timeline) together(cause *Change, set []Change) []Change {
 	return like
 }
 
-// objectedTo returns the first of some changes, and those others that a finding
-// of their making concerns. A file that is back may show the want of another.
+// objectedTo returns the first of some changes, and each other one that answers for a
+// finding which they brought. It goes in rounds, because putting one file back may
+// make the checks notice that another is missing.
 func (t *timeline) objectedTo(changes []Change) []Change {
 	const rounds = 4
-	regardless, findings := t.without(changes), t.Findings
+	regardless := t.without(changes)
+	findings := t.Findings
 	taken := map[string]bool{changes[0].After.Path: true}
 	var guilty []Change
 	for range rounds {
@@ -89,15 +101,18 @@ func (t *timeline) objectedTo(changes []Change) []Change {
 		if len(more) == len(guilty) {
 			break
 		}
-		guilty, findings = more, t.without(more)
+		guilty = more
+		findings = t.without(more)
 	}
 	return guilty
 }
 
 // answersFor reports whether a finding concerns the change, or the directory that it helped to empty.
 func (c *Change) answersFor(f check.Finding) bool {
-	if dir, _ := entry.Split(c.After.Path); c.deleted() {
-		return f.Concerns(c.After.Path) || f.Path == dir && f.Absence
+	if !c.deleted() {
+		return c.Before.Kind != entry.Dir && f.Concerns(c.After.Path)
 	}
-	return c.Before.Kind != entry.Dir && f.Concerns(c.After.Path)
+	dir, _ := entry.Split(c.After.Path)
+	emptiedDir := f.Path == dir && f.Absence
+	return emptiedDir || f.Concerns(c.After.Path)
 }

@@ -60,7 +60,8 @@ func Review(root *sysroot.Root, draft restore.Draft) (fresh, remaining check.Fin
 	return fresh, result.Without(fresh).AtLeast(check.Blocker).Concerning(draft.Path)
 }
 
-// onlyRebuilds spares a whole tree the checks, which could have no objection.
+// onlyRebuilds reports whether a plan only brings back deleted directories. The checks
+// never object to that, so they need not be run on what may be a whole tree.
 func onlyRebuilds(plan *restore.Plan) bool {
 	for i := range plan.Steps {
 		if !plan.Rebuilds(&plan.Steps[i]) {
@@ -84,19 +85,33 @@ func objections(plan *restore.Plan, now, result check.Findings) (against check.F
 		var named, spoils, spoilsNamed bool
 		for i := range plan.Steps {
 			step := &plan.Steps[i]
-			concerned := f.Concerns(step.Path) && (step.Have.Kind != entry.Dir || step.Action() != restore.Adjust || step.Path == f.Path)
+			concerned := concernsStep(f, step)
 			named = named || concerned
-			if plan.Rebuilds(step) || step.Have.Kind == entry.Absent && mends || slices.ContainsFunc(blockers, func(b check.Finding) bool { return b.Concerns(step.Path) }) {
+			bringsBack := step.Have.Kind == entry.Absent && mends
+			alreadyBlocks := func(b check.Finding) bool { return b.Concerns(step.Path) }
+			if plan.Rebuilds(step) || bringsBack || slices.ContainsFunc(blockers, alreadyBlocks) {
 				continue
 			}
-			spoils, spoilsNamed = true, spoilsNamed || concerned
+			spoils = true
+			spoilsNamed = spoilsNamed || concerned
 		}
 		// A finding that names none of the plan's paths is still its doing.
-		if spoilsNamed || spoils && !named && !mends {
+		spoilsUnnamed := spoils && !named && !mends
+		if spoilsNamed || spoilsUnnamed {
 			against = append(against, f)
 		}
 	}
 	return against
+}
+
+// concernsStep reports whether a finding is about a step's path. A change to a
+// directory's metadata counts only for findings about the directory itself.
+func concernsStep(f check.Finding, step *restore.Step) bool {
+	if !f.Concerns(step.Path) {
+		return false
+	}
+	adjustsDir := step.Have.Kind == entry.Dir && step.Action() == restore.Adjust
+	return !adjustsDir || step.Path == f.Path
 }
 
 func overlayOf(plan *restore.Plan) check.Overlay {

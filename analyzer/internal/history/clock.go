@@ -26,15 +26,20 @@ func entryAt(v *store.View, text string, moment, now time.Time) (entry.ID, error
 		found, err := lastBy(v, run, moment)
 		if err != nil {
 			return 0, err
-		} else if found.ID == 0 {
+		}
+		if found.ID == 0 {
 			continue
 		}
 		end, err := edgeOf(v, run, store.NewestFirst)
-		// The run only seems to span the moment if its clock was wild, as shown by
-		// its being put right later, or by the moment lying in its future.
-		wild := step.From.Sub(found.Time) > wildStep && step.From.After(moment) && (end.Time.After(step.From) || moment.After(now))
-		if err != nil || !wild {
+		if err != nil {
 			return found.ID, err
+		}
+		// A run that began with a wildly wrong clock only seems to span the moment. The clock
+		// was wrong if it was put right later in the run, or if the moment has yet to come.
+		farBack := step.From.Sub(found.Time) > wildStep && step.From.After(moment)
+		provenWrong := end.Time.After(step.From) || moment.After(now)
+		if !farBack || !provenWrong {
+			return found.ID, nil
 		}
 	}
 	found, err := lastBy(v, store.Span{First: 1, Last: last}, moment)
@@ -48,7 +53,8 @@ func entryAt(v *store.View, text string, moment, now time.Time) (entry.ID, error
 	return 0, fmt.Errorf("%q %w, at %s", text, ErrBeforeHistory, first.Time.In(now.Location()).Format(time.DateTime))
 }
 
-// lastBy searches a run whose times are in order, and which may have gaps.
+// lastBy returns the last entry of a run that was made by a moment, or the zero Entry.
+// The run's times must be in order. Some of its ids may be missing.
 func lastBy(v *store.View, run store.Span, moment time.Time) (found entry.Entry, err error) {
 	for run.First <= run.Last {
 		middle := run.First + (run.Last-run.First)/2
@@ -59,7 +65,8 @@ func lastBy(v *store.View, run store.Span, moment time.Time) (found entry.Entry,
 		case e.ID == 0 || e.Time.After(moment):
 			run.Last = middle - 1
 		default:
-			found, run.First = e, e.ID+1
+			found = e
+			run.First = e.ID + 1
 		}
 	}
 	return found, nil

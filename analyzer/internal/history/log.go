@@ -36,7 +36,11 @@ func Log(v *store.View, q Query) iter.Seq2[entry.Entry, error] {
 	}
 	return func(yield func(entry.Entry, error) bool) {
 		for e, err := range candidates {
-			if (err != nil || q.picks(&e)) && !yield(e, err) || err != nil {
+			if err != nil {
+				yield(e, err)
+				return
+			}
+			if q.picks(&e) && !yield(e, nil) {
 				return
 			}
 		}
@@ -52,11 +56,18 @@ func CheckRecorded(v *store.View, path string) error {
 }
 
 func (q Query) picks(e *entry.Entry) bool {
-	return (q.Tier == 0 || e.Tier <= q.Tier) && (q.By == "" || answersTo(e.By, q.By) || answersTo(e.By, q.ByAlias))
+	if q.Tier != 0 && e.Tier > q.Tier {
+		return false
+	}
+	return q.By == "" || answersTo(e.By, q.By) || answersTo(e.By, q.ByAlias)
 }
 
-// answersTo lets a manager's family stand for it: apt for apt-get, dnf for dnf-automatic.
+// answersTo reports whether a name is an author's user, program or package manager.
+// A manager also answers to its family's name: apt-get to apt, dnf-automatic to dnf.
 func answersTo(by entry.Author, name string) bool {
+	if name == "" {
+		return false
+	}
 	manager := by.Package.Manager()
-	return name != "" && (name == by.User || name == by.Program || name == manager || strings.HasPrefix(manager, name+"-"))
+	return name == by.User || name == by.Program || name == manager || strings.HasPrefix(manager, name+"-")
 }

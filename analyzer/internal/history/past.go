@@ -69,10 +69,13 @@ func (p *Past) Expect(deltas []store.Delta) error {
 func (p *Past) ExpectPaths(paths []string) error {
 	found, err := p.view.AtEach(paths, p.point)
 	p.ahead = make(map[string]*entry.Entry, len(paths))
-	for i := 0; err == nil && i < len(found); i++ {
+	if err != nil {
+		return err
+	}
+	for i := range found {
 		p.ahead[paths[i]] = &found[i]
 	}
-	return err
+	return nil
 }
 
 // own returns what the path's own entries say.
@@ -81,8 +84,11 @@ func (p *Past) own(path string) (Version, error) {
 		return Version{*e, true}, nil
 	}
 	e, err := p.view.At(path, p.point)
-	if err != nil || e.ID != 0 {
-		return Version{e, err == nil}, err
+	if err != nil {
+		return Version{Entry: e}, err
+	}
+	if e.ID != 0 {
+		return Version{e, true}, nil
 	}
 	first, err := p.view.After(path, p.point)
 	if err != nil || first.What != entry.DidNotExist || first.AbsentSince > p.point {
@@ -91,39 +97,52 @@ func (p *Past) own(path string) (Version, error) {
 	return Version{first, true}, nil
 }
 
-// inItsDirectory makes a path absent if later word says that its directory was
-// not one, as when a point falls between the entries of a directory and of its
-// files. It also forgets what was known of a path before it left the scope.
+// inItsDirectory corrects what a path's own entries say. The path counts as absent
+// if a later entry says that its parent was no directory, as when a point falls
+// between the entries of a directory and of its files. What was known of the path
+// before it left the scope is forgotten.
 func (p *Past) inItsDirectory(path string, own Version) (Version, error) {
 	if p.lapses == nil {
-		var err error
-		if p.lapses, err = scan.LapsesAt(p.view, p.point); err != nil {
+		lapses, err := scan.LapsesAt(p.view, p.point)
+		if err != nil {
 			return Version{}, err
 		}
+		p.lapses = lapses
 	}
 	if p.lapses.Outdate(own.Entry) {
 		own = Version{Entry: entry.Entry{Path: path}}
 	}
 	parent, _ := entry.Split(path)
-	if parent == "/" || own.Known && own.Kind == entry.Absent {
+	knownAbsent := own.Known && own.Kind == entry.Absent
+	if parent == "/" || knownAbsent {
 		return own, nil
 	}
-	dir, ok := p.dirs[parent]
-	if !ok {
-		var err error
-		if dir, err = p.Path(parent); err != nil && !notKept(err) {
-			return Version{}, err
-		}
-		p.dirs[parent] = dir
+	dir, err := p.directory(parent)
+	if err != nil {
+		return Version{}, err
 	}
-	later := !own.Known || dir.ID == 0 || dir.ID > own.ID && dir.ID <= p.point
-	if dir.Known && dir.Kind != entry.Dir && later {
+	dirIsLater := dir.ID > own.ID && dir.ID <= p.point
+	dirDecides := !own.Known || dir.ID == 0 || dirIsLater
+	if dir.Known && dir.Kind != entry.Dir && dirDecides {
 		return Version{entry.Entry{Path: path}, true}, nil
 	}
-	if own.Kind == entry.Dir { // what is in it will be asked about next
+	if own.Kind == entry.Dir { // What is in it will be asked about next.
 		p.dirs[path] = own
 	}
 	return own, nil
+}
+
+// directory is Path with a cache. A version that was pruned counts as unknown.
+func (p *Past) directory(path string) (Version, error) {
+	if dir, cached := p.dirs[path]; cached {
+		return dir, nil
+	}
+	dir, err := p.Path(path)
+	if err != nil && !notKept(err) {
+		return Version{}, err
+	}
+	p.dirs[path] = dir
+	return dir, nil
 }
 
 // Previous returns the entry that came before e for its path, or the zero Entry.

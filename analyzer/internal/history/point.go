@@ -70,10 +70,15 @@ func Resolve(v *store.View, text string, edge Edge, now time.Time) (entry.ID, er
 	if tag, ok, err := tags.Keyed(text).Get(v); ok || err != nil {
 		return tag.Point, err
 	}
+	return resolveTime(v, text, edge, now)
+}
+
+func resolveTime(v *store.View, text string, edge Edge, now time.Time) (entry.ID, error) {
 	span, err := when.Parse(text, now)
 	if errors.Is(err, when.ErrNotATime) {
 		return 0, fmt.Errorf("%q %w", text, ErrUnknownPoint)
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	moment := span.Start

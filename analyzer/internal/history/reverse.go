@@ -30,21 +30,24 @@ func NetChanges(v *store.View, entries []entry.Entry) ([]NetChange, error) {
 	for _, e := range entries {
 		i, seen := index[e.Path]
 		if !seen {
-			i, index[e.Path] = len(changes), len(changes)
+			i = len(changes)
+			index[e.Path] = i
 			changes = append(changes, NetChange{})
 		}
 		change := &changes[i]
 		switch {
 		case seen && e.Origin == entry.Restore:
 			// What a restore saved first is no part of what it did.
-			change.Before, change.Lost = Version{change.After, true}, false
+			change.Before = Version{change.After, true}
+			change.Lost = false
 		case seen || e.What == entry.FirstSeen:
 		case IsChange(e):
 			before, err := Previous(v, e)
-			if change.Lost = notKept(err); err != nil && !change.Lost {
+			change.Lost = notKept(err)
+			if err != nil && !change.Lost {
 				return nil, err
 			}
-			change.Before = Version{before, err == nil && before.ID != 0}
+			change.Before = Version{before, !change.Lost && before.ID != 0}
 		default:
 			change.Before = Version{e, true}
 		}
@@ -61,28 +64,30 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	hasContents, err := hasPathsBelow(v, path)
+	if err != nil {
+		return nil, err
+	}
 	inScope := !Excluded(rules, path)
 	var found []entry.Entry
 	undoneTo := map[string]entry.ID{}
-	alone := true // the path has had nothing below it
-	for head, err := range v.Heads(path) {
-		if err != nil {
-			return nil, err
-		}
-		alone = alone && head.Path == path
-	}
 	for e, err := range entriesBelow(v, []string{path}, store.Always) {
 		if err != nil {
 			return nil, err
 		}
-		if len(found) > 0 && (alone || e.ID < entry.ID(found[0].Set)) {
+		searching := len(found) == 0
+		// A set is named by its first entry, so no earlier entry can belong to it.
+		mayJoin := !searching && hasContents && e.ID >= entry.ID(found[0].Set)
+		if !searching && !mayJoin {
 			break
 		}
-		switch limit, undone := undoneTo[e.Path]; {
-		case undone && e.ID > limit, inScope && Excluded(rules, e.Path):
-		case e.Undo && len(found) == 0:
+		limit, undone := undoneTo[e.Path]
+		switch {
+		case undone && e.ID > limit:
+		case inScope && Excluded(rules, e.Path):
+		case searching && e.Undo:
 			undoneTo[e.Path] = e.From
-		case len(found) == 0 && IsChange(e), len(found) > 0 && e.Set == found[0].Set:
+		case searching && IsChange(e), !searching && e.Set == found[0].Set:
 			found = append(found, e)
 		}
 	}
@@ -90,6 +95,18 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 		return nil, fmt.Errorf("%w: history has no earlier version of %s", ErrNothingEarlier, path)
 	}
 	slices.Reverse(found)
+	return found, nil
+}
+
+// hasPathsBelow reports whether anything was ever recorded below a path.
+func hasPathsBelow(v *store.View, path string) (bool, error) {
+	found := false
+	for head, err := range v.Heads(path) {
+		if err != nil {
+			return false, err
+		}
+		found = found || head.Path != path
+	}
 	return found, nil
 }
 
@@ -104,25 +121,34 @@ func Excluded(rules *scope.Scope, path string) bool {
 // entries of its set for what the directory held.
 func WithContents(v *store.View, e entry.Entry) ([]entry.Entry, error) {
 	before, err := Previous(v, e)
-	if notKept(err) || err == nil && (before.Kind == entry.Dir) == (e.Kind == entry.Dir) {
-		return []entry.Entry{e}, nil
-	} else if err != nil {
+	if err != nil && !notKept(err) {
 		return nil, err
 	}
+	wasDir, isDir := before.Kind == entry.Dir, e.Kind == entry.Dir
+	if notKept(err) || wasDir == isDir {
+		return []entry.Entry{e}, nil
+	}
 	members, err := Set(v, e.Set)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(members, func(other entry.Entry) bool {
-		return other.ID != e.ID && (other.Path == e.Path || !entry.Within(other.Path, e.Path))
-	}), err
+		below := other.Path != e.Path && entry.Within(other.Path, e.Path)
+		return other.ID != e.ID && !below
+	}), nil
 }
 
 // LaterChange returns the first entry after e that changed its path again, or the zero Entry.
 func LaterChange(v *store.View, e entry.Entry) (entry.Entry, error) {
-	for later := e; ; {
-		var err error
-		if later, err = v.After(e.Path, later.ID); notKept(err) {
+	after := e.ID
+	for {
+		later, err := v.After(e.Path, after)
+		if notKept(err) {
 			return v.At(e.Path, v.Last())
-		} else if err != nil || later.ID == 0 || !later.Same(e.State) {
+		}
+		if err != nil || later.ID == 0 || !later.Same(e.State) {
 			return later, err
 		}
+		after = later.ID
 	}
 }

@@ -12,23 +12,22 @@ import (
 func entriesBelow(v *store.View, dirs []string, span store.Span) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
 		queue, err := newTrails(v, dirs, span)
+		if err != nil {
+			yield(entry.Entry{}, err)
+			return
+		}
 		// Entries are looked up in growing runs: most callers want only the first few.
-		for run := 16; err == nil && len(queue) > 0; run = min(2*run, 1024) {
-			var (
-				ids     []entry.ID
-				entries []entry.Entry
-			)
-			if ids, err = queue.take(v, span, run); err == nil {
-				entries, err = v.Lookup(ids)
+		for run := 16; len(queue) > 0; run = min(2*run, 1024) {
+			entries, err := queue.take(v, span, run)
+			if err != nil {
+				yield(entry.Entry{}, err)
+				return
 			}
-			for i := 0; err == nil && i < len(entries); i++ {
-				if !yield(entries[i], nil) {
+			for _, e := range entries {
+				if !yield(e, nil) {
 					return
 				}
 			}
-		}
-		if err != nil {
-			yield(entry.Entry{}, err)
 		}
 	}
 }
@@ -39,14 +38,15 @@ type trail struct {
 	ids  []entry.ID
 }
 
-// refill loads the next ids, which are those up to last.
+// refill loads the path's newest ids within a span.
 func (t *trail) refill(v *store.View, span store.Span) error {
 	const most = 64
 	for id, err := range v.KeptVersions(t.path, span, store.NewestFirst) {
 		if err != nil {
 			return err
 		}
-		if t.ids = append(t.ids, id); len(t.ids) == most {
+		t.ids = append(t.ids, id)
+		if len(t.ids) == most {
 			break
 		}
 	}
@@ -93,13 +93,15 @@ func newTrails(v *store.View, dirs []string, span store.Span) (trails, error) {
 	return queue, nil
 }
 
-// take removes up to n of the newest ids.
-func (t *trails) take(v *store.View, span store.Span, n int) ([]entry.ID, error) {
+// take removes up to n of the newest ids, and returns their entries.
+func (t *trails) take(v *store.View, span store.Span, n int) ([]entry.Entry, error) {
 	var ids []entry.ID
 	for len(ids) < n && len(*t) > 0 {
 		top := (*t)[0]
 		id := top.ids[0]
-		if ids, top.ids = append(ids, id), top.ids[1:]; len(top.ids) == 0 {
+		top.ids = top.ids[1:]
+		ids = append(ids, id)
+		if len(top.ids) == 0 {
 			if err := top.refill(v, store.Span{First: span.First, Last: id - 1}); err != nil {
 				return nil, err
 			}
@@ -110,5 +112,5 @@ func (t *trails) take(v *store.View, span store.Span, n int) ([]entry.ID, error)
 			heap.Fix(t, 0)
 		}
 	}
-	return ids, nil
+	return v.Lookup(ids)
 }
