@@ -32,7 +32,8 @@ func (p *Plan) Effects(root *sysroot.Root) []Advice {
 	return advice
 }
 
-// generatedFile is one that is not recorded. Its witness is, and shows that the machine needs it.
+// generatedFile is a file that a command makes, and that is not recorded. Its witness
+// is a recorded path whose presence shows that the machine needs the file.
 type generatedFile struct{ path, witness, remake string }
 
 var generated = []generatedFile{
@@ -48,7 +49,9 @@ var generated = []generatedFile{
 func (p *planner) noteGenerated() {
 	for _, file := range generated {
 		dir, _ := entry.Split(file.path)
-		if parent := p.step(dir); parent != nil && parent.Action() == Write && p.step(file.witness) != nil && p.step(file.path) == nil {
+		parent := p.step(dir)
+		rebuilt := parent != nil && parent.Action() == Write
+		if rebuilt && p.step(file.witness) != nil && p.step(file.path) == nil {
 			p.leave(file.path, Generated, "")
 		}
 	}

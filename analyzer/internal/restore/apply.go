@@ -37,7 +37,10 @@ type work struct {
 
 func (op *operation) newWork(plan *Plan, token string) (*work, error) {
 	_, rules, err := op.view.Rules()
-	return &work{Engine: op.Engine, Plan: plan, rules: rules, suffix: ".sc-tmp-" + token, placed: map[string]bool{}}, err
+	if err != nil {
+		return nil, err
+	}
+	return &work{Engine: op.Engine, Plan: plan, rules: rules, suffix: ".sc-tmp-" + token, placed: map[string]bool{}}, nil
 }
 
 func (w *work) cursor() *sysroot.Cursor { return scan.Cursor(w.Machine.Root, w.rules) }
@@ -95,10 +98,10 @@ func (w *work) inOrder(steps []*Step, phase Phase, locate func(string) string, d
 	for _, step := range steps {
 		parent, name := entry.Split(locate(step.Path))
 		dir, err := cursor.Dir(parent)
-		if err == nil {
-			err = do(step, dir, name)
-		}
 		if err != nil {
+			return err
+		}
+		if err := do(step, dir, name); err != nil {
 			return err
 		}
 		w.checkpoint(phase)
@@ -118,18 +121,18 @@ func (w *work) atOnce(steps []*Step, phase Phase, locate func(string) string, do
 func inPlace(path string) string { return path }
 
 func (w *work) unlock() error {
-	return w.setFlags(Unlocked, func(s *Step) entry.Flags { return s.Have.Flags }, func(entry.Flags) entry.Flags { return 0 })
+	flagged := w.where(func(s *Step) bool { return s.Have.Flags != 0 })
+	return w.setFlags(flagged, Unlocked, func(*Step) entry.Flags { return 0 })
 }
 
 // lock comes last, since a flagged file cannot be renamed.
 func (w *work) lock() error {
-	return w.setFlags(Locked, func(s *Step) entry.Flags { return s.Want.Flags }, func(flags entry.Flags) entry.Flags { return flags })
+	flagged := w.where(func(s *Step) bool { return s.Want.Flags != 0 })
+	return w.setFlags(flagged, Locked, func(s *Step) entry.Flags { return s.Want.Flags })
 }
 
-// setFlags gives each locked directory, and each step for which of finds flags,
-// what to makes of those.
-func (w *work) setFlags(phase Phase, of func(*Step) entry.Flags, to func(entry.Flags) entry.Flags) error {
-	flagged := w.where(func(s *Step) bool { return of(s) != 0 })
+// setFlags sets the flags of some steps' paths, and then those of the locked directories.
+func (w *work) setFlags(flagged []*Step, phase Phase, flagsFor func(*Step) entry.Flags) error {
 	for _, dir := range w.locked {
 		state := entry.State{Metadata: entry.Metadata{Flags: dir.Flags}}
 		flagged = append(flagged, &Step{Path: string(dir.Path), Have: state, Want: state})
@@ -138,34 +141,36 @@ func (w *work) setFlags(phase Phase, of func(*Step) entry.Flags, to func(entry.F
 		if name == "" {
 			name = "."
 		}
-		return dir.SetFlags(name, to(of(step)))
+		return dir.SetFlags(name, flagsFor(step))
 	})
 }
 
-// stage gives directories their metadata last, so that nothing inherits from
-// them, and the outermost last of all, so that nobody can reach in before.
+// stage builds the new files and trees under their temporary names. Directories get
+// their metadata last, so that nothing inside inherits from it. The outermost get it
+// last of all, so that no other user can enter a tree before it is complete.
 func (w *work) stage() error {
 	dirs := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind == entry.Dir })
 	files := w.where(func(s *Step) bool { return s.Action() == Write && s.Want.Kind != entry.Dir })
 	tops, branches := w.branches(dirs)
-	err := w.atOnce(tops, Staged, w.stagedPath, w.stageDirectory)
-	if err == nil {
-		err = parallel.Runs(branches, func(run [][]*Step) error {
-			return w.inOrder(slices.Concat(run...), Staged, w.stagedPath, w.stageDirectory)
-		})
+	if err := w.atOnce(tops, Staged, w.stagedPath, w.stageDirectory); err != nil {
+		return err
 	}
-	if err == nil {
-		err = w.atOnce(files, Staged, w.stagedPath, w.stageFile)
+	err := parallel.Runs(branches, func(run [][]*Step) error {
+		return w.inOrder(slices.Concat(run...), Staged, w.stagedPath, w.stageDirectory)
+	})
+	if err != nil {
+		return err
 	}
-	for _, layer := range [][]*Step{slices.Concat(branches...), tops} {
-		if err == nil {
-			err = w.atOnce(layer, Synced, w.stagedPath, w.setMetadata)
-		}
+	if err := w.atOnce(files, Staged, w.stagedPath, w.stageFile); err != nil {
+		return err
 	}
-	return err
+	if err := w.atOnce(slices.Concat(branches...), Synced, w.stagedPath, w.setMetadata); err != nil {
+		return err
+	}
+	return w.atOnce(tops, Synced, w.stagedPath, w.setMetadata)
 }
 
-// branches parts sorted new directories into the outermost and the trees just
+// branches divides sorted new directories into the outermost and the trees just
 // inside those, which do not depend on each other.
 func (w *work) branches(dirs []*Step) (tops []*Step, branches [][]*Step) {
 	branchOf := make(map[*Step]int, len(dirs))
@@ -177,9 +182,11 @@ func (w *work) branches(dirs []*Step) (tops []*Step, branches [][]*Step) {
 		}
 		i, known := branchOf[parent]
 		if !known {
-			i, branches = len(branches), append(branches, nil)
+			i = len(branches)
+			branches = append(branches, nil)
 		}
-		branchOf[dir], branches[i] = i, append(branches[i], dir)
+		branchOf[dir] = i
+		branches[i] = append(branches[i], dir)
 	}
 	return tops, branches
 }
@@ -209,10 +216,11 @@ func (w *work) setMetadata(step *Step, dir *sysroot.Dir, name string) error {
 		meant.Kind = entry.File
 	}
 	got, err := dir.SetMetadata(name, meant, step.Want.Metadata, w.syncsEach())
-	if err == nil {
-		step.acceptMetadata(got)
+	if err != nil {
+		return err
 	}
-	return err
+	step.acceptMetadata(got)
+	return nil
 }
 
 // acceptMetadata makes Want what the filesystem gave, such as a label of its own, so
@@ -227,24 +235,29 @@ func (w *work) outermost() []*Step {
 }
 
 func (w *work) place() error {
-	return w.inOrder(w.outermost(), Placed, inPlace, func(step *Step, dir *sysroot.Dir, name string) (err error) {
-		if _, aside := entry.Split(w.aside(step.Path)); step.Action() == Remove {
-			err = dir.Displace(name, aside)
-		} else {
-			err = dir.Place(aside, name)
-		}
-		if err == nil {
-			w.placed[step.Path] = true
-		}
+	return w.inOrder(w.outermost(), Placed, inPlace, w.placeOne)
+}
+
+func (w *work) placeOne(step *Step, dir *sysroot.Dir, name string) error {
+	_, aside := entry.Split(w.aside(step.Path))
+	var err error
+	if step.Action() == Remove {
+		err = dir.Displace(name, aside)
+	} else {
+		err = dir.Place(aside, name)
+	}
+	if err != nil {
 		return err
-	})
+	}
+	w.placed[step.Path] = true
+	return nil
 }
 
 func (w *work) adjust() error {
 	return w.atOnce(w.where(func(s *Step) bool { return s.Action() == Adjust }), Placed, inPlace, w.setMetadata)
 }
 
-// syncStaged has only a large plan's files left to sync.
+// syncStaged syncs what a large plan has staged. A small plan's files were synced as they were written.
 func (w *work) syncStaged() error {
 	if w.syncsEach() || !slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Action() == Write }) {
 		return nil
@@ -271,12 +284,15 @@ func (w *work) syncDirs(paths []string) error {
 	synced := map[uint64]bool{}
 	for _, path := range slices.Compact(paths) {
 		dir, err := cursor.Dir(path)
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case w.syncsEach():
 			err = dir.Sync()
 		case !synced[dir.Info().Device]:
-			synced[dir.Info().Device], err = true, dir.SyncFilesystem()
+			synced[dir.Info().Device] = true
+			err = dir.SyncFilesystem()
 		}
 		if err != nil {
 			return err

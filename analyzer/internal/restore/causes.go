@@ -10,8 +10,8 @@ import (
 	"smartconfig/shared/store"
 )
 
-// Stranded is the account files that keep their part of a change, such as
-// useradd's, which a plan takes back from another.
+// Stranded lists the account files that a plan leaves out of step. One command, such as
+// useradd, changed them together with another file, and the plan takes back only that one.
 type Stranded struct {
 	Paths []string
 	// With is the file that is restored, and Point is from before the change.
@@ -25,19 +25,20 @@ func (p *planner) takenBack(step *Step) iter.Seq2[entry.Entry, error] {
 		if step.Drafted() {
 			return
 		}
-		for id, err := range p.view.KeptVersions(step.Path, store.Span{First: step.From + 1, Last: store.Always.Last}, store.NewestFirst) {
-			var e entry.Entry
-			if err == nil {
-				e, err = p.view.Entry(id)
+		since := store.Span{First: step.From + 1, Last: store.Always.Last}
+		for id, err := range p.view.KeptVersions(step.Path, since, store.NewestFirst) {
+			if err != nil {
+				yield(entry.Entry{}, err)
+				return
 			}
-			if !yield(e, err) {
+			if !yield(p.view.Entry(id)) {
 				return
 			}
 		}
 	}
 }
 
-// notePackages marks the steps that put a file back under a package which has moved on.
+// notePackages marks the steps that take back a package manager's change, if the plan is to be shown.
 func (p *planner) notePackages() error {
 	if !p.options.DryRun && p.options.Confirm == nil {
 		return nil
@@ -46,7 +47,8 @@ func (p *planner) notePackages() error {
 		for e, err := range p.takenBack(&p.Steps[i]) {
 			if err != nil {
 				return err
-			} else if e.By.Packaged() {
+			}
+			if e.By.Packaged() {
 				p.Steps[i].Package = e.By.Package
 				break
 			}
@@ -55,8 +57,8 @@ func (p *planner) notePackages() error {
 	return nil
 }
 
-// noteStranded goes by sets, so that taking back a change of shell, which is in
-// passwd alone, does not call for an old password.
+// noteStranded fills in Stranded. It looks only at files that changed in the same set, so
+// that taking back a change of shell, which is in passwd alone, does not call for an old password.
 func (p *planner) noteStranded() error {
 	var restored []*Step
 	for _, path := range AccountFiles {
@@ -68,10 +70,11 @@ func (p *planner) noteStranded() error {
 		return nil
 	}
 	onDisk := map[string]*store.Delta{}
-	if _, err := p.eachDelta(scan.Exactly(AccountFiles...), func(d *store.Delta) error {
+	_, err := p.eachDelta(scan.Exactly(AccountFiles...), func(d *store.Delta) error {
 		onDisk[d.Path()] = new(*d)
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	for _, step := range restored {
@@ -81,10 +84,13 @@ func (p *planner) noteStranded() error {
 			}
 		}
 		for e, err := range p.takenBack(step) {
-			if err == nil && e.Kind != entry.Absent {
-				err = p.strandSet(step, e, onDisk)
-			}
 			if err != nil {
+				return err
+			}
+			if e.Kind == entry.Absent {
+				continue
+			}
+			if err := p.strandSet(step, e, onDisk); err != nil {
 				return err
 			}
 		}
@@ -100,17 +106,23 @@ func (p *planner) strandSet(step *Step, taken entry.Entry, onDisk map[string]*st
 	set := taken.Set
 	kept, _ := p.view.Entry(step.From) // if there is none, nothing stays
 	stays := func(e entry.Entry) bool {
-		return e.ID < kept.ID || kept.Set == set && e.Time.Sub(kept.Time).Abs() < e.Time.Sub(taken.Time).Abs()
+		nearerToKept := kept.Set == set && e.Time.Sub(kept.Time).Abs() < e.Time.Sub(taken.Time).Abs()
+		return e.ID < kept.ID || nearerToKept
 	}
-	// By path, since the set may hold all of /etc.
-	for e, err := range history.Log(p.view, history.Query{Paths: AccountFiles, Span: store.Span{First: entry.ID(set), Last: store.Always.Last}}) {
+	// The entries are looked up by path, since the set may hold all of /etc.
+	query := history.Query{Paths: AccountFiles, Span: store.Span{First: entry.ID(set), Last: store.Always.Last}}
+	for e, err := range history.Log(p.view, query) {
 		if err != nil {
 			return err
-		} else if e.Set != set || onDisk[e.Path] == nil || !history.IsChange(e) || stays(e) {
+		}
+		if e.Set != set || onDisk[e.Path] == nil || !history.IsChange(e) || stays(e) {
 			continue
 		}
-		// A version that is no longer kept cannot be asked for.
-		if before, err := p.view.At(e.Path, e.ID-1); err == nil && rewritten(before, e.State) {
+		before, err := history.Previous(p.view, e)
+		if err != nil {
+			continue // A version that is no longer kept cannot be asked for.
+		}
+		if rewritten(before, e.State) {
 			p.strand(step, onDisk[e.Path], before, e.ID-1)
 		}
 	}
@@ -119,12 +131,15 @@ func (p *planner) strandSet(step *Step, taken entry.Entry, onDisk map[string]*st
 
 // strand notes another file, unless it is or is about to be as it was before.
 func (p *planner) strand(step *Step, other *store.Delta, before entry.Entry, point entry.ID) {
-	if own := p.step(other.Path()); own != nil && own.Action() != Adjust || !rewritten(before, other.After()) {
+	own := p.step(other.Path())
+	restoredToo := own != nil && own.Action() != Adjust
+	if restoredToo || !rewritten(before, other.After()) {
 		return
 	}
 	s := &p.Stranded
 	if s.With == "" || point < s.Point {
-		s.With, s.Point = step.Path, point
+		s.With = step.Path
+		s.Point = point
 	}
 	if !slices.Contains(s.Paths, other.Path()) {
 		s.Paths = append(s.Paths, other.Path())

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -89,20 +90,8 @@ var errMoved = errors.New("the files keep changing while they are being restored
 func (e *Engine) Run(selector Selector, options Options) (outcome *Outcome, err error) {
 	r := &run{Engine: e, selector: selector, options: options}
 	err = e.withRemounts(options.Remount, func() error {
-		for attempt := 1; ; attempt++ {
-			outcome, err = r.attempt()
-			if pending, ok := errors.AsType[unconfirmed](err); ok {
-				err = options.Confirm(pending.Plan)
-				r.approved, attempt = pending.Digest(), 0
-			} else if !errors.Is(err, errMoved) || attempt == planAttempts {
-				return err
-			} else {
-				err = nil
-			}
-			if err != nil {
-				return err
-			}
-		}
+		outcome, err = r.attemptUntilDone()
+		return err
 	})
 	return outcome, err
 }
@@ -113,9 +102,7 @@ func (e *Engine) withRemounts(allowed bool, work func() error) (err error) {
 	var remounted []sysroot.ReadOnlyMount
 	defer func() {
 		for _, mount := range slices.Backward(remounted) {
-			if putBack := mount.PutBack(); err == nil {
-				err = putBack
-			}
+			err = cmp.Or(err, mount.PutBack())
 		}
 	}()
 	for {
@@ -133,11 +120,12 @@ func (e *Engine) withRemounts(allowed bool, work func() error) (err error) {
 	}
 }
 
+// run is one call of Run, which may make several plans.
 type run struct {
 	*Engine
 	selector Selector
 	options  Options
-	approved entry.Hash // the digest of the plan
+	approved entry.Hash // the digest of the plan that the person agreed to
 }
 
 // unconfirmed ends an attempt whose plan a person has yet to see.
@@ -145,54 +133,79 @@ type unconfirmed struct{ *Plan }
 
 func (unconfirmed) Error() string { return "the plan is not confirmed" }
 
+// attemptUntilDone plans afresh after a person has agreed to a plan, and when the disk has moved under one.
+func (r *run) attemptUntilDone() (*Outcome, error) {
+	attempts := 0
+	for {
+		outcome, err := r.attempt()
+		attempts++
+		if pending, ok := errors.AsType[unconfirmed](err); ok {
+			if err := r.options.Confirm(pending.Plan); err != nil {
+				return nil, err
+			}
+			r.approved = pending.Digest()
+			attempts = 0
+			continue
+		}
+		if !errors.Is(err, errMoved) || attempts == planAttempts {
+			return outcome, err
+		}
+	}
+}
+
 // attempt holds the lease, if it can have it, from the plan to the end.
 func (r *run) attempt() (*Outcome, error) {
-	var (
-		writer   *store.Writer
-		view     *store.View
-		readOnly []sysroot.ReadOnlyMount
-		err      error
-	)
+	var readOnlyStore []sysroot.ReadOnlyMount
 	if !r.options.NoRecord {
-		readOnly = r.readOnlyStore()
+		readOnlyStore = r.readOnlyStore()
 	}
-	if r.options.DryRun || r.options.NoRecord || len(readOnly) > 0 {
-		if view, err = r.read(); err != nil {
+	if r.options.DryRun || r.options.NoRecord || len(readOnlyStore) > 0 {
+		view, err := r.read()
+		if err != nil {
 			return nil, err
 		}
 		defer view.Close()
-	} else {
-		if writer, err = r.lease(); err != nil {
-			return nil, err
-		}
-		defer writer.Close()
-		view = &writer.View
+		return r.planAndExecute(view, nil, readOnlyStore)
 	}
+	writer, err := r.lease()
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	return r.planAndExecute(&writer.View, writer, nil)
+}
+
+// planAndExecute records nothing if the writer is nil.
+func (r *run) planAndExecute(view *store.View, writer *store.Writer, readOnlyStore []sysroot.ReadOnlyMount) (*Outcome, error) {
 	op := &operation{Engine: r.Engine, view: view, options: r.options}
 	plan, err := op.plan(r.selector)
 	if err != nil {
 		return nil, err
-	} else if len(plan.Steps) == 0 {
+	}
+	if len(plan.Steps) == 0 {
 		return &Outcome{Plan: plan}, nil
 	}
-	targets, err := op.preflight(plan)
-	if err == nil && r.options.Vet != nil {
-		err = r.options.Vet(plan)
+	readOnly, err := op.preflight(plan)
+	if err != nil {
+		return nil, err
 	}
-	for _, mount := range readOnly {
-		targets = withMount(targets, mount.Point)
+	if r.options.Vet != nil {
+		if err := r.options.Vet(plan); err != nil {
+			return nil, err
+		}
+	}
+	for _, mount := range readOnlyStore {
+		readOnly = withMount(readOnly, mount.Point)
 	}
 	switch {
-	case err != nil:
-		return nil, err
 	case r.options.DryRun:
 		return &Outcome{Plan: plan}, nil
-	case len(targets) > 0 && !r.options.Remount:
-		return nil, &ReadOnlyError{targets}
+	case len(readOnly) > 0 && !r.options.Remount:
+		return nil, &ReadOnlyError{readOnly}
 	case len(plan.Steps) > 1 && r.options.Confirm != nil && plan.Digest() != r.approved:
 		return nil, unconfirmed{plan}
-	case len(targets) > 0:
-		return nil, &ReadOnlyError{targets}
+	case len(readOnly) > 0: // Only now that the plan is agreed to does withRemounts make them writable.
+		return nil, &ReadOnlyError{readOnly}
 	}
 	r.checkpoint(Beginning)
 	if writer == nil {
@@ -202,10 +215,11 @@ func (r *run) attempt() (*Outcome, error) {
 }
 
 func (e *Engine) readOnlyStore() []sysroot.ReadOnlyMount {
-	if volume, err := sysroot.VolumeAt(e.Machine.Home.Dir); err == nil && volume.ReadOnly {
-		return withMount(nil, e.Machine.Home.Dir)
+	volume, err := sysroot.VolumeAt(e.Machine.Home.Dir)
+	if err != nil || !volume.ReadOnly {
+		return nil
 	}
-	return nil
+	return withMount(nil, e.Machine.Home.Dir)
 }
 
 // read and lease pass over a mistake in the scope override: it may be the very

@@ -25,29 +25,45 @@ type execution struct {
 }
 
 func (op *operation) execute(writer *store.Writer, plan *Plan) (*Outcome, error) {
-	x := &execution{operation: op, writer: writer, author: op.By(), journal: &journal{Token: newToken(), Machine: op.Machine.Identity().Machine}}
+	x := &execution{operation: op, writer: writer, author: op.By()}
+	x.journal = &journal{Token: newToken(), Machine: op.Machine.Identity().Machine}
 	if err := x.begin(plan); err != nil {
 		return nil, err
 	}
 	op.checkpoint(Journaled)
-	if err := x.apply(plan, plan); err != nil {
-		recovery, recoverErr := x.recover(Old)
-		switch {
-		case recoverErr != nil:
-			return nil, fmt.Errorf("%w: %w", ErrUnfinished, err)
-		case recovery.Side == Old:
-			return nil, fmt.Errorf("%w; every path was left as it was", err)
-		}
-		plan.Leftovers = append(plan.Leftovers, recovery.Leftovers...)
-		plan.Displaced = recovery.Displaced
-	} else if err := x.finish(plan); err != nil {
-		return nil, fmt.Errorf("%w: the files are restored, but that is not recorded: %w", ErrUnfinished, err)
+	if err := x.applyAndRecord(plan); err != nil {
+		return nil, err
 	}
 	op.checkpoint(Recorded)
 	return &Outcome{Plan: plan, Set: x.journal.Set}, nil
 }
 
-// begin records what each path is now, and with the last of that the journal.
+func (x *execution) applyAndRecord(plan *Plan) error {
+	if err := x.apply(plan, plan); err != nil {
+		return x.recoverFrom(err, plan)
+	}
+	if err := x.finish(plan); err != nil {
+		return fmt.Errorf("%w: the files are restored, but that is not recorded: %w", ErrUnfinished, err)
+	}
+	return nil
+}
+
+// recoverFrom takes back a plan that failed partway. If that cannot be done but
+// the plan can be completed after all, the failure is not reported.
+func (x *execution) recoverFrom(failure error, plan *Plan) error {
+	recovery, err := x.recover(Old)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrUnfinished, failure)
+	}
+	if recovery.Side == Old {
+		return fmt.Errorf("%w; every path was left as it was", failure)
+	}
+	plan.Leftovers = append(plan.Leftovers, recovery.Leftovers...)
+	plan.Displaced = recovery.Displaced
+	return nil
+}
+
+// begin records what each path is now. The journal is committed with the last of those entries.
 // Should a file be edited from here on, the sweep finds that.
 func (x *execution) begin(plan *Plan) error {
 	seen := make([]store.Delta, 0, len(plan.Steps))
@@ -73,9 +89,11 @@ func (x *execution) readAndSave(plan *Plan) error {
 	saved := 0
 	for batch := range slices.Chunk(unlisted, scan.DefaultLimits.BatchPaths) {
 		deltas, err := x.absences(batch)
-		if saved += len(batch); err == nil {
-			err = x.save(plan, deltas, saved == len(plan.Steps))
+		if err != nil {
+			return err
 		}
+		saved += len(batch)
+		err = x.save(plan, deltas, saved == len(plan.Steps))
 		if err != nil || saved == len(plan.Steps) {
 			return err
 		}
@@ -86,7 +104,9 @@ func (x *execution) readAndSave(plan *Plan) error {
 			return step == nil || step.unlisted
 		})
 		moved := slices.ContainsFunc(deltas, func(d store.Delta) bool { return !d.After().Same(plan.step(d.Path()).Have) })
-		if saved += len(deltas); moved || last && saved != len(plan.Steps) {
+		saved += len(deltas)
+		someMissing := last && saved != len(plan.Steps)
+		if moved || someMissing {
 			return errMoved
 		}
 		return x.save(plan, deltas, last)
@@ -118,10 +138,10 @@ func (x *execution) finish(plan *Plan) error {
 		steps := rest[:x.batchOf(rest)]
 		rest = rest[len(steps):]
 		deltas, err := x.restored(steps)
-		if err == nil {
-			err = x.appendRestored(deltas, len(rest) == 0)
-		}
 		if err != nil {
+			return err
+		}
+		if err := x.appendRestored(deltas, len(rest) == 0); err != nil {
 			return err
 		}
 	}
@@ -134,7 +154,8 @@ func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
 	for i := range steps {
 		readings[i] = entry.Reading{Path: steps[i].Path, State: steps[i].Want}
 		if steps[i].Drafted() && steps[i].Want.Kind == entry.File {
-			if readings[i].Content, err = steps[i].Content(); err != nil {
+			readings[i].Content, err = steps[i].Content()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -150,17 +171,23 @@ func (x *execution) restored(steps []Step) (deltas []store.Delta, err error) {
 // content is in the store already take little memory.
 func (x *execution) batchOf(steps []Step) (n int) {
 	limits := scan.DefaultLimits
-	drafted, size := 0, int64(0)
-	for ; n < min(len(steps), 16*limits.BatchPaths) && drafted < limits.BatchPaths && size < limits.BatchBytes; n++ {
+	most := min(len(steps), 16*limits.BatchPaths)
+	var drafted int
+	var size int64
+	for n < most && drafted < limits.BatchPaths && size < limits.BatchBytes {
 		if steps[n].Drafted() {
-			drafted, size = drafted+1, size+steps[n].Want.Size
+			drafted++
+			size += steps[n].Want.Size
 		}
+		n++
 	}
 	return n
 }
 
 func (x *execution) label(d *store.Delta, from entry.ID) {
-	d.From, d.Undo, d.By = from, x.journal.Undo, x.author
+	d.From = from
+	d.Undo = x.journal.Undo
+	d.By = x.author
 }
 
 func (x *execution) appendRestored(deltas []store.Delta, last bool) error {

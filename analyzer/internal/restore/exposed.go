@@ -15,8 +15,7 @@ func (p *planner) noteExposed() {
 	repairs := map[string][]*Step{} // by directory: its own step and its files'
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		if step.Have.Kind == entry.Absent || step.Want.Kind == entry.Absent || step.Have.Kind == entry.Link ||
-			step.Have.Mode&^step.Want.Mode == 0 && step.Have.UID == step.Want.UID {
+		if !step.narrowsAccess() {
 			continue
 		}
 		dir, _ := entry.Split(step.Path)
@@ -26,24 +25,40 @@ func (p *planner) noteExposed() {
 		repairs[dir] = append(repairs[dir], step)
 	}
 	for path, steps := range repairs {
-		dir, err := p.cursor.Dir(path)
-		if err != nil {
+		p.noteExposedIn(path, steps)
+	}
+}
+
+// narrowsAccess reports whether a step takes permissions from an existing path, or gives it another owner.
+func (s *Step) narrowsAccess() bool {
+	if s.Have.Kind == entry.Absent || s.Want.Kind == entry.Absent || s.Have.Kind == entry.Link {
+		return false
+	}
+	return s.Have.Mode&^s.Want.Mode != 0 || s.Have.UID != s.Want.UID
+}
+
+// noteExposedIn passes over what it cannot read, since a warning is no reason to fail a repair.
+func (p *planner) noteExposedIn(path string, repairs []*Step) {
+	dir, err := p.cursor.Dir(path)
+	if err != nil {
+		return
+	}
+	names, _ := dir.List()
+	for _, name := range names {
+		file := entry.Join(path, name)
+		if p.rules.Covers(file, false) && p.rules.Covers(file, true) {
 			continue
 		}
-		names, _ := dir.List() // a warning is no reason to fail a repair
-		for _, name := range names {
-			file := entry.Join(path, name)
-			if p.rules.Covers(file, false) && p.rules.Covers(file, true) {
-				continue
-			}
-			info, _ := dir.Stat(name)
-			if info.Kind != entry.File && info.Kind != entry.Dir || p.rules.Covers(file, info.Kind == entry.Dir) || p.step(file) != nil {
-				continue
-			}
-			if fixes := exposure(file, info, steps); len(fixes) > 0 {
-				detail := fmt.Sprintf("mode %v, owner %d", info.Mode, info.UID)
-				p.Leftovers = append(p.Leftovers, Leftover{Path: file, Reason: Exposed, Detail: detail, fixes: fixes})
-			}
+		info, _ := dir.Stat(name)
+		if info.Kind != entry.File && info.Kind != entry.Dir {
+			continue
+		}
+		if p.rules.Covers(file, info.Kind == entry.Dir) || p.step(file) != nil {
+			continue
+		}
+		if fixes := exposure(file, info, repairs); len(fixes) > 0 {
+			detail := fmt.Sprintf("mode %v, owner %d", info.Mode, info.UID)
+			p.Leftovers = append(p.Leftovers, Leftover{Path: file, Reason: Exposed, Detail: detail, fixes: fixes})
 		}
 	}
 }

@@ -90,7 +90,9 @@ func openJournals(v *store.View) (open []journal, err error) {
 }
 
 func (j *journal) fill(plan *Plan) {
-	j.Undo, j.Locked, j.Steps = plan.undo, plan.locked, make([]journalStep, len(plan.Steps))
+	j.Undo = plan.undo
+	j.Locked = plan.locked
+	j.Steps = make([]journalStep, len(plan.Steps))
 	for i := range plan.Steps {
 		step := &plan.Steps[i]
 		j.Steps[i] = journalStep{Saved: step.Saved, From: step.From}
@@ -107,17 +109,21 @@ func (j *journal) plan(v *store.View) (*Plan, error) {
 		ids = append(ids, step.Saved, step.From)
 	}
 	entries, err := v.Lookup(ids)
-	plan := &Plan{undo: j.Undo, locked: j.Locked, Steps: make([]Step, len(j.Steps))}
-	for i := 0; err == nil && i < len(j.Steps); i++ {
-		saved, from := entries[2*i], entries[2*i+1]
-		plan.Steps[i] = Step{Path: saved.Path, Have: saved.State, Want: from.State, From: from.ID, Saved: saved.ID}
-		if want := j.Steps[i].Want; want != "" {
-			plan.Steps[i].amended = true
-			plan.Steps[i].Want, err = entry.ParseState(want)
-		}
-	}
 	if err != nil {
 		return nil, fmt.Errorf("read the journal of %v: %w", j.Set, err)
+	}
+	plan := &Plan{undo: j.Undo, locked: j.Locked, Steps: make([]Step, len(j.Steps))}
+	for i, stored := range j.Steps {
+		saved, from := entries[2*i], entries[2*i+1]
+		plan.Steps[i] = Step{Path: saved.Path, Have: saved.State, Want: from.State, From: from.ID, Saved: saved.ID}
+		if stored.Want == "" {
+			continue
+		}
+		plan.Steps[i].amended = true
+		plan.Steps[i].Want, err = entry.ParseState(stored.Want)
+		if err != nil {
+			return nil, fmt.Errorf("read the journal of %v: %w", j.Set, err)
+		}
 	}
 	return plan, nil
 }

@@ -52,48 +52,66 @@ func MountedFileObstacle(dir *sysroot.Dir, path string) (Reason, error) {
 // checkDirectoriesExist makes sure that each new path has a directory to go in,
 // bringing back a deleted one as it was last recorded.
 func (p *planner) checkDirectoriesExist() error {
-	var revived []Step
-	blockers := map[string]string{} // by directory; empty if it will be there
-	var blocker func(dir string) (string, error)
-	blocker = func(dir string) (blocked string, err error) {
-		if blocked, ok := blockers[dir]; ok {
-			return blocked, nil
-		}
-		step, planned := p.step(dir), true
-		if step == nil {
-			planned = false
-			if step, blocked, err = p.reviveDirectory(dir); step == nil {
-				blockers[dir] = blocked
-				return blocked, err
-			}
-		}
-		switch parent, _ := entry.Split(dir); {
-		case step.Want.Kind != entry.Dir:
-			blocked = dir + " is not to be a directory"
-		case step.Have.Kind == entry.Absent:
-			blocked, err = blocker(parent)
-		}
-		if blockers[dir] = blocked; blocked == "" && !planned {
-			revived = append(revived, *step)
-		}
-		return blocked, err
-	}
+	parents := &parentFinder{planner: p, obstacles: map[string]string{}}
 	err := p.drop(func(step *Step) (Reason, string, error) {
 		if step.Have.Kind != entry.Absent {
 			return "", "", nil
 		}
 		dir, _ := entry.Split(step.Path)
-		blocked, err := blocker(dir)
-		if blocked != "" {
-			return NoDirectory, blocked, err
+		obstacle, err := parents.obstacleTo(dir)
+		if err != nil || obstacle == "" {
+			return "", "", err
 		}
-		return "", "", err
+		return NoDirectory, obstacle, nil
 	})
-	if len(revived) > 0 {
-		p.Steps = append(p.Steps, revived...)
+	if err != nil {
+		return err
+	}
+	if len(parents.revived) > 0 {
+		p.Steps = append(p.Steps, parents.revived...)
 		p.sortSteps()
 	}
-	return err
+	return nil
+}
+
+// parentFinder works out whether the directories that new paths go in will be there.
+type parentFinder struct {
+	*planner
+	obstacles map[string]string // the answers so far, by directory
+	revived   []Step            // the steps that bring back deleted directories
+}
+
+// obstacleTo says why a directory will not be there after the plan, or "" if it will.
+func (f *parentFinder) obstacleTo(dir string) (string, error) {
+	if obstacle, known := f.obstacles[dir]; known {
+		return obstacle, nil
+	}
+	obstacle, err := f.findObstacle(dir)
+	f.obstacles[dir] = obstacle
+	return obstacle, err
+}
+
+func (f *parentFinder) findObstacle(dir string) (string, error) {
+	parent, _ := entry.Split(dir)
+	if planned := f.step(dir); planned != nil {
+		switch {
+		case planned.Want.Kind != entry.Dir:
+			return dir + " is not to be a directory", nil
+		case planned.Have.Kind == entry.Absent:
+			return f.obstacleTo(parent)
+		}
+		return "", nil
+	}
+	revival, obstacle, err := f.reviveDirectory(dir)
+	if revival == nil {
+		return obstacle, err
+	}
+	obstacle, err = f.obstacleTo(parent)
+	if err != nil || obstacle != "" {
+		return obstacle, err
+	}
+	f.revived = append(f.revived, *revival)
+	return "", nil
 }
 
 // reviveDirectory returns the step that brings back a missing directory, or why
@@ -102,7 +120,8 @@ func (p *planner) reviveDirectory(dir string) (step *Step, blocked string, err e
 	if _, err := p.cursor.Dir(dir); !sysroot.Missing(err) {
 		return nil, "", err
 	}
-	switch _, info, err := p.cursor.Stat(dir); {
+	_, info, err := p.cursor.Stat(dir)
+	switch {
 	case err != nil:
 		return nil, "", err
 	case info.Kind == entry.Link:
@@ -110,11 +129,13 @@ func (p *planner) reviveDirectory(dir string) (step *Step, blocked string, err e
 	case info.Exists():
 		return nil, dir + " is not a directory", nil
 	}
-	for point := p.view.Last(); ; {
+	point := p.view.Last()
+	for {
 		e, err := p.view.At(dir, point)
 		if e.Kind == entry.Dir {
 			return &Step{Path: dir, Tier: p.rules.Tier(dir), Want: e.State, From: e.ID}, "", nil
-		} else if e.ID == 0 {
+		}
+		if e.ID == 0 {
 			if errors.Is(err, store.ErrNotKept) {
 				err = nil
 			}
@@ -132,46 +153,57 @@ func (p *planner) checkDirectoriesEmpty() error {
 	for _, left := range slices.Concat(p.Kept, p.Leftovers) {
 		staying[left.Path] = staying[left.Path] || !isUnstorable(left)
 	}
-	holds := map[string]string{}
-	for i := range slices.Backward(p.Steps) {
+	occupants := map[string]string{}
+	for i := range slices.Backward(p.Steps) { // A directory is judged after those inside it.
 		step := &p.Steps[i]
 		if !step.clearsDirectory() {
 			continue
 		}
-		dir, err := p.cursor.Dir(step.Path)
+		occupant, err := p.findOccupant(step, staying, occupants)
 		if err != nil {
 			return err
 		}
-		names, err := dir.List()
-		if err != nil {
-			return err
-		}
-		top := p.outermostCarrier(step)
-		for _, name := range slices.Sorted(slices.Values(names)) {
-			path := entry.Join(step.Path, name)
-			child := p.step(path)
-			switch {
-			case child != nil && child.Action() == Remove:
-				holds[step.Path] = holds[path]
-				top.shelves = top.shelves || child.SetsAside()
-			case child == nil && !staying[path] && top.Action() == Write && !top.Drafted():
-				top.shelves = true
-			default:
-				holds[step.Path] = path
-			}
-			if holds[step.Path] != "" {
-				break
-			}
-		}
+		occupants[step.Path] = occupant
 	}
 	err := p.drop(func(step *Step) (Reason, string, error) {
-		if stays := holds[step.Path]; stays != "" {
+		if stays := occupants[step.Path]; stays != "" {
 			return Occupied, stays, nil
 		}
 		return "", "", nil
 	})
 	p.carryAlong()
 	return err
+}
+
+// findOccupant returns the first path that keeps a step from clearing its directory,
+// or "". occupants has the answers for the directories inside it. On the way, it
+// marks the outermost step if that will have to shelve the directory.
+func (p *planner) findOccupant(step *Step, staying map[string]bool, occupants map[string]string) (string, error) {
+	dir, err := p.cursor.Dir(step.Path)
+	if err != nil {
+		return "", err
+	}
+	names, err := dir.List()
+	if err != nil {
+		return "", err
+	}
+	top := p.outermostCarrier(step)
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		path := entry.Join(step.Path, name)
+		child := p.step(path)
+		switch {
+		case child != nil && child.Action() == Remove:
+			top.shelves = top.shelves || child.SetsAside()
+			if occupants[path] != "" {
+				return occupants[path], nil
+			}
+		case child == nil && !staying[path] && top.Action() == Write && !top.Drafted():
+			top.shelves = true
+		default:
+			return path, nil
+		}
+	}
+	return "", nil
 }
 
 // carryAlong makes steps of the fingerprint-only files that go with a shelved directory.

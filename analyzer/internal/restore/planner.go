@@ -45,22 +45,11 @@ func (op *operation) plan(selector Selector) (*Plan, error) {
 	p.contents.verdicts = map[entry.Hash]*verdict{}
 	defer p.contents.running.Wait()
 	for _, pass := range []func() error{
-		p.gatherGoals, p.gatherNew, p.gatherStrays, p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
-		p.notePackages, p.noteStranded,
+		p.gatherGoals, p.gatherNew, p.gatherStrays,
+		p.checkKeyPairs, p.checkInodes, p.checkContent, p.checkDirectoriesExist, p.checkDirectoriesEmpty,
+		p.notePackages, p.noteStranded, p.checkOnlyPath, p.noteSource,
 	} {
 		if err := pass(); err != nil {
-			return nil, err
-		}
-	}
-	if sel.only != "" && p.step(sel.only) == nil {
-		for _, left := range p.Leftovers {
-			if entry.Within(sel.only, left.Path) {
-				return nil, left
-			}
-		}
-	}
-	if p.source != 0 && (len(p.Steps) > 0 || !op.options.MetadataOnly) {
-		if p.Source, err = op.view.Entry(p.source); err != nil {
 			return nil, err
 		}
 	}
@@ -69,6 +58,30 @@ func (op *operation) plan(selector Selector) (*Plan, error) {
 	sortLeftovers(p.Kept)
 	sortLeftovers(p.Leftovers)
 	return p.Plan, nil
+}
+
+// checkOnlyPath refuses a restore of one path if an obstacle has left no step for it.
+func (p *planner) checkOnlyPath() error {
+	only := p.selection.only
+	if only == "" || p.step(only) != nil {
+		return nil
+	}
+	for _, left := range p.Leftovers {
+		if entry.Within(only, left.Path) {
+			return left
+		}
+	}
+	return nil
+}
+
+func (p *planner) noteSource() (err error) {
+	// A path whose metadata needs no change may still differ from the entry in content.
+	mayDiffer := len(p.Steps) == 0 && p.options.MetadataOnly
+	if p.source == 0 || mayDiffer {
+		return nil
+	}
+	p.Source, err = p.view.Entry(p.source)
+	return err
 }
 
 func (p *planner) gatherGoals() error { return p.gather(p.selection.request, p.selection.goal) }
@@ -106,18 +119,24 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (goal, err
 		if p.decided[d.Path()] {
 			return nil
 		}
-		w, err := ask(d)
+		g, err := ask(d)
 		if err != nil {
 			return err
 		}
 		before := len(p.Steps)
-		p.grant(d, w)
+		p.pursue(d, g)
 		return p.expectContent(p.Steps[before:])
 	})
 	if err != nil {
 		return err
 	}
 	p.sortSteps()
+	return p.noteUnseenTrees(survey)
+}
+
+// noteUnseenTrees lists the trees that a survey could not read. Want of permission
+// refuses the restore, except in a user's own directory.
+func (p *planner) noteUnseenTrees(survey *scan.Survey) (err error) {
 	for _, point := range survey.Away {
 		err = errors.Join(err, p.noteUnseen(Leftover{Path: point, Reason: NotMounted}))
 	}
@@ -150,46 +169,48 @@ func (p *planner) noteUnseen(tree Leftover) (err error) {
 	return err
 }
 
-// grant adds the step, if any, that comes as near to a goal as is safe.
-func (p *planner) grant(d *store.Delta, w goal) {
+// pursue adds the step, if any, that comes as near to a goal as is safe.
+func (p *planner) pursue(d *store.Delta, g goal) {
 	path := d.Path()
-	if w.wanted || w.keepContent != "" || w.denied.Reason != "" {
+	if g.wanted || g.keepContent != "" || g.denied.Reason != "" {
 		p.decided[path] = true
 	}
 	if path == p.selection.only {
-		p.source = w.from
+		p.source = g.from
 	}
-	if w.denied.Reason != "" {
-		p.leave(path, w.denied.Reason, w.denied.Detail)
+	if g.denied.Reason != "" {
+		p.leave(path, g.denied.Reason, g.denied.Detail)
 		return
 	}
-	have, want := p.asStored(path, d.After()), p.asStored(path, w.state)
-	if w.keepContent != "" && (!w.wanted || !have.SameContent(want)) && !p.options.MetadataOnly {
-		p.Kept = append(p.Kept, Leftover{Path: path, Reason: w.keepContent})
+	have, want := p.asStored(path, d.After()), p.asStored(path, g.state)
+	contentDiffers := !g.wanted || !have.SameContent(want)
+	if g.keepContent != "" && contentDiffers && !p.options.MetadataOnly {
+		p.Kept = append(p.Kept, Leftover{Path: path, Reason: g.keepContent})
 	}
-	if !w.wanted {
+	if !g.wanted {
 		return
 	}
-	want, obstacle := reachable(have, want, w, p.options.MetadataOnly || w.keepContent != "")
-	if obstacle != "" && (obstacle != OtherKind || path == p.selection.only) {
+	want, obstacle := reachable(have, want, g, p.options.MetadataOnly || g.keepContent != "")
+	worthTelling := obstacle != OtherKind || path == p.selection.only
+	if obstacle != "" && worthTelling {
 		p.leave(path, obstacle, "")
 	}
-	if obstacle != "" && w.state.Kind == entry.Absent {
+	if obstacle != "" && g.state.Kind == entry.Absent {
 		p.unremoved[path] = have
 	}
 	if want.Kind != entry.Absent {
 		want = p.asStored(path, want) // a file that is opened again is stored again
 		want.Metadata = keepingLabel(want.Metadata, have.Metadata)
 		if !sameButFlags(have, want) && want.Kind != entry.Link {
-			want.Flags |= w.keepFlags
+			want.Flags |= g.keepFlags
 		}
 	}
 	if have.Same(want) {
 		return
 	}
-	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: w.from}
-	step.supply = w.supply
-	step.amended = step.Drafted() || want.Kind != w.state.Kind || !want.Same(w.state)
+	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: g.from}
+	step.supply = g.supply
+	step.amended = step.Drafted() || want.Kind != g.state.Kind || !want.Same(g.state)
 	if p.hasRoomFor(d.Content()) {
 		seen := *d // or it would keep its whole batch alive
 		step.seen = &seen
@@ -217,7 +238,8 @@ func (p *planner) drop(obstacle func(*Step) (reason Reason, detail string, err e
 		reason, detail, err := obstacle(&p.Steps[i])
 		if err != nil {
 			return err
-		} else if reason != "" {
+		}
+		if reason != "" {
 			dropped[p.Steps[i].Path] = true
 			p.leave(p.Steps[i].Path, reason, detail)
 		}

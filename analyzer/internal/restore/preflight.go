@@ -98,15 +98,11 @@ func (f *preflight) check(plan *Plan, step *Step) error {
 		if err != nil {
 			return err
 		}
-		if err := f.meet(dir); err != nil {
+		if err := f.noteFilesystem(dir); err != nil {
 			return err
 		}
-		if flags := dir.Info().Flags; flags != 0 && step.Action() != Adjust && plan.step(path) == nil {
-			if locked := (lockedDir{store.Text(path), flags}); !f.options.Force {
-				return &FlagError{path, flags}
-			} else if !slices.Contains(plan.locked, locked) {
-				plan.locked = append(plan.locked, locked)
-			}
+		if err := f.checkLocked(plan, step, path, dir.Info().Flags); err != nil {
+			return err
 		}
 	}
 	need := f.byDir[path]
@@ -122,8 +118,24 @@ func (f *preflight) check(plan *Plan, step *Step) error {
 	return nil
 }
 
-// meet notes the filesystem of a directory that will be written in.
-func (f *preflight) meet(dir *sysroot.Dir) error {
+// checkLocked deals with flags on a directory in which a step changes a name. They refuse
+// the plan unless it is forced. A directory with a step of its own is unlocked by that step.
+func (f *preflight) checkLocked(plan *Plan, step *Step, dir string, flags entry.Flags) error {
+	if flags == 0 || step.Action() == Adjust || plan.step(dir) != nil {
+		return nil
+	}
+	if !f.options.Force {
+		return &FlagError{dir, flags}
+	}
+	locked := lockedDir{store.Text(dir), flags}
+	if !slices.Contains(plan.locked, locked) {
+		plan.locked = append(plan.locked, locked)
+	}
+	return nil
+}
+
+// noteFilesystem notes the filesystem of a directory that will be written in.
+func (f *preflight) noteFilesystem(dir *sysroot.Dir) error {
 	if f.byDir[dir.Path()] != nil {
 		return nil
 	}

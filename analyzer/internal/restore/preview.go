@@ -10,7 +10,8 @@ import (
 // in force. It also returns the mounts that would have to be made writable.
 func (e *Engine) Preview(v *store.View, selector Selector, options Options) (plan *Plan, readOnly []sysroot.ReadOnlyMount, err error) {
 	op := &operation{Engine: e, view: v, options: options}
-	if plan, err = op.plan(selector); err != nil {
+	plan, err = op.plan(selector)
+	if err != nil {
 		return nil, nil, err
 	}
 	readOnly, err = op.preflight(plan)
@@ -45,5 +46,8 @@ func (p *Plan) Gives(path string, state entry.State) bool {
 
 // Rebuilds reports whether a step is, or is part of, bringing back a directory.
 func (p *Plan) Rebuilds(s *Step) bool {
-	return s.Have.Kind == entry.Absent && (s.Want.Kind == entry.Dir || p.carrier(s.Path) != nil)
+	if s.Have.Kind != entry.Absent {
+		return false
+	}
+	return s.Want.Kind == entry.Dir || p.carrier(s.Path) != nil
 }

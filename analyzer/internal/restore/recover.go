@@ -46,15 +46,17 @@ func (e *Engine) Recover(remount bool) error {
 		return err
 	}
 	set, err := Interrupted(view)
-	if view.Close(); set == 0 {
+	view.Close()
+	if set == 0 {
 		return err
 	}
 	return e.withRemounts(remount, func() error {
 		writer, err := e.lease()
-		if err == nil {
-			writer.Close()
+		if err != nil {
+			return err
 		}
-		return err
+		writer.Close() // Taking the lease has done the recovery.
+		return nil
 	})
 }
 
@@ -70,13 +72,15 @@ func (e *Engine) Abandon() (sets []entry.SetID, err error) {
 	}
 	defer writer.Close()
 	open, err := openJournals(&writer.View)
+	if err != nil {
+		return nil, err
+	}
 	var drops []store.FactUpdate
 	for _, j := range open {
-		sets, drops = append(sets, j.Set), append(drops, j.drop()...)
+		sets = append(sets, j.Set)
+		drops = append(drops, j.drop()...)
 	}
-	if err == nil {
-		_, err = writer.Append(store.Batch{Facts: store.With(drops...)})
-	}
+	_, err = writer.Append(store.Batch{Facts: store.With(drops...)})
 	return sets, err
 }
 
@@ -89,7 +93,8 @@ func (e *Engine) recoverAll(writer *store.Writer) error {
 		recovery := Recovery{Set: j.Set, Paths: len(j.Steps)}
 		if e.Machine.Identity().SameMachine(machine.Identity{Machine: j.Machine}) {
 			x := &execution{operation: &operation{Engine: e, view: &writer.View}, writer: writer, journal: &j}
-			if recovery, err = x.recover(New); err != nil {
+			recovery, err = x.recover(New)
+			if err != nil {
 				return fmt.Errorf("%w %v: %w", ErrStuck, j.Set, err)
 			}
 		}
@@ -105,13 +110,15 @@ func (e *Engine) recoverAll(writer *store.Writer) error {
 // it can itself be interrupted and run again.
 func (x *execution) recover(preferred Side) (Recovery, error) {
 	// The person agreed to all of this when the restore began.
-	x.options, x.recovering = Options{Force: true, Message: x.options.Message}, true
+	x.options = Options{Force: true, Message: x.options.Message}
+	x.recovering = true
 	whole, sides, err := x.takeStock()
 	if err != nil {
 		return Recovery{}, err
 	}
 	order := []Side{New, Old}
-	if moved := func(s Side) bool { return s == New || s == between }; preferred == Old || !slices.ContainsFunc(sides, moved) {
+	anyMoved := slices.Contains(sides, New) || slices.Contains(sides, between)
+	if preferred == Old || !anyMoved {
 		order = []Side{Old, New}
 	}
 	recovery := Recovery{Set: x.journal.Set, Paths: len(whole.Steps), Leftovers: whole.Leftovers}
@@ -138,18 +145,25 @@ func (x *execution) recover(preferred Side) (Recovery, error) {
 		if attempt == 0 && slices.ContainsFunc(plan.Leftovers, lacksContent) {
 			continue
 		}
-		if _, err = x.preflight(plan); err == nil {
-			plan.locked = x.journal.Locked
-			err = x.apply(plan, whole)
+		if err := x.applyRemainder(plan, whole); err != nil {
+			failures = cmp.Or(failures, err)
+			continue
 		}
-		if err == nil {
-			recovery.Side, recovery.Leftovers = side, append(recovery.Leftovers, plan.Leftovers...)
-			recovery.Displaced = slices.Concat(whole.Displaced, plan.Displaced)
-			return recovery, x.recordRecovery(whole, side)
-		}
-		failures = cmp.Or(failures, err)
+		recovery.Side = side
+		recovery.Leftovers = append(recovery.Leftovers, plan.Leftovers...)
+		recovery.Displaced = slices.Concat(whole.Displaced, plan.Displaced)
+		return recovery, x.recordRecovery(whole, side)
 	}
 	return Recovery{}, failures
+}
+
+// applyRemainder carries out the plan for what is left to do of the journal's whole plan.
+func (x *execution) applyRemainder(plan, whole *Plan) error {
+	if _, err := x.preflight(plan); err != nil {
+		return err
+	}
+	plan.locked = x.journal.Locked
+	return x.apply(plan, whole)
 }
 
 func lacksContent(left Leftover) bool {
@@ -206,7 +220,8 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	})
 	if err != nil {
 		return nil, nil, err
-	} else if len(survey.Away) > 0 {
+	}
+	if len(survey.Away) > 0 {
 		return nil, nil, Leftover{Path: survey.Away[0], Reason: NotMounted}
 	}
 	for i := range whole.Steps {
@@ -239,17 +254,22 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 // sideOf says where a path in the given state stands.
 func (s *Step) sideOf(now entry.State) Side {
 	owned := func(side entry.State) bool { return now.UID == side.UID && now.GID == side.GID }
+	adjusts := s.Action() == Adjust
 	switch {
-	case now.Same(s.Have), s.Action() != Adjust && sameButFlags(now, s.Have):
+	case now.Same(s.Have), !adjusts && sameButFlags(now, s.Have):
 		return Old
 	case !now.SameContent(s.Want):
 		return neither
-	case owned(s.Want) && now.Mode == s.Want.Mode && (s.Action() != Adjust || now.Same(s.Want)):
+	}
+	// New content gets its metadata before it is placed. An adjustment is made in several calls.
+	complete := !adjusts || now.Same(s.Want)
+	if owned(s.Want) && now.Mode == s.Want.Mode && complete {
 		return New
 	}
 	const permissions = 0o777
 	passing := []entry.Mode{s.Have.Mode & permissions, s.Want.Mode & permissions, s.Have.Mode & s.Want.Mode & permissions}
-	if s.Action() == Adjust && (owned(s.Have) || owned(s.Want)) && slices.Contains(passing, now.Mode&permissions) {
+	eitherOwner := owned(s.Have) || owned(s.Want)
+	if adjusts && eitherOwner && slices.Contains(passing, now.Mode&permissions) {
 		return between
 	}
 	return neither
@@ -285,8 +305,9 @@ func (x *execution) recordRecovery(whole *Plan, side Side) error {
 				continue
 			}
 			recorded := d.Before.Origin == entry.Restore && d.Before.Set == x.journal.Set
+			needsEntry := !recorded || d.Changed()
 			switch {
-			case side == New && step.sideOf(d.After()) != Old && (!recorded || d.Changed()):
+			case side == New && step.sideOf(d.After()) != Old && needsEntry:
 				x.label(&d, step.From)
 			case side == Old && d.Changed():
 				x.label(&d, step.Saved)
@@ -301,7 +322,7 @@ func (x *execution) recordRecovery(whole *Plan, side Side) error {
 		return err
 	}
 	// Whatever still differs was done by hand, and is no part of the restore's set.
-	err = x.eachBatch(request, func(deltas []store.Delta, last bool) error {
+	return x.eachBatch(request, func(deltas []store.Delta, last bool) error {
 		batch := store.Batch{Deltas: deltas, Origin: entry.Manual}
 		if last {
 			batch.Facts = store.With(x.journal.drop()...)
@@ -309,7 +330,6 @@ func (x *execution) recordRecovery(whole *Plan, side Side) error {
 		_, err := x.writer.Append(batch)
 		return err
 	})
-	return err
 }
 
 // existingDirs returns the directories of the plan's paths that are on the disk.
@@ -335,9 +355,10 @@ func (w *work) checkWritable() error {
 	blocked := &ReadOnlyError{}
 	for _, path := range w.existingDirs() {
 		dir, err := cursor.Dir(path)
-		if err == nil {
-			blocked.Mounts, _, err = withMountOf(blocked.Mounts, w.Machine.Root, dir)
+		if err != nil {
+			return err
 		}
+		blocked.Mounts, _, err = withMountOf(blocked.Mounts, w.Machine.Root, dir)
 		if err != nil {
 			return err
 		}

@@ -58,13 +58,16 @@ func (e *Engine) OpenDraft(path string, options Options) (Draft, error) {
 	}
 	defer view.Close()
 	draft := Draft{Path: path, Base: reading.State, Original: reading.Content, Content: reading.Content}
-	trial := draft
-	trial.Content = append(slices.Clip(draft.Original), '\n')
-	_, readOnly, err := e.Preview(view, Content(trial), options)
-	if err == nil && len(readOnly) > 0 && !options.Remount {
-		err = &ReadOnlyError{readOnly}
+	edited := draft
+	edited.Content = append(slices.Clip(draft.Original), '\n')
+	_, readOnly, err := e.Preview(view, Content(edited), options)
+	if err != nil {
+		return draft, err
 	}
-	return draft, err
+	if len(readOnly) > 0 && !options.Remount {
+		return draft, &ReadOnlyError{readOnly}
+	}
+	return draft, nil
 }
 
 // State returns what the draft makes of a path in the state have. A file keeps
@@ -90,15 +93,20 @@ func Content(draft Draft) Selector {
 		if int64(len(draft.Content)) > scan.DefaultLimits.Content {
 			return nil, Leftover{Path: draft.Path, Reason: TooLarge}
 		}
-		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, named: []string{draft.Path}, mayBeNew: []string{draft.Path}, goal: func(d *store.Delta) (goal, error) {
-			if d.Path() != draft.Path {
-				return goal{}, nil
-			} else if !d.After().SameContent(draft.Base) {
-				return goal{}, fmt.Errorf("%s %w", draft.Path, ErrEditedMeanwhile)
-			}
-			return goal{wanted: true, state: draft.State(d.After()), supply: func() ([]byte, error) { return draft.Content, nil }}, nil
-		}}, nil
+		paths := []string{draft.Path}
+		return &selection{request: scan.Exactly(draft.Path), only: draft.Path, named: paths, mayBeNew: paths, goal: draft.goal}, nil
 	}
+}
+
+func (d Draft) goal(delta *store.Delta) (goal, error) {
+	if delta.Path() != d.Path {
+		return goal{}, nil
+	}
+	if !delta.After().SameContent(d.Base) {
+		return goal{}, fmt.Errorf("%s %w", d.Path, ErrEditedMeanwhile)
+	}
+	supply := func() ([]byte, error) { return d.Content, nil }
+	return goal{wanted: true, state: d.State(delta.After()), supply: supply}, nil
 }
 
 // ensureStore makes sure that the machine has a store, so that what a draft replaces
@@ -110,8 +118,9 @@ func (e *Engine) ensureStore(remount bool) error {
 	return e.withRemounts(remount, func() error {
 		dir := e.Machine.Home.Dir
 		volume, err := sysroot.VolumeAt(dir)
-		for ; err != nil && dir != "/"; volume, err = sysroot.VolumeAt(dir) {
+		for err != nil && dir != "/" { // The store will be made in the nearest directory that exists.
 			dir = filepath.Dir(dir)
+			volume, err = sysroot.VolumeAt(dir)
 		}
 		if volume.ReadOnly {
 			return &ReadOnlyError{withMount(nil, dir)}

@@ -55,12 +55,13 @@ func (p *planner) gatherNew() error {
 			return err
 		}
 		for i := range deltas {
-			w, err := p.selection.goal(&deltas[i])
+			g, err := p.selection.goal(&deltas[i])
 			if err != nil {
 				return err
 			}
 			known := len(p.Steps)
-			if p.grant(&deltas[i], w); len(p.Steps) > known {
+			p.pursue(&deltas[i], g)
+			if len(p.Steps) > known {
 				p.Steps[known].unlisted = true
 			}
 		}

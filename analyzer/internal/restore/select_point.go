@@ -30,9 +30,12 @@ func At(point entry.ID, paths []string) Selector {
 		// Naming /etc, or what lies above a root, is not naming each file in it.
 		named := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			root, inside := rules.RootOf(path)
-			return slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return entry.Within(r.Path, path) }) && (!inside || !root.User)
+			holdsRoot := slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return entry.Within(r.Path, path) })
+			usersOwn := inside && root.User
+			return holdsRoot && !usersOwn
 		})
-		if (len(paths) == 0 || entry.WithinAny("/etc", paths)) && !op.options.Force {
+		wholeSystem := len(paths) == 0 || entry.WithinAny("/etc", paths)
+		if wholeSystem && !op.options.Force {
 			if err := CheckSameSystem(op.Machine, op.view, point); err != nil {
 				return nil, err
 			}
@@ -58,16 +61,17 @@ func At(point entry.ID, paths []string) Selector {
 			case !then.Known:
 				return goal{keepContent: Unproven}, nil
 			}
-			w := goalOf(then.Entry)
+			g := goalOf(then.Entry)
+			isOrWasFile := d.After().Kind.Regular() || then.Kind.Regular()
 			switch {
 			case entry.WithinAny(d.Path(), named):
-			case scope.InCronSpool(d.Path()) && (d.After().Kind.Regular() || then.Kind.Regular()):
+			case scope.InCronSpool(d.Path()) && isOrWasFile:
 				// Even a missing one stays so: its user may have stopped those jobs on purpose.
-				w.keepContent = Crontab
+				g.keepContent = Crontab
 			case d.After().Kind.Regular():
-				w.keepContent = op.reasonToKeep(rules, d, w.state)
+				g.keepContent = op.reasonToKeep(rules, d, g.state)
 			}
-			return w, nil
+			return g, nil
 		}
 		return sel, nil
 	}
@@ -125,14 +129,16 @@ func CheckSameSystem(m *machine.Machine, v *store.View, point entry.ID) error {
 		return err
 	}
 	newest, err := machine.EpochAt(v, v.Last())
+	if err != nil {
+		return err
+	}
 	now := m.Identity()
 	if now.Release == "" {
 		now.Release = newest.Release
 	}
+	otherLineage := now.Machine == "" && then.Lineage != newest.Lineage
 	switch {
-	case err != nil:
-		return err
-	case !then.SameMachine(now) || now.Machine == "" && then.Lineage != newest.Lineage:
+	case !then.SameMachine(now) || otherLineage:
 		return fmt.Errorf("%w: the machine-id has changed since", ErrOtherSystem)
 	case !then.SameRelease(now):
 		return fmt.Errorf("%w: it ran %s, and this is %s", ErrOtherSystem, then.Release, now.Release)

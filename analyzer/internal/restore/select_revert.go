@@ -26,11 +26,11 @@ func Revert(request scan.Request, concerns func(tree string) bool, former func(*
 	return func(op *operation) (*selection, error) {
 		ask := func(d *store.Delta) (goal, error) {
 			was := former(op.view, d)
-			w := goal{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep, removesUnstored: was.RemoveUnstored}
+			g := goal{wanted: was.Path != "", state: was.State, from: was.ID, keepContent: was.Keep, removesUnstored: was.RemoveUnstored}
 			if content := was.Content; content != nil {
-				w.supply = func() ([]byte, error) { return content, nil }
+				g.supply = func() ([]byte, error) { return content, nil }
 			}
-			return w, nil
+			return g, nil
 		}
 		return &selection{
 			request: request, goal: ask, stray: ask,

@@ -27,7 +27,8 @@ func UndoPath(path string) Selector {
 	return func(op *operation) (*selection, error) {
 		request := scan.Request{Targets: scan.Named([]string{path})}
 		unrecorded := func(d *store.Delta) bool {
-			return !d.Before.Same(d.After()) && (d.Before.ID != 0 || d.Absence != nil)
+			beforeKnown := d.Before.ID != 0 || d.Absence != nil
+			return beforeKnown && !d.Before.Same(d.After())
 		}
 		var found []string
 		_, err := op.eachDelta(request, func(d *store.Delta) error {
@@ -42,8 +43,11 @@ func UndoPath(path string) Selector {
 		if err != nil {
 			return nil, err
 		}
-		// What is not recorded may be an earlier undo that could not be, and must not be reversed in turn.
-		if len(found) == 0 || op.options.NoRecord && op.alreadyUndone(path) {
+		if len(found) == 0 {
+			return undoRecorded(path)(op)
+		}
+		// The unrecorded change may be an earlier undo with --no-record, which must not itself be undone.
+		if op.options.NoRecord && op.alreadyUndone(path) {
 			return undoRecorded(path)(op)
 		}
 		sel := &selection{request: request, undo: true, named: []string{path}, goal: func(d *store.Delta) (goal, error) {
@@ -87,24 +91,22 @@ func (op *operation) reverse(entries []entry.Entry, named []string) (*selection,
 	byPath := make(map[string]*history.NetChange, len(changes))
 	var paths []string
 	for i := range changes {
-		switch change := &changes[i]; {
-		case !change.Lost && (!change.Before.Known || change.Before.Same(change.After.State)):
+		change := &changes[i]
+		differs := change.Before.Known && !change.Before.Same(change.After.State)
+		switch {
+		case !change.Lost && !differs:
 		case len(changes) > 1 && history.Excluded(rules, change.After.Path):
 			excluded = append(excluded, Leftover{Path: change.After.Path, Reason: Excluded})
 		default:
-			byPath[change.After.Path], paths = change, append(paths, change.After.Path)
+			byPath[change.After.Path] = change
+			paths = append(paths, change.After.Path)
 		}
 	}
 	if len(paths) == 0 && len(excluded) > 0 {
 		return nil, excluded[0]
-	} else if len(paths) == 0 {
-		last := entries[len(entries)-1]
-		if last.What == entry.FirstSeen && len(entries) > 1 {
-			return nil, fmt.Errorf("%w: history has nothing before those paths were first seen, in %v", history.ErrNothingEarlier, last.Set)
-		} else if last.What == entry.FirstSeen {
-			return nil, fmt.Errorf("%w: history has nothing before %s was first seen, in %v", history.ErrNothingEarlier, last.Path, last.ID)
-		}
-		return nil, fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
+	}
+	if len(paths) == 0 {
+		return nil, nothingToReverse(entries)
 	}
 	sel := &selection{request: scan.Exactly(paths...), undo: true, named: named, kept: excluded}
 	if len(paths) == 1 {
@@ -129,18 +131,31 @@ func (op *operation) reverse(entries []entry.Entry, named []string) (*selection,
 	return sel, nil
 }
 
+// nothingToReverse says why some entries, taken together, changed nothing.
+func nothingToReverse(entries []entry.Entry) error {
+	last := entries[len(entries)-1]
+	switch {
+	case last.What != entry.FirstSeen:
+		return fmt.Errorf("%w: that left %s as it was", history.ErrNothingEarlier, last.Path)
+	case len(entries) > 1:
+		return fmt.Errorf("%w: history has nothing before those paths were first seen, in %v", history.ErrNothingEarlier, last.Set)
+	}
+	return fmt.Errorf("%w: history has nothing before %s was first seen, in %v", history.ErrNothingEarlier, last.Path, last.ID)
+}
+
 func (op *operation) reversal(change *history.NetChange, d *store.Delta) (goal, error) {
 	if change.Lost {
 		return deny(NotKept, ""), nil
 	}
 	have, after := d.After(), change.After.State
-	w := goalOf(change.Before.Entry)
-	w.keepFlags = have.Flags &^ after.Flags
-	// Under these two, later content is safe anyway.
-	unstored := have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint && w.state.Kind == entry.Fingerprint
+	g := goalOf(change.Before.Entry)
+	g.keepFlags = have.Flags &^ after.Flags
+	// If only metadata will be restored, a later change of content is no conflict.
+	unstored := have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint && g.state.Kind == entry.Fingerprint
 	metadataOnly := op.options.MetadataOnly || unstored
-	if op.options.Force || have.Same(after) || have.Same(w.state) || metadataOnly && have.Metadata.Equal(after.Metadata) {
-		return w, nil
+	onlyContentChanged := metadataOnly && have.Metadata.Equal(after.Metadata)
+	if op.options.Force || have.Same(after) || have.Same(g.state) || onlyContentChanged {
+		return g, nil
 	}
 	later, err := history.LaterChange(op.view, change.After)
 	if err != nil {
@@ -152,13 +167,13 @@ func (op *operation) reversal(change *history.NetChange, d *store.Delta) (goal, 
 // conflict is the answer for a path that a later entry has changed or, if that
 // is the zero Entry, something not yet recorded.
 func (op *operation) conflict(path string, later entry.Entry) (goal, error) {
-	w := deny(ChangedSince, "on the disk, not yet recorded")
+	g := deny(ChangedSince, "on the disk, not yet recorded")
 	if later.ID != 0 {
-		w.denied.Detail = fmt.Sprintf("entry %v (%s)", later.ID, later.What)
+		g.denied.Detail = fmt.Sprintf("entry %v (%s)", later.ID, later.What)
 	}
 	if op.options.SkipChanged {
-		return w, nil
+		return g, nil
 	}
-	w.denied.Path = path
-	return goal{}, w.denied
+	g.denied.Path = path
+	return goal{}, g.denied
 }

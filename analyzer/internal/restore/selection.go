@@ -10,7 +10,7 @@ import (
 // history and the disk may move while a person reads the last one.
 type Selector func(*operation) (*selection, error)
 
-// operation is one look at history and the disk.
+// operation is what the making and carrying out of one plan share: one view of history, and the options.
 type operation struct {
 	*Engine
 	view    *store.View
@@ -83,14 +83,20 @@ func (op *operation) eachDelta(request scan.Request, each func(*store.Delta) err
 // eachBatch is eachDelta for a caller that commits them. There is always a last batch.
 func (op *operation) eachBatch(request scan.Request, each func(deltas []store.Delta, last bool) error) error {
 	survey, err := op.survey(request)
-	for last := false; err == nil && !last; {
-		var deltas []store.Delta
-		if deltas, err = survey.Next(op.view); err == nil {
-			last = survey.Len() == 0
-			err = each(deltas, last)
+	if err != nil {
+		return err
+	}
+	for {
+		deltas, err := survey.Next(op.view)
+		if err != nil {
+			return err
+		}
+		last := survey.Len() == 0
+		err = each(deltas, last)
+		if err != nil || last {
+			return err
 		}
 	}
-	return err
 }
 
 // public reports whether a file, although its content counts as secret, was
@@ -98,7 +104,8 @@ func (op *operation) eachBatch(request scan.Request, each func(deltas []store.De
 // binary file, /etc/localtime among them. Restoring one reveals nothing.
 func (op *operation) public(path string, s entry.State) bool {
 	const othersRead = 0o004
-	if _, rules, err := op.view.Rules(); err != nil || !s.Kind.Regular() || s.Mode&othersRead == 0 || rules.Digest(path) {
+	_, rules, err := op.view.Rules()
+	if err != nil || !s.Kind.Regular() || s.Mode&othersRead == 0 || rules.Digest(path) {
 		return false
 	}
 	stored, err := op.view.Objects([]entry.Hash{s.Hash})
@@ -108,7 +115,8 @@ func (op *operation) public(path string, s entry.State) bool {
 // asStored returns a public fingerprint as the file that it is.
 func (op *operation) asStored(path string, s entry.State) entry.State {
 	if s.Withheld == entry.Secret && op.public(path, s) {
-		s.Kind, s.Withheld = entry.File, ""
+		s.Kind = entry.File
+		s.Withheld = ""
 	}
 	return s
 }
@@ -132,9 +140,9 @@ func Entry(e entry.Entry) Selector {
 			if unstored && !op.options.MetadataOnly {
 				return deny(NeverStored, ""), nil
 			}
-			w := goalOf(e)
-			w.keepFlags = have.Flags
-			return w, nil
+			g := goalOf(e)
+			g.keepFlags = have.Flags
+			return g, nil
 		}}, nil
 	}
 }

@@ -9,11 +9,11 @@ import (
 // reachable returns the state nearest to want that a path in the state have can
 // safely be given, and what stands in the way of the rest. Any stored or supplied
 // version can take the place of a fingerprint-only file, which is then shelved.
-func reachable(have, want entry.State, w goal, metadataOnly bool) (entry.State, Reason) {
+func reachable(have, want entry.State, g goal, metadataOnly bool) (entry.State, Reason) {
 	bothFiles := have.Kind.Regular() && want.Kind.Regular()
 	alike := bothFiles || have.Kind == want.Kind
 	leftInPlace := metadataOnly
-	if want.Kind == entry.Absent && !w.removesUnstored {
+	if want.Kind == entry.Absent && !g.removesUnstored {
 		leftInPlace = true
 	}
 	var obstacle Reason
@@ -24,9 +24,9 @@ func reachable(have, want entry.State, w goal, metadataOnly bool) (entry.State, 
 		return withMetadata(have, want.Metadata), ""
 	case metadataOnly && !alike:
 		return have, OtherKind
-	case want.Kind == entry.Fingerprint && w.supply == nil && have.Withheld == entry.Secret:
+	case want.Kind == entry.Fingerprint && g.supply == nil && have.Withheld == entry.Secret:
 		obstacle = Protected
-	case want.Kind == entry.Fingerprint && w.supply == nil:
+	case want.Kind == entry.Fingerprint && g.supply == nil:
 		obstacle = NeverStored
 	case leftInPlace && have.Withheld == entry.Secret:
 		obstacle = Protected
@@ -42,12 +42,13 @@ func reachable(have, want entry.State, w goal, metadataOnly bool) (entry.State, 
 	}
 	// An old entry's access was chosen for other content.
 	narrow := withMetadata(have, narrowed(have.Metadata, want.Metadata))
-	if metadataOnly {
-		if obstacle = OnlyNarrowed; narrow.Metadata.Equal(want.Metadata) {
-			obstacle = ""
-		}
+	switch {
+	case !metadataOnly:
+		return narrow, obstacle
+	case narrow.Metadata.Equal(want.Metadata):
+		return narrow, ""
 	}
-	return narrow, obstacle
+	return narrow, OnlyNarrowed
 }
 
 func withMetadata(s entry.State, m entry.Metadata) entry.State {
@@ -63,12 +64,13 @@ func narrowed(have, want entry.Metadata) entry.Metadata {
 	if want.UID == 0 {
 		m.UID = 0
 	}
-	if want.GID == 0 && (have.GID == 0 || m.Mode&groupBits == 0) {
+	if want.GID == 0 && m.Mode&groupBits == 0 {
 		m.GID = 0
 	}
 	if _, wanted := want.Xattr(entry.AccessACL); !wanted {
 		// With an ACL the group bits are only its mask, and may exceed the group's own rights.
-		if m.Xattrs = slices.DeleteFunc(slices.Clone(have.Xattrs), entry.Xattr.IsACL); len(m.Xattrs) < len(have.Xattrs) {
+		m.Xattrs = slices.DeleteFunc(slices.Clone(have.Xattrs), entry.Xattr.IsACL)
+		if len(m.Xattrs) < len(have.Xattrs) {
 			m.Mode &^= groupBits
 		}
 	}

@@ -23,11 +23,13 @@ func visitTree(cursor *sysroot.Cursor, path string, visit func(path string) erro
 			return err
 		}
 		names, err := dir.List()
-		for i := 0; err == nil && i < len(names); i++ {
-			err = visitTree(cursor, entry.Join(path, names[i]), visit)
-		}
 		if err != nil {
 			return err
+		}
+		for _, name := range names {
+			if err := visitTree(cursor, entry.Join(path, name), visit); err != nil {
+				return err
+			}
 		}
 	}
 	return visit(path)
@@ -102,7 +104,8 @@ func (w *work) inspectAside(top string, whole *Plan, isNew func(*Step, entry.Sta
 			return err
 		}
 		found.anything = true
-		reading.Path, reading.Stamp = top+path[len(aside):], entry.Stamp{}
+		reading.Path = top + path[len(aside):]
+		reading.Stamp = entry.Stamp{}
 		step := whole.step(reading.Path)
 		switch {
 		case step == nil:

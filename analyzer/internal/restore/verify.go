@@ -28,13 +28,15 @@ func (s *Step) needsObject() bool {
 	return s.Want.Kind == entry.File && s.Action() == Write && !s.Drafted()
 }
 
-// expectContent has the objects of some steps verified before long.
+// expectContent queues the objects of some steps to be verified, and starts once enough are waiting.
 func (p *planner) expectContent(steps []Step) error {
 	const runLength = 256
 	v := &p.contents
 	for i := range steps {
-		if hash := steps[i].Want.Hash; steps[i].needsObject() && v.verdicts[hash] == nil {
-			v.verdicts[hash], v.waiting = &verdict{}, append(v.waiting, hash)
+		hash := steps[i].Want.Hash
+		if steps[i].needsObject() && v.verdicts[hash] == nil {
+			v.verdicts[hash] = &verdict{}
+			v.waiting = append(v.waiting, hash)
 		}
 	}
 	if len(v.waiting) < runLength {
@@ -60,7 +62,8 @@ func (p *planner) startVerifying() error {
 		defer v.turn.Unlock()
 		_ = parallel.Each(run, func(each **verdict) error {
 			found := *each
-			if found.content, found.err = found.object.Read(); !p.hasRoomFor(found.content) {
+			found.content, found.err = found.object.Read()
+			if !p.hasRoomFor(found.content) {
 				found.content = nil
 			}
 			return nil
@@ -83,13 +86,13 @@ func (p *planner) checkContent() error {
 			return "", "", nil
 		}
 		found := p.contents.verdicts[step.Want.Hash]
-		switch step.stored = found; {
-		case found.err == nil:
-			return "", "", nil
-		case errors.Is(found.err, store.ErrNotKept):
+		step.stored = found
+		if errors.Is(found.err, store.ErrNotKept) {
 			return NotKept, "", nil
-		default:
+		}
+		if found.err != nil {
 			return Damaged, found.err.Error(), nil
 		}
+		return "", "", nil
 	})
 }
