@@ -1,6 +1,9 @@
 package action
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 // words is a command being put together.
 type words []string
@@ -15,6 +18,9 @@ func (w words) flag(name string, set bool) words {
 func (w words) option(name, value string) words {
 	if value == "" {
 		return w
+	}
+	if strings.HasPrefix(value, "-") {
+		return append(w, name+"="+value) // As a word of its own, it would be taken for a flag.
 	}
 	return append(w, name, value)
 }
