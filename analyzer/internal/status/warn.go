@@ -16,6 +16,9 @@ func (r *Report) Public() Public {
 		for i := range f.Findings {
 			f.Findings[i].Message = f.Findings[i].PublicMessage()
 		}
+		if f.Cause != nil {
+			f.Cause.After.Message = "" // A cause need not be one of the report's changes.
+		}
 	}
 	for i := range r.Changes {
 		r.Changes[i].After.Message = ""
