@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strconv"
@@ -40,23 +41,31 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// testKey names, among a transcript's values, the subtest that runs it.
+const testKey = "test"
+
 // TestTranscripts runs each file in testdata. There, "sc" works on the machine in
 // $WORK/m and must exit 0; "sc-exit N" must exit N; and "sh" runs a script in that machine.
+// Each ends by verifying all its stores, except those that it names with "leave-unsound DIR".
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TZ", "UTC")
+			env.Values[testKey] = env.T()
+			verifyStoresAtEnd(env)
 			return os.MkdirAll(env.WorkDir+"/m/etc", 0o755)
 		},
 		Condition: func(name string) (bool, error) { return os.Geteuid() == 0, checkCondition(name) },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"sc":       func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
-			"server":   makeServer,
-			"siblings": makeSiblings,
-			"export":   exportSource,
-			"record":   recordAs,
-			"mend":     runPrintedFix,
+			"sc":            func(ts *testscript.TestScript, _ bool, args []string) { expectExit(ts, 0, args) },
+			"server":        makeServer,
+			"siblings":      makeSiblings,
+			"export":        exportSource,
+			"record":        recordAs,
+			"mend":          runPrintedFix,
+			"await-gone":    awaitGone,
+			"leave-unsound": leaveUnsound,
 			"sc-exit": func(ts *testscript.TestScript, _ bool, args []string) {
 				code, err := strconv.Atoi(args[0])
 				ts.Check(err)
@@ -85,6 +94,14 @@ func recordAs(ts *testscript.TestScript, _ bool, args []string) {
 		},
 	})
 	ts.Check(err)
+}
+
+// awaitGone is "await-gone PATH": it waits for another process to remove a path.
+func awaitGone(ts *testscript.TestScript, _ bool, args []string) {
+	systest.Eventually(ts.Value(testKey).(testing.TB), args[0]+" is gone", func() bool {
+		_, err := os.Lstat(ts.MkAbs(args[0]))
+		return errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 func checkCondition(name string) error {
