@@ -37,14 +37,10 @@ func TestBootFinishesAnInterruptedRestore(t *testing.T) {
 		fill one
 		fill two`)
 
-	// On a busy machine the restore may outrun the kill. Then it is begun anew.
-	c.Await(`
-		sc restore --yes --at two /etc/many
-		sc restore --yes --at one /etc/many &
-		until compgen -G '/etc/many/.*.sc-tmp-*' || ! kill -0 $!; do :; done
-		kill -KILL $!
-		wait
-		compgen -G '/etc/many/.*.sc-tmp-*'`)
+	// The kernel kills the restore as it is about to move its first staged file into place.
+	c.Expect(`
+		! systemd-run --wait -p SystemCallFilter=~renameat2 -p LimitCORE=0 sc restore --yes --at one /etc/many
+		compgen -G '/etc/many/.*.sc-tmp-*' >/dev/null && echo staged`, "staged")
 	c.Reboot("")
 
 	c.Await("journalctl -b -t sc | grep 'the interrupted restore'")

@@ -14,13 +14,16 @@ func TestKilledDuringTheBaseline(t *testing.T) {
 	c := container.Recording(t)
 	c.Run("mkdir /etc/many; seq 8000 | split -l 1 -a 4 - /etc/many/")
 
-	// On a busy machine the baseline may outrun the kill. Then it is begun anew.
-	c.Await(`
+	// From before the recorder starts until it is stopped, the shell neither sleeps nor starts
+	// a program. So it has as much of the CPU as the recorder, which has several batches to go.
+	c.Run(`
 		systemctl stop scd-recorder
 		rm -rf /var/lib/smartconfig
-		systemctl start scd-recorder
-		pid=$(` + recorderPID + `)
+		systemctl start scd-recorder &
 		until [ -s /var/lib/smartconfig/objects/00000001.pack ]; do :; done
+		for process in /proc/[0-9]*; do
+			if [ $process/exe -ef /usr/sbin/scd-recorder ]; then pid=${process#/proc/}; fi
+		done
 		kill -STOP $pid
 		recorded=$(sc log --json -n 0 /etc/many | wc -l) || true
 		kill -KILL $pid

@@ -25,8 +25,8 @@ func TestSeededServerBoots(t *testing.T) {
 	if c.Try("sc seed --from /srv/web1 --yes").Code != 1 {
 		t.Error("the running machine was seeded without --live")
 	}
-	// On a busy machine the deadline may come before anything is placed. Then it is begun anew.
-	c.Await("sc seed --from /srv/web1 --live --yes --timeout 3s")
+	// The deadline also runs while the seed is placed, so it leaves a busy machine time for that.
+	c.Expect("sc seed --from /srv/web1 --live --yes --timeout 20s >/dev/null; ls /etc/nginx/sites-enabled", "app")
 	c.Await("sc status | grep '^seed .*aborted (deadline)' && [ ! -e /.smartconfig-trial ]")
 	c.Expect("ls /etc/nginx/sites-enabled", "default")
 

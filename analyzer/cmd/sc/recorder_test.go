@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"os"
 	"slices"
@@ -94,20 +93,22 @@ func TestFollowPrintsNewEntriesAndRunGathersTheRecordersOwn(t *testing.T) {
 	m := newMachine(t, "echo 1 >etc/a; echo 1 >etc/b")
 	r := m.startRecorder().await("baseline:")
 	follow := m.command("log", "-f", "/etc/b")
-	stdout, err := follow.StdoutPipe()
+	stdout, err := os.Create(t.TempDir() + "/followed")
 	systest.Must(t, err)
+	defer stdout.Close()
+	follow.Stdout = stdout
 	systest.Must(t, follow.Start())
 	defer follow.Wait()         //nolint:errcheck // it is killed
 	defer follow.Process.Kill() //nolint:errcheck // it is running
 
-	m.sc("run", "-m", "both", "--", "sh", "-c",
+	m.sc("run", "-m", "both", "--", "timeout", "1m", "sh", "-c",
 		fmt.Sprintf("cd %s; echo 2 >etc/a; until grep -q /etc/a %s; do sleep 0.01; done; echo 2 >etc/b", m.root, r.journal))
 	if got := m.log(); got[0].Set != got[1].Set || got[1].Origin != "auto" || got[1].Message != "both" {
 		t.Errorf("entries: %+v", got[:2])
 	}
-	for lines := bufio.NewScanner(stdout); !strings.Contains(lines.Text(), "changed"); {
-		if !lines.Scan() {
-			t.Fatal("log -f ended")
-		}
-	}
+	systest.Eventually(t, "log -f prints the change", func() bool {
+		followed, err := os.ReadFile(stdout.Name())
+		systest.Must(t, err)
+		return strings.Contains(string(followed), "changed")
+	})
 }

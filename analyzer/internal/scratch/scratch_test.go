@@ -29,9 +29,11 @@ func TestItIsPrivateAndGoesHoweverTheCallEnds(t *testing.T) {
 		"failure": {func(string) error { return io.EOF }, io.EOF},
 		"signal": {func(dir string) error {
 			err := syscall.Kill(os.Getpid(), syscall.SIGTERM)
-			for err == nil {
+			systest.Must(t, err)
+			systest.Eventually(t, "the directory is taken away", func() bool {
 				err = os.WriteFile(filepath.Join(dir, "busy"), nil, 0o600)
-			}
+				return err != nil
+			})
 			return err
 		}, scratch.ErrInterrupted},
 	} {

@@ -164,12 +164,11 @@ func TestMountIsWatchedBeforeItsRescanAndOthersAreIgnored(t *testing.T) {
 
 	p = start(s, noRescans)
 	systest.Tmpfs(t, s.Root+"/etc/mounted", 1<<20)
-	systest.Eventually(t, "an edit on the new mount is seen", func() bool {
-		s.Shell("echo text >etc/mounted/f")
-		s.Settle()
-		e, _ := s.Newest("/etc/mounted/f")
-		return e.ID != 0
-	})
+	s.Shell("echo first >etc/mounted/f")
+	s.AwaitContent("/etc/mounted/f", "first\n")
+	// The mount's rescan may have found that edit. Only a watch can find this one.
+	s.Shell("echo second >etc/mounted/f")
+	s.AwaitContent("/etc/mounted/f", "second\n")
 	p.Stop()
 	p.ExpectLogged("rescan (a mount changed)", 1)
 }
