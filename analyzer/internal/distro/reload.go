@@ -52,6 +52,8 @@ type Reload struct {
 	Makes []string
 	// Firewall marks units that can shut people out just by being started.
 	Firewall bool
+	// LeavesLinks is set if the units keep the links and addresses that their files no longer have.
+	LeavesLinks bool
 }
 
 // AtBoot reports whether a reboot, too, makes the files take effect.

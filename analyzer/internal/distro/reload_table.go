@@ -67,13 +67,18 @@ var Reloads = []Reload{
 	{
 		Paths:  []string{"/etc/netplan"},
 		Advice: []string{"netplan apply"},
-		Units:  []string{"systemd-networkd.service", "NetworkManager.service"}, Command: "netplan apply", Program: "netplan",
+		Units:  []string{"systemd-networkd.service", "NetworkManager.service"}, Command: "netplan apply", Program: "netplan", LeavesLinks: true,
 	},
 	{
-		Paths:  []string{"/etc/systemd/network", "/etc/systemd/networkd.conf", "/etc/systemd/networkd.conf.d"},
+		Paths:  []string{"/etc/systemd/network"},
 		Advice: []string{"networkctl reload"},
 		// networkctl has had "reload" only since systemd 244.
-		Units: []string{"systemd-networkd.service"}, Command: "networkctl reload || systemctl restart systemd-networkd",
+		Units: []string{"systemd-networkd.service"}, Command: "networkctl reload || systemctl restart systemd-networkd", LeavesLinks: true,
+	},
+	{
+		Paths:  []string{"/etc/systemd/networkd.conf", "/etc/systemd/networkd.conf.d"},
+		Advice: []string{"systemctl restart systemd-networkd"},
+		Units:  []string{"systemd-networkd.service"},
 	},
 	{
 		Paths: []string{"/etc/NetworkManager/NetworkManager.conf", "/etc/NetworkManager/conf.d"},
@@ -87,9 +92,9 @@ var Reloads = []Reload{
 	{
 		Paths:  []string{"/etc/network/interfaces", "/etc/network/interfaces.d", "/etc/default/networking"},
 		Advice: []string{"systemctl restart networking"},
-		Method: RestartUnits, Units: []string{"networking.service"},
+		Method: RestartUnits, Units: []string{"networking.service"}, LeavesLinks: true,
 	},
-	{Paths: []string{"/etc/sysconfig/network-scripts"}, Method: RestartUnits, Units: []string{"network.service"}},
+	{Paths: []string{"/etc/sysconfig/network-scripts"}, Method: RestartUnits, Units: []string{"network.service"}, LeavesLinks: true},
 	{Paths: []string{"/etc/sysconfig/network"}, Units: []string{"wicked.service"}},
 	{Paths: []string{"/etc/wireguard/*.conf"}, Method: Retunnel},
 	{Paths: []string{"/etc/systemd/resolved.conf", "/etc/systemd/resolved.conf.d"}, Units: []string{"systemd-resolved.service"}},

@@ -1,6 +1,7 @@
 package reload
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os/exec"
@@ -103,26 +104,49 @@ func nativeScript(then, now tables) string {
 	return script.String()
 }
 
-// savedScript replaces the tables that differ. iptables cannot delete one, so a
-// new table is emptied and made to accept everything.
+// savedScript replaces the tables that differ.
 func savedScript(then, now tables) string {
 	var script strings.Builder
 	for _, name := range differing(then, now) {
-		if text, existed := then[name]; existed {
-			script.WriteString(text)
-			continue
-		}
-		script.WriteString("*" + name + "\n")
-		for _, chain := range builtinChain.FindAllStringSubmatch(now[name], -1) {
-			script.WriteString(chain[1] + " ACCEPT [0:0]\n")
-		}
-		script.WriteString("COMMIT\n")
+		script.WriteString(cmp.Or(then[name], emptyTable(name, now[name])))
 	}
 	return script.String()
 }
 
-// loadRules puts the packet filter back as it was, however its rules were loaded.
-// Should that fail, the units that were in use load their files.
+// emptyTable returns a table that accepts everything, since iptables cannot delete one.
+func emptyTable(name, present string) string {
+	var table strings.Builder
+	table.WriteString("*" + name + "\n")
+	for _, chain := range builtinChain.FindAllStringSubmatch(present, -1) {
+		table.WriteString(chain[1] + " ACCEPT [0:0]\n")
+	}
+	table.WriteString("COMMIT\n")
+	return table.String()
+}
+
+// loads returns the step for each of the programs that has to load a filter.
+func (f *Filter) loads(now *Filter) []step {
+	return []step{
+		{command: "nft -f /dev/stdin", input: nativeScript(f.Native, now.Native)},
+		{command: "iptables-restore", input: savedScript(f.IPv4, now.IPv4)},
+		{command: "ip6tables-restore", input: savedScript(f.IPv6, now.IPv6)},
+	}
+}
+
+// rulesWereTyped reports whether the packet filter has changed, other than by its guests.
+// A rule is usually typed first and saved afterwards, and can lock people out in between.
+// firewalld would not know of rules that were loaded behind its back.
+func (p *planner) rulesWereTyped() bool {
+	then, now := p.before.Filter, p.now.Filter
+	if then == nil || now == nil || p.now.units["firewalld.service"].Up() {
+		return false
+	}
+	return slices.ContainsFunc(then.withGuests(now, p.now.saved).loads(now), func(load step) bool { return load.input != "" })
+}
+
+// loadRules puts the packet filter back as it was, however its rules were loaded, but
+// for what the guests have changed. Should that fail, it is loaded without their
+// changes, and should that fail too, the units that were in use load their files.
 func (p *planner) loadRules(r *distro.Reload) {
 	var restarts []step
 	for _, unit := range p.unitsOf(r) {
@@ -133,14 +157,13 @@ func (p *planner) loadRules(r *distro.Reload) {
 		restarts = append(restarts, step{verb: systemd.Restart, unit: unit})
 	}
 	then, now := p.before.Filter, p.now.Filter
-	for _, load := range []step{
-		{command: "nft -f /dev/stdin", input: nativeScript(then.Native, now.Native)},
-		{command: "iptables-restore", input: savedScript(then.IPv4, now.IPv4)},
-		{command: "ip6tables-restore", input: savedScript(then.IPv6, now.IPv6)},
-	} {
-		if load.input != "" {
-			load.otherwise = restarts
-			p.add(load)
+	exact := then.loads(now)
+	for i, load := range then.withGuests(now, p.now.saved).loads(now) {
+		if load.input == "" {
+			continue
 		}
+		exact[i].otherwise = restarts
+		load.otherwise = exact[i : i+1]
+		p.add(load)
 	}
 }

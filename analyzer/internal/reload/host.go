@@ -44,6 +44,8 @@ type State struct {
 	Kernel map[string]string `json:"kernel,omitempty"`
 	// Connections has the file of each connection that NetworkManager has active, by UUID.
 	Connections map[string]string `json:"connections,omitempty"`
+	// Links is nil if they are not known.
+	Links []Link `json:"links,omitempty"`
 	// Tunnels are the WireGuard interfaces.
 	Tunnels []string `json:"tunnels,omitempty"`
 	// Built has the modification time of each file that is made from others.
@@ -53,6 +55,7 @@ type State struct {
 	units    map[string]systemd.Unit
 	programs map[string]bool
 	advice   map[*distro.Reload]string
+	saved    savedRules
 }
 
 // observe looks only at what the wanted reloads need.
@@ -74,12 +77,16 @@ func (h *Host) observe(wanted func(*distro.Reload) bool) State {
 		if r.Program != "" {
 			state.programs[r.Program] = distro.HasProgram(h.Root, r.Program)
 		}
+		if r.LeavesLinks && state.Links == nil {
+			state.Links = readLinks()
+		}
 		for _, pattern := range r.Makes {
 			noteBuilt(state.Built, pattern)
 		}
 	}
 	if methods[distro.LoadRules] {
 		state.Filter = readFilter(ask)
+		state.saved = readSavedRules(h.Root)
 	}
 	if methods[distro.SetKernel] {
 		state.Kernel = readKernel(os.DirFS("/proc/sys"))
@@ -174,6 +181,8 @@ type step struct {
 	unit string
 
 	command, input string
+	// link, if set, is what the step deletes. An earlier step may have taken it away.
+	link string
 	// otherwise is tried if the step fails.
 	otherwise []step
 }
@@ -190,6 +199,9 @@ func (s step) String() string {
 
 func (h *Host) runAll(steps []step) (done []Done) {
 	for _, s := range steps {
+		if s.link != "" && !hasLink(s.link) {
+			continue
+		}
 		if s.verb != "" && !systemd.Booted() {
 			s = step{command: printable.Command(initScripts+strings.TrimSuffix(s.unit, ".service"), string(s.verb))}
 		}

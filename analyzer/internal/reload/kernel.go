@@ -9,7 +9,6 @@ import (
 
 	"smartconfig/analyzer/internal/distro"
 	"smartconfig/shared/printable"
-	"smartconfig/shared/sysroot"
 )
 
 // readKernel returns the settings that can be both read and written, by their
@@ -35,24 +34,6 @@ func readKernel(procSys fs.FS) map[string]string {
 		return nil
 	})
 	return settings
-}
-
-// KernelKeys returns the kernel settings that are named in any of some files, as
-// those are now. It has to be called before they are put back.
-func KernelKeys(root *sysroot.Root, paths []string) (keys []string) {
-	const largest = 1 << 20
-	for _, r := range concerned(paths) {
-		if r.Method != distro.SetKernel {
-			continue
-		}
-		for _, file := range paths {
-			if r.Concerns(file) {
-				text, _ := root.ReadFile(file, largest) // a directory or a deleted file names none
-				keys = append(keys, parseKeys(string(text))...)
-			}
-		}
-	}
-	return keys
 }
 
 // parseKeys follows sysctl.d(5). It returns paths below /proc/sys, which may be patterns.

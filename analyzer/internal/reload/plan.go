@@ -58,7 +58,11 @@ func (p *planner) callsFor(r *distro.Reload) bool {
 		return false
 	case slices.ContainsFunc(p.change.Paths, r.Concerns):
 		return true
-	case !r.Firewall || !p.before.covers(r) || !p.knowsUnits():
+	case !r.Firewall || !p.before.covers(r):
+		return false
+	case r.Method == distro.LoadRules && p.rulesWereTyped():
+		return true
+	case !p.knowsUnits():
 		return false
 	}
 	// Starting or stopping a firewall is a change, even if no file tells of it.
@@ -169,6 +173,10 @@ func (p *planner) unitsOf(r *distro.Reload) []string {
 }
 
 func (p *planner) refreshUnits(r *distro.Reload) {
+	if r.LeavesLinks {
+		p.refreshNetwork(r)
+		return
+	}
 	// A firewall's unit flushes its rules as it stops, which its reload may not do.
 	restarts := r.Method == distro.RestartUnits || r.Method == distro.LoadRules
 	for _, unit := range p.unitsOf(r) {
@@ -309,10 +317,12 @@ func (p *planner) do(verb systemd.Verb, unit string) { p.add(step{verb: verb, un
 
 func (p *planner) shell(command string) { p.add(step{command: command}) }
 
-// add leaves out a step that is planned already.
-func (p *planner) add(next step) {
-	if !slices.ContainsFunc(p.steps, func(s step) bool { return s.String() == next.String() }) {
-		p.steps = append(p.steps, next)
+// add leaves out the steps that are planned already.
+func (p *planner) add(steps ...step) {
+	for _, next := range steps {
+		if !slices.ContainsFunc(p.steps, func(s step) bool { return s.String() == next.String() }) {
+			p.steps = append(p.steps, next)
+		}
 	}
 }
 

@@ -136,7 +136,7 @@ func TestOnlyKernelSettingsThatTheFilesNamedGoBack(t *testing.T) {
 	before.Kernel = map[string]string{"net/ipv4/conf/eth0.7/rp_filter": "0", "net/ipv4/conf/lo/arp_ignore": "0", "net/ipv4/ip_forward": "0", "vm/swappiness": "60"}
 	now.Kernel = map[string]string{"net/ipv4/conf/eth0.7/rp_filter": "1", "net/ipv4/conf/lo/arp_ignore": "8", "net/ipv4/ip_forward": "1", "vm/swappiness": "60"}
 	keys := parseKeys("# net.ipv4.ip_forward=1\n-net.ipv4.conf.eth0/7.rp_filter = 1\nnet/ipv4/conf/*/arp_ignore=8\nvm.swappiness=60")
-	expect(t, planned(noted(before), now, Reverted{Paths: []string{"/etc/sysctl.d/a.conf"}, Keys: keys}),
+	expect(t, planned(noted(before), now, Reverted{Paths: []string{"/etc/sysctl.d/a.conf"}, Named: Named{Keys: keys}}),
 		"cat >/proc/sys/net/ipv4/conf/eth0.7/rp_filter; cat >/proc/sys/net/ipv4/conf/lo/arp_ignore")
 }
 

@@ -155,8 +155,7 @@ func unique(words []string) []string {
 // Reverted is what was put back.
 type Reverted struct {
 	Paths []string
-	// Keys are the kernel settings that the abandoned files named, as KernelKeys read them.
-	Keys []string
+	Named
 	// Unread is set if a boot has started every program after the files were put back.
 	Unread bool
 	// OtherBoot is set if the machine was noted in an earlier boot than this one.

@@ -17,10 +17,10 @@ import (
 // reloading is what an abort needs to make the files that it put back take
 // effect. Only a trial that was armed on the running machine has it.
 type reloading struct {
-	// Paths and Keys are noted before any file goes back. Otherwise, whoever
+	// Paths and Named are noted before any file goes back. Otherwise, whoever
 	// finishes an abort that was killed would not know what had changed.
 	Paths store.Paths `json:"paths,omitempty"`
-	Keys  []string    `json:"keys,omitempty"`
+	reload.Named
 	// ReadIn is the boot whose programs may have read the abandoned files.
 	ReadIn string `json:"read_in,omitempty"`
 }
@@ -78,7 +78,7 @@ func (v *reversal) noteReverting(plan *restore.Plan) error {
 	fresh := slices.DeleteFunc(plan.Paths(), func(path string) bool { return known[path] })
 	if len(fresh) > 0 {
 		noted.Paths = append(noted.Paths, fresh...)
-		noted.Keys = append(noted.Keys, reload.KernelKeys(v.claim.machine.Root, fresh)...)
+		noted.Add(v.claim.machine.Root, fresh)
 		_ = v.claim.save(v.record) // an abort that cannot be noted is still made
 	}
 	return nil
@@ -109,7 +109,7 @@ func (mgr *Manager) reloadReverted(c *claim, r *record) {
 		return
 	}
 	done, owed := before.Return(mgr.host(r), reload.Reverted{
-		Paths: r.Reloading.Paths, Keys: r.Reloading.Keys,
+		Paths: r.Reloading.Paths, Named: r.Reloading.Named,
 		Unread: r.Reloading.ReadIn != bootID(), OtherBoot: r.Booted || r.Boot != bootID(),
 		AfterStops: func() {
 			counted := r.End.Paths
