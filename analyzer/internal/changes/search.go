@@ -137,5 +137,5 @@ func (g *Gate) countIn(s *searched, text []byte) {
 	}
 	masked, _ := redact.Mask(s.Path, content)
 	s.public = bytes.Count(masked, text)
-	s.private = bytes.Count(redact.Values(masked), text)
+	s.private = bytes.Count(redact.Values(s.Path, masked), text)
 }

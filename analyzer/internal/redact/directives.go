@@ -8,7 +8,7 @@ func (s *scanner) scanDirective(word string, end int) int {
 	switch {
 	case equalsAnyFold(word, "rocommunity", "rwcommunity", "rocommunity6", "rwcommunity6", "trapcommunity"):
 		return s.maskArgument(column(0), 0)
-	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity", "incominguser", "outgoinguser"):
+	case equalsAnyFold(word, "trapsink", "trap2sink", "informsink", "authcommunity", "incominguser", "outgoinguser", "BasicAuth"):
 		return s.maskArgument(column(1), 0)
 	case equalsAnyFold(word, "com2sec", "com2sec6"):
 		if strings.HasPrefix(s.line[column(0):], "-Cn") {
@@ -27,6 +27,14 @@ func (s *scanner) scanDirective(word string, end int) int {
 		return s.maskArgument(column(1), 0)
 	case (word == "ip" || word == "ipv6" || word == "isis" || word == "enable") && s.syntax == config: // FRR
 		return s.maskAfter(end, " md5 ", " clear ", " authentication-key ", " authentication string ", " nhrp authentication ", " password ")
+	case word == "sentinel" && strings.HasPrefix(s.line[column(0):], "auth-pass "): // Redis
+		return s.maskArgument(column(2), 0)
+	case equalsAnyFold(word, "socks4", "socks5", "http") && isPort(s.line, column(1)): // ProxyChains
+		return s.maskArgument(column(3), 0)
+	case equalsAnyFold(word, "upstream") && strings.Contains(s.line, "@"): // Tinyproxy
+		return s.maskLogin(column(1))
+	case word == "users": // 3proxy
+		return s.maskAfter(end, ":CL:", ":CR:", ":NT:")
 	case word == "cache_peer" && strings.Contains(s.line, " login="): // Squid
 		return s.maskArgument(strings.Index(s.line, " login=")+1, ':')
 	case word == "stats" && strings.HasPrefix(s.line[column(0):], "auth "): // HAProxy
@@ -35,6 +43,36 @@ func (s *scanner) scanDirective(word string, end int) int {
 		return s.maskArgument(strings.Index(s.line, " >")+2, 0)
 	case word == "password" && !s.comment && column(1) < len(s.line) && column(2) == len(s.line):
 		return s.scanTwoWordPassword(column(0), column(1))
+	}
+	return 0
+}
+
+func isPort(line string, i int) bool {
+	end := span(line, i, digit)
+	return end > i && is(at(line, end), blank)
+}
+
+// maskLogin masks the password in the word at i, if that is user:password@host.
+func (s *scanner) maskLogin(i int) int {
+	word := s.line[i:until(s.line, i, blank)]
+	colon, host := strings.IndexByte(word, ':'), strings.LastIndexByte(word, '@')
+	if colon < 0 || host < colon {
+		return 0
+	}
+	return s.mask(i+colon+1, i+host)
+}
+
+// scanPrefixed handles a word that says what the fields after it are. They start at i.
+func (s *scanner) scanPrefixed(word string, i int) int {
+	fields := s.line[:min(i+maxJudged, len(s.line))][i:]
+	fields = fields[:until(fields, 0, blank)]
+	switch {
+	case word == "iscsi" && strings.Contains(fields, "@"): // dracut's root=iscsi:user:password@host
+		return s.maskLogin(i)
+	case word == "ommysql" || word == "ompgsql": // rsyslog's host,database,user,password
+		if parts := strings.SplitN(fields, ",", 4); len(parts) == 4 {
+			return s.maskArgument(i+len(fields)-len(parts[3]), 0)
+		}
 	}
 	return 0
 }

@@ -25,6 +25,8 @@ func programNamed(word string) (program, bool) {
 		return program{flag: "-P"}, true
 	case "curl":
 		return program{flag: "-u", after: ':'}, true
+	case "lftp":
+		return program{flag: "-u", after: ','}, true
 	case "smbclient":
 		return program{flag: "-U", after: '%'}, true
 	}
@@ -51,6 +53,12 @@ func (s *scanner) scanKeyword(start, end int) int {
 	if word == "chpasswd" && start == s.first && s.line[end:] == ":" && !s.comment {
 		s.block = block{kind: accounts, indent: s.first}
 	}
+	if at(s.line, end) == ':' {
+		return s.scanPrefixed(word, end+1)
+	}
+	if s.equalsAt(end) && start == s.first {
+		return s.scanAssignment(word, end+1)
+	}
 	if !is(at(s.line, end), blank) {
 		return 0
 	}
@@ -62,6 +70,22 @@ func (s *scanner) scanKeyword(start, end int) int {
 	}
 	if start == s.first {
 		return s.scanDirective(word, end)
+	}
+	return 0
+}
+
+// scanAssignment handles a line's first word, where a value at i is a secret although its name does not say so.
+func (s *scanner) scanAssignment(word string, i int) int {
+	switch word {
+	case "KEY", "KEY1", "KEY2", "KEY3", "KEY4": // an ifcfg file's WEP keys, as text or in hex
+		const shortestHex = 10
+		value := s.valueAt(i).text
+		isHex := len(value) >= shortestHex && strings.Trim(value, "0123456789abcdefABCDEF") == ""
+		if isHex || strings.HasPrefix(value, "s:") {
+			return s.maskArgument(i, 0)
+		}
+	case "SetCredential": // systemd's name:value
+		return s.maskAfter(i, ":")
 	}
 	return 0
 }

@@ -46,6 +46,8 @@ func classify(word string) nameKind {
 		return secretIf(n.endsIn("psk", "authtok", "mkacak"))
 	case 'l':
 		return keyIf(n.endsIn("credential"))
+	case 'm':
+		return secretIf(n.equals("passlm"))
 	case 'n':
 		if n.endsIn("token", "passwordin") || n.endsInPart("pin") && !n.equals("pin") {
 			return secretName
@@ -60,12 +62,16 @@ func classify(word string) nameKind {
 		}
 		return keyIf(n.endsIn("passwords", "credentials", "secrets", "tokens", "keys"))
 	case 't':
-		if n.endsIn("secret") {
+		if n.endsIn("secret") || n.equals("passnt") {
 			return secretName
 		}
-		return keyIf(n.endsIn("salt") || n.equals("encrypt"))
+		return keyIf(n.endsIn("salt") || n.equals("encrypt") || n.equals("initialmanagement"))
+	case 'v':
+		return secretIf(n.equals("passntlmv"))
 	case 'w':
 		return secretIf(n.endsInPart("pw") || n.endsIn("bindpw", "rootpw", "adminpw", "userpw", "passwordraw"))
+	case 'x':
+		return secretIf(n.endsIn("passwordsha256hex", "passworddoublesha1hex"))
 	case 'y':
 		if !n.endsIn("key") {
 			return secretIf(n.endsIn("community"))

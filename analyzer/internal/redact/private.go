@@ -12,19 +12,20 @@ import (
 func Private(path string, content []byte) (masked []byte, found bool) {
 	// What continues a recognised secret on later lines must not pass for names.
 	masked, _ = Mask(path, content)
-	masked = Values(masked)
+	masked = Values(path, masked)
 	return masked, !bytes.Equal(masked, content)
 }
 
 // Values turns the result of Mask into that of Private.
-func Values(content []byte) []byte {
+func Values(path string, content []byte) []byte {
+	prefixOf := outlineOf(path)
 	out := output{text: string(content)}
 	isText := utf8.Valid(content) && !strings.Contains(out.text, "\x00")
 	offset := 0
 	for line := range strings.Lines(out.text) {
 		text, kept := strings.TrimRight(line, " \t\r\n"), 0
 		if isText {
-			kept = keptPrefix(text)
+			kept = prefixOf(text)
 		}
 		out.hide(offset+kept, offset+len(text))
 		offset += len(line)

@@ -53,3 +53,25 @@ func TestKnownFormatsAreFoundByPath(t *testing.T) {
 		}
 	}
 }
+
+func TestPrivateCommandsKeepTheirScheduleAndProgram(t *testing.T) {
+	for path, samples := range map[string][]string{
+		"/var/spool/cron/crontabs/root": {
+			"*/5 1-3 * jan,feb mon-fri /usr/bin/backup «/srv hunter2»", "@reboot ./start", "#0 3 * * * backup «hunter2»",
+			"0 3 * * * «PIN=1234 backup»", "0 3 * * * «'hunter2'»", "MAILTO=bob", "CODE=«hunter2»", "# «1 2 3 hunter2 now»", "«1 2 3»", "# «m h dom»",
+		},
+		"/etc/cron.d/backup": {"0 3 * * * root backup «hunter2»"},
+		"/etc/network/interfaces.d/wlan0": {
+			"auto wlan0\niface wlan0 inet static\n  address 10.0.0.2/24\n  wpa-ssid home\n  wpa-psk «hunter2»\n  wpa-other «hunter2»",
+			"  up ip route add default via 10.0.0.1", "  up ip «xfrm state add enc aes hunter2»", "  pre-up /usr/bin/join «home hunter2»",
+			"  up ip «link; join hunter2»", "# «was hunter2»", "«hunter2»",
+		},
+	} {
+		for _, marked := range samples {
+			input, want := expand(marked)
+			if got, _ := Private(path, []byte(input)); string(got) != want {
+				t.Errorf("%s: %q\n got %q\nwant %q", path, input, got, want)
+			}
+		}
+	}
+}
