@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/child"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/restore"
+	"smartconfig/analyzer/internal/sets"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
@@ -79,7 +80,7 @@ func (a *App) Try(request TryRequest, armed func(Armed)) (trial.Trial, error) {
 		a.observer.Remark("sc: warning: no systemd unit sees to trials here: after a reboot, this one waits for %s", hint.Run("recover"))
 	}
 	armed(Armed{Trial: t, TrialCommands: request.TrialCommands, Unrevertable: trial.Leftovers(unrevertable)})
-	t, err = finishTry(trials, t, request)
+	t, err = a.finishTry(trials, t, request)
 	if ended, ok := errors.AsType[*trial.EndedError](err); ok {
 		err = withRedoHint(err, ended.Trial)
 	}
@@ -87,12 +88,12 @@ func (a *App) Try(request TryRequest, armed func(Armed)) (trial.Trial, error) {
 }
 
 // finishTry runs the command, if there is one, and verifies a change that is made by then.
-func finishTry(trials *trial.Manager, t trial.Trial, request TryRequest) (trial.Trial, error) {
+func (a *App) finishTry(trials *trial.Manager, t trial.Trial, request TryRequest) (trial.Trial, error) {
 	if len(request.Command) == 0 && request.From == "" {
 		return t, nil
 	}
 	if len(request.Command) > 0 {
-		tried, err := tryCommand(trials, t, request.Command)
+		tried, err := a.tryCommand(trials, t, request)
 		if err != nil {
 			return tried, err
 		}
@@ -101,10 +102,13 @@ func finishTry(trials *trial.Manager, t trial.Trial, request TryRequest) (trial.
 }
 
 // tryCommand runs the command that makes the change, and aborts if that fails.
-func tryCommand(trials *trial.Manager, t trial.Trial, words []string) (trial.Trial, error) {
+func (a *App) tryCommand(trials *trial.Manager, t trial.Trial, request TryRequest) (trial.Trial, error) {
+	words := request.Command
+	endRun := a.beginTrialRun(request)
 	ended, stop := trials.Ended(t.ID)
 	status, runErr := child.Run(ended, words)
 	stop()
+	endRun()
 	if runErr == nil && status == child.Done {
 		return trials.CheckBootable(t.ID)
 	}
@@ -117,6 +121,18 @@ func tryCommand(trials *trial.Manager, t trial.Trial, words []string) (trial.Tri
 	}
 	failure := fmt.Errorf("%s exited with %d, so the trial was aborted", words[0], int(status))
 	return aborted, &CommandError{Err: cmp.Or(runErr, failure), Status: status}
+}
+
+// beginTrialRun opens a set, so that the command's changes have their author and reason.
+// A trial needs no set, so it goes ahead even if none can be opened or closed.
+func (a *App) beginTrialRun(request TryRequest) (end func()) {
+	run, err := a.beginRun(cmp.Or(request.Message, filepath.Base(request.Command[0])))
+	if err != nil {
+		return func() {}
+	}
+	return func() {
+		_, _ = a.endSet(func(session sets.Session) (sets.Ended, error) { return session.EndRun(run, request.Message) })
+	}
 }
 
 func (a *App) trialSpec(request TryRequest) (trial.Spec, error) {

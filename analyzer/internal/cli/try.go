@@ -40,7 +40,7 @@ func decodeTryWords(ctx *kong.DecodeContext, words reflect.Value) error {
 }
 
 func (*tryCommand) Help() string {
-	return `Notes the present state. Unless "sc commit" comes first, whatever then changes is put back by "sc abort", a failed command or --verify, the deadline (5 minutes by default) or the next boot. The services, firewall and network that use those files are then reloaded. Without paths it covers the scope, less package runs and users' ~/.ssh.
+	return `Notes the present state. Unless "sc commit" comes first, whatever then changes is put back by "sc abort", a failed command or --verify, the deadline (5 minutes by default) or the next boot. The services, firewall and network that use those files are then reloaded. Without paths it covers the scope, less package runs and users' ~/.ssh and crontabs.
 
 Examples:
 

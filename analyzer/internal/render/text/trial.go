@@ -63,7 +63,7 @@ func describeCover(t trial.Trial) string {
 	const named = 3
 	switch {
 	case t.Named == 0:
-		return "the scope, less package runs and users' ~/.ssh"
+		return "the scope, less package runs, ~/.ssh and crontabs"
 	case len(t.Paths) == 0:
 		return render.Count(t.Named, "path")
 	case len(t.Paths) > named:
