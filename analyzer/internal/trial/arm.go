@@ -60,23 +60,32 @@ func (mgr *Manager) Arm(spec Spec) (Trial, []Omission, error) {
 	defer c.release()
 	mgr.checkpoint(Claimed)
 	r := mgr.newRecord(spec)
-	omissions, err := mgr.prepare(c, r)
-	if err == nil && r.Timeout > 0 {
-		// It comes first, so that no trial is ever armed without one.
-		err = mgr.startWatcher(r.ID)
-		mgr.checkpoint(Watched)
-	}
-	if err == nil {
-		r.startClock()
-		err = c.save(r)
-	}
+	omissions, err := mgr.open(c, r)
 	if err != nil {
-		_ = c.remove() // or else it is debris, for the next sc
+		_ = c.remove() // If this fails too, the next sc clears the debris away.
 		return Trial{}, nil, err
 	}
 	mgr.checkpoint(Armed)
 	slices.SortFunc(omissions, func(a, b Omission) int { return strings.Compare(string(a.Path), string(b.Path)) })
 	return r.Trial, omissions, nil
+}
+
+// open fills Dir and starts the watcher. The trial exists once the record is saved, which comes last.
+func (mgr *Manager) open(c *claim, r *record) ([]Omission, error) {
+	omissions, err := mgr.prepare(c, r)
+	if err != nil {
+		return nil, err
+	}
+	if r.Timeout > 0 {
+		// The watcher comes before the record, so that no deadline is ever without one.
+		err := mgr.startWatcher(r.ID)
+		mgr.checkpoint(Watched)
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.startClock()
+	return omissions, c.save(r)
 }
 
 func (mgr *Manager) checkSpec(spec Spec) error {
@@ -92,7 +101,8 @@ func (mgr *Manager) checkSpec(spec Spec) error {
 // claimAnew returns the claim on an empty Dir.
 func (mgr *Manager) claimAnew() (*claim, error) {
 	m := mgr.Engine.Machine
-	if errors.Is(m.Home.Check(), store.ErrNoStore) { // the last trial may be waiting to tell one
+	// The store is made first, since the last trial stays in Dir until a store has been told of its end.
+	if errors.Is(m.Home.Check(), store.ErrNoStore) {
 		writer, err := mgr.Engine.Lease(false)
 		if err != nil {
 			return nil, err
@@ -109,16 +119,19 @@ func (mgr *Manager) claimAnew() (*claim, error) {
 		c, err := takeClaim(m, claimPatience)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // another sc took it for debris
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		names, err := c.dir.Readdirnames(0)
-		if err == nil && len(names) == 0 {
-			return c, nil
-		}
-		if c.release(); err != nil {
+		if err != nil {
+			c.release()
 			return nil, err
 		}
+		if len(names) == 0 {
+			return c, nil
+		}
+		c.release()
 	}
 }
 
@@ -137,11 +150,13 @@ func (mgr *Manager) newRecord(spec Spec) *record {
 	if !spec.Exact {
 		r.Paths = paths
 	}
-	mgr.own, mgr.owned = spec.Commands, r.ID
+	mgr.own = spec.Commands
+	mgr.owned = r.ID
 	if !mgr.live() {
 		return r
 	}
-	r.Home, r.Commands = store.Text(mgr.Engine.Machine.Home.Dir), spec.Commands
+	r.Home = store.Text(mgr.Engine.Machine.Home.Dir)
+	r.Commands = spec.Commands
 	if !r.HasReload && !spec.NoReload {
 		r.Reloading = &reloading{}
 	}
@@ -189,55 +204,69 @@ func (mgr *Manager) prepare(c *claim, r *record) ([]Omission, error) {
 
 // recordPresent brings history up to date, and fixes the trial's point and cover.
 // It returns the trees that could not be read.
-func (mgr *Manager) recordPresent(w *store.Writer, r *record) (unread []Omission, err error) {
-	m := mgr.Engine.Machine
-	if mistake, err := m.LoadRules(&w.View); mistake != nil || err != nil {
-		return nil, errors.Join(mistake, err)
-	}
-	if r.Cover.Rules, _, err = w.Rules(); err != nil {
+func (mgr *Manager) recordPresent(w *store.Writer, r *record) ([]Omission, error) {
+	if err := mgr.fixCover(w, r); err != nil {
 		return nil, err
-	}
-	if err := r.Cover.compile(); err != nil {
-		return nil, err
-	}
-	if !r.Cover.Exact {
-		r.Cover.followLinks(m.Root)
-		r.Paths, r.Named = r.Cover.Paths, len(r.Cover.Paths)
-	}
-	if err := mgr.checkNamed(r); err != nil {
-		return nil, err
-	}
-	if r.Point != 0 && (r.Cover.whole() || entry.WithinAny("/etc", r.Cover.Paths)) {
-		if err := restore.CheckSameSystem(m, &w.View, r.Point); err != nil {
-			return nil, err
-		}
 	}
 	scans := [][]scan.Target{nil}
 	if !r.Cover.whole() {
-		scans = append(scans, r.Cover.targets()) // some may be outside the scope
+		scans = append(scans, r.Cover.targets()) // Some may be outside the scope.
 	}
 	var result scan.Result
 	for _, targets := range scans {
-		if result, err = scan.New(m).Record(w, scan.Recording{Targets: targets, Origin: entry.Manual}); err != nil {
+		var err error
+		result, err = scan.New(mgr.Engine.Machine).Record(w, scan.Recording{Targets: targets, Origin: entry.Manual})
+		if err != nil {
 			return nil, err
 		}
 	}
+	var unread []Omission
 	for _, point := range result.Away {
 		unread = append(unread, Omission{Path: store.Text(point), Reason: restore.NotMounted})
 	}
 	for _, trouble := range result.Troubles {
 		unread = append(unread, Omission{store.Text(trouble.Path), restore.Unreachable, store.Text(trouble.Err.Error())})
 	}
-	mounted, err := readOnlyFiles(m.Root, &r.Cover)
+	mounted, err := readOnlyFiles(mgr.Engine.Machine.Root, &r.Cover)
 	if err != nil {
 		return nil, err
 	}
 	unread = append(unread, mounted...)
-	unread = slices.DeleteFunc(unread, func(omission Omission) bool { return !r.Cover.touches(string(omission.Path)) })
-	if r.Cover.leaveOut(unread); r.Point == 0 {
+	unread = slices.DeleteFunc(unread, func(o Omission) bool { return !r.Cover.touches(string(o.Path)) })
+	r.Cover.leaveOut(unread)
+	if r.Point == 0 {
 		r.Point = w.Last()
 	}
 	return unread, nil
+}
+
+// fixCover ties the cover to the rules now in force, and refuses one that could not be reverted.
+func (mgr *Manager) fixCover(w *store.Writer, r *record) error {
+	m := mgr.Engine.Machine
+	mistake, err := m.LoadRules(&w.View)
+	if mistake != nil || err != nil {
+		return errors.Join(mistake, err)
+	}
+	r.Cover.Rules, _, err = w.Rules()
+	if err != nil {
+		return err
+	}
+	if err := r.Cover.compile(); err != nil {
+		return err
+	}
+	if !r.Cover.Exact {
+		r.Cover.followLinks(m.Root)
+		r.Paths = r.Cover.Paths
+		r.Named = len(r.Cover.Paths)
+	}
+	if err := mgr.checkNamed(r); err != nil {
+		return err
+	}
+	wholeSystem := r.Cover.whole() || entry.WithinAny("/etc", r.Cover.Paths)
+	if r.Point != 0 && wholeSystem {
+		return restore.CheckSameSystem(m, &w.View, r.Point)
+	}
+	return nil
 }
 
 // checkNamed refuses a path of which a scan would see nothing, or which no trial
@@ -255,13 +284,15 @@ func (mgr *Manager) checkNamed(r *record) error {
 	whole := cover{scope: c.scope}
 	for _, path := range c.Paths {
 		_, inRoot := c.scope.RootOf(path)
-		switch _, info, err := cursor.Stat(path); {
+		aboveRoot := !inRoot && whole.touches(path)
+		_, info, err := cursor.Stat(path)
+		switch {
 		case path == "/":
 		case err != nil && !sysroot.Missing(err):
 			return err
 		case info.Special:
 			return restore.Leftover{Path: path, Reason: restore.Special}
-		case info.Kind == entry.Dir && !c.scope.Covers(path, true) && (inRoot || !whole.touches(path)):
+		case info.Kind == entry.Dir && !c.scope.Covers(path, true) && !aboveRoot:
 			return &OutOfScopeError{path}
 		}
 	}

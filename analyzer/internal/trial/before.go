@@ -48,22 +48,10 @@ func openBefore(r *record, m *machine.Machine, copyHome store.Home, late bool) (
 	}
 	_, mistake := m.Rules(store.Rules{})
 	b.overrideBroken = mistake != nil
-	if view, err := m.Home.Read(); err == nil {
-		// Another store's ids mean something else.
-		if _, same, _ := trials.Keyed(string(r.ID)).Get(view); same {
-			b.history = view
-		} else {
-			view.Close()
-		}
-	}
-	if err := b.loadCopy(copyHome); err != nil {
-		if err = errors.Join(err, errNoHistory); b.history != nil {
-			err = b.loadHistory()
-		}
-		if err != nil {
-			b.close()
-			return nil, err
-		}
+	b.history = openHistory(m, r.ID)
+	if err := b.load(copyHome); err != nil {
+		b.close()
+		return nil, err
 	}
 	for _, point := range r.Cover.Mounts {
 		if !slices.Contains(mountsTo(b.cursor, point), point) {
@@ -73,11 +61,38 @@ func openBefore(r *record, m *machine.Machine, copyHome store.Home, late bool) (
 	return b, nil
 }
 
+// openHistory returns nil unless the machine's store can be read and knows of
+// the trial. In any other store, the trial's entry ids would mean something else.
+func openHistory(m *machine.Machine, id ID) *store.View {
+	view, err := m.Home.Read()
+	if err != nil {
+		return nil
+	}
+	if _, known, _ := trials.Keyed(string(id)).Get(view); !known {
+		view.Close()
+		return nil
+	}
+	return view
+}
+
 var errNoHistory = errors.New("and neither can the machine's store be read")
 
+// load fills saved from the copy or, failing that, from history.
+func (b *before) load(copyHome store.Home) error {
+	err := b.loadCopy(copyHome)
+	if err == nil {
+		return nil
+	}
+	if b.history == nil {
+		return errors.Join(err, errNoHistory)
+	}
+	return b.loadHistory()
+}
+
 func (b *before) loadCopy(home store.Home) (err error) {
-	home.Warn = func(error) {} // its packs are as good as its index
-	if b.copy, err = home.Read(); err != nil {
+	home.Warn = func(error) {} // A damaged index is no matter, since the packs have it all.
+	b.copy, err = home.Read()
+	if err != nil {
 		return err
 	}
 	for e, err := range b.copy.Entries(store.Span{First: 1, Last: b.trial.Copied}, store.OldestFirst) {
@@ -100,7 +115,8 @@ func (b *before) loadHistory() error {
 	}))
 	clear(b.saved)
 	for _, e := range existed {
-		e.ID, e.From = 0, e.ID
+		e.From = e.ID
+		e.ID = 0
 		b.saved[e.Path] = e
 	}
 	return err
@@ -121,7 +137,8 @@ func (b *before) close() {
 // request names each saved path as well, which the scope may have let go of since.
 func (b *before) request() scan.Request {
 	request := scan.Exactly(slices.Collect(maps.Keys(b.saved))...)
-	request.Targets = append(b.trial.Cover.targets(), slices.DeleteFunc(request.Targets, func(t scan.Target) bool { return b.trial.Cover.named[t.Path] })...)
+	unnamed := slices.DeleteFunc(request.Targets, func(t scan.Target) bool { return b.trial.Cover.named[t.Path] })
+	request.Targets = append(b.trial.Cover.targets(), unnamed...)
 	b.cursor.Close() // an earlier pass may have replaced directories
 	clear(b.differs)
 	return request
@@ -137,17 +154,23 @@ func (b *before) former(view *store.View, inHistory bool, d *store.Delta) restor
 		return restore.Former{}
 	}
 	untouched := now.Same(was.State)
-	if was.Path = path; inHistory {
+	was.Path = path
+	if inHistory {
 		was.ID = was.From
 	}
-	if packaged, ok := b.packaged(path); ok && now.Same(packaged.State) {
+	packaged, isPackaged := b.packaged(path)
+	if isPackaged && now.Same(packaged.State) {
 		b.spared[path] = Packaged
 		return restore.Former{}
-	} else if ok && inHistory {
-		b.spared[path], was = Packaged, packaged
 	}
+	if isPackaged && inHistory {
+		b.spared[path] = Packaged
+		was = packaged
+	}
+	// What the first attempt could reach and now differs again was changed after the abort.
+	changedSinceAbort := b.late && !untouched && !entry.WithinAny(path, b.trial.Away)
 	switch {
-	case now.Same(was.State), entry.WithinAny(path, b.away), b.late && !untouched && !entry.WithinAny(path, b.trial.Away):
+	case now.Same(was.State), entry.WithinAny(path, b.away), changedSinceAbort:
 		return restore.Former{}
 	case !b.onItsMount(path):
 		b.spared[path] = Mounted
@@ -186,7 +209,8 @@ func (b *before) privateContent(was entry.Entry) []byte {
 // reasonToKeep spares, unless it was named, a file that it would be unsafe to put
 // back. SmartConfig's other settings are pinned too, but are safe to.
 func (b *before) reasonToKeep(path string) restore.Reason {
-	switch cover := &b.trial.Cover; {
+	cover := &b.trial.Cover
+	switch {
 	case cover.named[path]:
 	case path == scope.OverridePath && !b.overrideBroken:
 		return KeepsOut
@@ -223,16 +247,22 @@ func (b *before) packaged(path string) (last entry.Entry, ok bool) {
 	if head, _ := b.history.Head(path); head.ID <= b.trial.Point {
 		return last, false
 	}
-	for id, err := range b.history.KeptVersions(path, store.Span{First: b.trial.Point + 1, Last: store.Always.Last}, store.OldestFirst) {
-		var e entry.Entry
-		if err == nil {
-			e, err = b.history.Entry(id)
-		}
-		if err != nil || history.IsChange(e) && !e.By.Packaged() {
+	since := store.Span{First: b.trial.Point + 1, Last: store.Always.Last}
+	for id, err := range b.history.KeptVersions(path, since, store.OldestFirst) {
+		if err != nil {
 			break
-		} else if history.IsChange(e) {
-			last, ok = e, true
 		}
+		e, err := b.history.Entry(id)
+		if err != nil {
+			break
+		}
+		if !history.IsChange(e) {
+			continue
+		}
+		if !e.By.Packaged() {
+			break
+		}
+		last, ok = e, true
 	}
 	return last, ok
 }
@@ -243,9 +273,11 @@ func (b *before) spareContent(view *store.View, e entry.Entry) []byte {
 		return nil
 	}
 	for _, other := range []*store.View{b.copy, b.history} {
-		if content, err := cmp.Or(other, view).Content(e); err == nil {
-			return append([]byte{}, content...)
+		content, err := cmp.Or(other, view).Content(e)
+		if err != nil {
+			continue
 		}
+		return append([]byte{}, content...) // An empty file's content must not be nil.
 	}
 	return nil
 }

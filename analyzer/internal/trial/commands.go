@@ -38,7 +38,8 @@ var ErrNoCommand = errors.New("its verify command is not at hand: under --root, 
 func (mgr *Manager) commands(r *record) (commands Commands, have bool) {
 	if mgr.owned == r.ID {
 		return mgr.own, true
-	} else if mgr.live() && r.Home != "" {
+	}
+	if mgr.live() && r.Home != "" {
 		return r.Commands, true
 	}
 	return Commands{}, false
@@ -59,12 +60,15 @@ func (mgr *Manager) runWith(id ID, dir store.Text, command string, input io.Read
 		shell.Dir = string(dir)
 	}
 	shell.Env = append(shell.Environ(), idVariable+"="+string(id), "SC_ROOT="+mgr.Engine.Machine.Root.HostPath("/"))
-	shell.Stdin, shell.Stdout, shell.Stderr = input, output, mgr.Output
+	shell.Stdin = input
+	shell.Stdout = output
+	shell.Stderr = mgr.Output
 	shell.WaitDelay = time.Second
 	// A session of its own outlives a dropped connection, and can be ended whole.
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
-	switch err := shell.Run(); {
+	err := shell.Run()
+	switch {
 	case ctx.Err() != nil:
 		return Result{true, fmt.Sprintf("still running after %v", commandPatience)}
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
@@ -82,13 +86,9 @@ func (mgr *Manager) aftercare(c *claim, r *record) {
 		}
 		return mgr.run(r.ID, commands.Dir, string(command))
 	}
-	// A service that the change kept from starting has used up its start limit, or is about to.
-	lift := func() bool {
-		return r.HasReload && mgr.underSystemd() && r.Boot == bootID() && !r.Booted && systemManager.ResetFailedSince(systemd.Now()-time.Since(r.Began))
-	}
-	lift()
+	mgr.liftStartLimits(r)
 	r.End.Reload = result(r.HasReload, commands.Reload)
-	if r.End.Reload.Failure != "" && lift() {
+	if r.End.Reload.Failure != "" && mgr.liftStartLimits(r) {
 		r.End.Reload = result(r.HasReload, commands.Reload)
 	}
 	if r.Reloading != nil && mgr.live() {
@@ -96,6 +96,16 @@ func (mgr *Manager) aftercare(c *claim, r *record) {
 	}
 	r.End.Verify = result(r.HasVerify, commands.Verify)
 	r.Aftercare = false
+}
+
+// liftStartLimits resets the units that failed during a trial, and reports whether there
+// were any. A service that the change kept from starting may have used up its start
+// limit, and systemd would then refuse the reload command's restart.
+func (mgr *Manager) liftStartLimits(r *record) bool {
+	if !r.HasReload || !mgr.underSystemd() || r.Boot != bootID() || r.Booted {
+		return false
+	}
+	return systemManager.ResetFailedSince(systemd.Now() - time.Since(r.Began))
 }
 
 // Verify runs an open trial's verify command, if it has one. If that fails it
@@ -113,7 +123,8 @@ func (mgr *Manager) Verify(id ID) (Trial, error) {
 	}
 	r.Question = &question{Token: rand.Text()}
 	err = c.save(r)
-	if c.release(); err != nil {
+	c.release()
+	if err != nil {
 		return Trial{}, err
 	}
 	return mgr.awaitAnswer(r.ID)
@@ -125,7 +136,8 @@ type question struct {
 	Answer Result `json:"answer,omitzero"`
 }
 
-// awaitAnswer takes that to a later question too, which is only fresher.
+// awaitAnswer waits for the watcher's result. If someone else has asked since, the answer
+// to that question serves as well.
 func (mgr *Manager) awaitAnswer(id ID) (Trial, error) {
 	m := mgr.Engine.Machine
 	var answer Result
@@ -133,7 +145,8 @@ func (mgr *Manager) awaitAnswer(id ID) (Trial, error) {
 	await(2*commandPatience, func() bool {
 		alive := watched(m, id)
 		r, _ := ownRecord(m)
-		if ended = r == nil || r.ID != id || r.State != Open; !ended && r.Question != nil {
+		ended = r == nil || r.ID != id || r.State != Open
+		if !ended && r.Question != nil {
 			answer = r.Question.Answer
 		}
 		return ended || answer.Ran || !alive

@@ -62,10 +62,12 @@ func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Readin
 	for _, e := range entries {
 		reading := entry.Reading{Path: e.Path, State: e.State}
 		if e.Kind == entry.File {
-			if reading.Content, err = from.Content(e); errors.Is(err, store.ErrNotKept) {
+			reading.Content, err = from.Content(e)
+			if errors.Is(err, store.ErrNotKept) {
 				lacking = append(lacking, Omission{Path: store.Text(e.Path), Reason: restore.NotKept})
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				lacking = append(lacking, Omission{store.Text(e.Path), restore.Damaged, store.Text(err.Error())})
 				continue
 			}
@@ -76,7 +78,9 @@ func transfer(from *store.View, entries []entry.Entry, batch func([]entry.Readin
 			}
 			readings, ids, size = nil, nil, 0
 		}
-		readings, ids, size = append(readings, reading), append(ids, e.ID), size+int64(len(reading.Content))
+		readings = append(readings, reading)
+		ids = append(ids, e.ID)
+		size += int64(len(reading.Content))
 	}
 	return lacking, batch(readings, ids)
 }
@@ -89,14 +93,9 @@ func (mgr *Manager) carry(c *claim, r *record, w *store.Writer) error {
 		return nil // an abort cannot have saved anything in a copy that cannot be read
 	}
 	defer view.Close()
-	var abandoned []entry.Entry
-	seen := map[string]bool{}
-	for e, err := range view.Entries(store.Span{First: r.Copied + 1, Last: store.Always.Last}, store.OldestFirst) {
-		if err != nil {
-			return err
-		} else if e.Origin == entry.PreRestore && !seen[e.Path] {
-			seen[e.Path], abandoned = true, append(abandoned, e)
-		}
+	abandoned, err := abandonedIn(view, r.Copied)
+	if err != nil {
+		return err
 	}
 	var set entry.SetID
 	add := func(deltas []store.Delta, origin entry.Origin, message string) error {
@@ -114,20 +113,44 @@ func (mgr *Manager) carry(c *claim, r *record, w *store.Writer) error {
 		}
 		paths := make([]string, len(deltas))
 		for i := range deltas {
-			// The abort removed it, so it was new.
-			paths[i], deltas[i].Absence = deltas[i].Path(), &store.Absence{Since: r.Point}
+			paths[i] = deltas[i].Path()
+			// If history has never seen the path, the trial made it and the abort removed it.
+			deltas[i].Absence = &store.Absence{Since: r.Point}
 		}
 		if err := add(deltas, entry.PreRestore, ""); err != nil {
 			return err
 		}
 		mgr.checkpoint(Carrying)
 		survey, err := scan.New(mgr.Engine.Machine).Survey(&w.View, scan.Exactly(paths...))
-		for err == nil && survey.Len() > 0 {
-			if deltas, err = survey.Next(&w.View); err == nil {
-				err = add(deltas, entry.Restore, r.message())
+		if err != nil {
+			return err
+		}
+		for survey.Len() > 0 {
+			present, err := survey.Next(&w.View)
+			if err != nil {
+				return err
+			}
+			if err := add(present, entry.Restore, r.message()); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	return err
+}
+
+// abandonedIn returns, for each path, the first state that an abort saved in the copy after an entry.
+func abandonedIn(view *store.View, after entry.ID) ([]entry.Entry, error) {
+	var abandoned []entry.Entry
+	seen := map[string]bool{}
+	for e, err := range view.Entries(store.Span{First: after + 1, Last: store.Always.Last}, store.OldestFirst) {
+		if err != nil {
+			return nil, err
+		}
+		if e.Origin == entry.PreRestore && !seen[e.Path] {
+			seen[e.Path] = true
+			abandoned = append(abandoned, e)
+		}
+	}
+	return abandoned, nil
 }

@@ -34,7 +34,8 @@ type cover struct {
 }
 
 func (c *cover) compile() (err error) {
-	c.named, c.unseen = setOf(c.Paths), setOf(c.Unseen)
+	c.named = setOf(c.Paths)
+	c.unseen = setOf(c.Unseen)
 	c.scope, err = c.Rules.CompileUnder(cmp.Or(c.Default, scope.FirstDefaultID))
 	return err
 }
@@ -80,7 +81,8 @@ func innermost(trees map[string]bool, path string) string {
 func (c *cover) whole() bool { return len(c.Paths) == 0 }
 
 func (c *cover) holds(path string, kind entry.Kind) bool {
-	switch root, _ := c.scope.RootOf(path); {
+	root, _ := c.scope.RootOf(path)
+	switch {
 	case innermost(c.unseen, path) != "":
 		return false
 	case c.named[path]:
@@ -89,6 +91,14 @@ func (c *cover) holds(path string, kind entry.Kind) bool {
 		return false
 	}
 	return c.scope.Covers(path, kind == entry.Dir)
+}
+
+// holdsHead tries a deleted path as a directory too, since its head does not say what it was.
+func (c *cover) holdsHead(head store.Head) bool {
+	if c.holds(head.Path, head.Kind) {
+		return true
+	}
+	return head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)
 }
 
 // trees returns the outermost places to look in.
@@ -128,9 +138,9 @@ func (c *cover) heads(v *store.View, each func(run []store.Head) error) error {
 		if err != nil {
 			return err
 		}
-		// A deleted path's kind is not at hand.
-		if !seen[head.Path] && (c.holds(head.Path, head.Kind) || head.Kind == entry.Absent && c.holds(head.Path, entry.Dir)) {
-			seen[head.Path], run = true, append(run, head)
+		if !seen[head.Path] && c.holdsHead(head) {
+			seen[head.Path] = true
+			run = append(run, head)
 		}
 		if len(run) == runLength {
 			if err := each(run); err != nil {
@@ -183,7 +193,8 @@ func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknow
 			return err
 		}
 		for _, head := range run {
-			switch then, err := past.Path(head.Path); {
+			then, err := past.Path(head.Path)
+			switch {
 			case errors.Is(err, store.ErrNotKept):
 				unknown = append(unknown, Omission{Path: store.Text(head.Path), Reason: restore.NotKept})
 			case err != nil:
@@ -201,7 +212,8 @@ func (c *cover) at(v *store.View, point entry.ID) (existed []entry.Entry, unknow
 
 func (c *cover) leaveOut(omissions []Omission) {
 	for _, omission := range omissions {
-		c.Unseen, c.unseen[string(omission.Path)] = append(c.Unseen, string(omission.Path)), true
+		c.Unseen = append(c.Unseen, string(omission.Path))
+		c.unseen[string(omission.Path)] = true
 	}
 }
 

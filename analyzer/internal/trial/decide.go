@@ -50,11 +50,13 @@ func (mgr *Manager) Abort(id ID, cause Cause) (Trial, error) {
 		r, _ := ownRecord(mgr.Engine.Machine)
 		return r == nil || r.ID != t.ID || !r.Aftercare || !watched(mgr.Engine.Machine, t.ID)
 	})
-	if r, _ := ownRecord(mgr.Engine.Machine); r != nil && r.State == Aborted && (r.HasReload || r.HasVerify) {
+	r, _ := ownRecord(mgr.Engine.Machine)
+	if r != nil && r.State == Aborted && r.hasCommands() {
 		_ = mgr.FinishDue() // the trial has ended, whatever becomes of its record
 	}
-	if later, err := mgr.lookup(t.ID); err == nil && later.State == Aborted {
-		t = later
+	later, _ := mgr.lookup(t.ID) // If it cannot be read, what is known already will do.
+	if later.State == Aborted {
+		return later, nil
 	}
 	return t, nil
 }
@@ -74,10 +76,10 @@ func (mgr *Manager) judge(id ID, result Result) (Trial, error) {
 		return mgr.lookup(id)
 	}
 	t, err := mgr.Abort(id, VerifyFailed)
-	if err == nil {
-		err = fmt.Errorf("%w: %s", ErrVerifyFailed, result.Failure)
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	return t, fmt.Errorf("%w: %s", ErrVerifyFailed, result.Failure)
 }
 
 func (mgr *Manager) end(id ID, state State, cause Cause) (Trial, error) {
@@ -86,11 +88,12 @@ func (mgr *Manager) end(id ID, state State, cause Cause) (Trial, error) {
 		return Trial{}, err
 	}
 	defer c.release()
-	r.State, r.End = state, End{Time: time.Now().UTC(), Cause: cause}
+	r.State = state
+	r.End = End{Time: time.Now().UTC(), Cause: cause}
 	if !mgr.unattended {
 		r.End.By = mgr.user()
 	}
-	// An abort goes on even so: the trial then stays open, and is aborted again.
+	// An abort goes on even if it cannot be saved: the trial then stays open, and is aborted again.
 	if err := c.save(r); err != nil && state == Committed {
 		return Trial{}, err
 	}
@@ -102,7 +105,8 @@ func (mgr *Manager) end(id ID, state State, cause Cause) (Trial, error) {
 // claimOpen returns the claim on a trial that is open and has time left.
 func (mgr *Manager) claimOpen(id ID) (*claim, *record, error) {
 	m := mgr.Engine.Machine
-	for began := time.Now(); ; {
+	began := time.Now()
+	for {
 		if err := mgr.FinishDue(); err != nil {
 			return nil, nil, err
 		}
@@ -118,16 +122,19 @@ func (mgr *Manager) claimOpen(id ID) (*claim, *record, error) {
 		}
 		id = t.ID
 		c, err := takeClaim(m, time.Second)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errLocked) && time.Since(began) < claimPatience {
+		worthWaiting := errors.Is(err, errLocked) && time.Since(began) < claimPatience
+		if errors.Is(err, fs.ErrNotExist) || worthWaiting {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 		r, err := loadRecord(m)
 		if r != nil && r.ID == id && r.State == Open && mgr.causeToAbort(r) == "" {
 			return c, r, nil
 		}
-		if c.release(); err != nil {
+		c.release()
+		if err != nil {
 			return nil, nil, err
 		}
 	}

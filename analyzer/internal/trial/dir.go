@@ -64,8 +64,11 @@ func takeClaim(m *machine.Machine, patience time.Duration) (*claim, error) {
 	c := &claim{machine: m, dir: dir}
 	m.Root.Reserves().Add(c.copyHome().Dir)
 	if durable.Lock(dir, durable.Exclusive, patience) != nil {
-		err = errLocked
-	} else if err = c.check(); errors.Is(err, sysroot.ErrSwapped) {
+		c.release()
+		return nil, errLocked
+	}
+	err = c.check()
+	if errors.Is(err, sysroot.ErrSwapped) {
 		c.release()
 		return takeClaim(m, patience)
 	}
@@ -86,14 +89,18 @@ func (c *claim) check() error {
 	if now, err := os.Lstat(c.dir.Name()); err != nil || !os.SameFile(held, now) {
 		return sysroot.ErrSwapped
 	}
-	if owner := held.Sys().(*syscall.Stat_t).Uid; c.machine.Root.Live() && (int(owner) != os.Geteuid() || held.Mode()&0o022 != 0) {
+	const othersWrite = 0o022
+	owner := int(held.Sys().(*syscall.Stat_t).Uid)
+	private := owner == os.Geteuid() && held.Mode()&othersWrite == 0
+	if c.machine.Root.Live() && !private {
 		return fmt.Errorf("%w: others can write to %s", ErrDamaged, c.dir.Name())
 	}
 	return filepath.WalkDir(c.dir.Name(), func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && path == c.sparesDir() {
-			return fs.SkipDir // some spares are links, and none is ever followed
-		}
-		if err == nil && !d.IsDir() && !d.Type().IsRegular() {
+		switch {
+		case err != nil: // What cannot be listed fails when it is used.
+		case d.IsDir() && path == c.sparesDir():
+			return fs.SkipDir // Some spares are links, and none is ever followed.
+		case !d.IsDir() && !d.Type().IsRegular():
 			return fmt.Errorf("%w: %s is not a regular file", ErrDamaged, path)
 		}
 		return nil
@@ -153,7 +160,8 @@ func (c *claim) save(r *record) error {
 
 func (c *claim) write(text []byte) error {
 	const name = recordFile + ".new"
-	dir, staged := int(c.dir.Fd()), hostPath(c.machine, name)
+	dir := int(c.dir.Fd())
+	staged := hostPath(c.machine, name)
 	_ = os.Remove(staged) // only a crash leaves one
 	reserves := c.machine.Root.Reserves()
 	fd, err := reserves.Create(dir, name, text)
@@ -162,7 +170,7 @@ func (c *claim) write(text []byte) error {
 	}
 	file := os.NewFile(uintptr(fd), staged)
 	defer file.Close()
-	// A sync that failed must not be repeated, so it comes before what may be.
+	// A second sync can succeed although the first lost the data, so this one is outside the retry.
 	if err := file.Sync(); err != nil {
 		return err
 	}

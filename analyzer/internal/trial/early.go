@@ -56,17 +56,22 @@ func (mgr *Manager) CheckBootable(id ID) (Trial, error) {
 	if err != nil {
 		return Trial{}, err
 	}
-	if c.release(); !r.Reboot || r.Booted {
+	c.release()
+	if !r.Reboot || r.Booted {
 		return r.Trial, nil
 	}
 	w, err := mgr.lease(r)
 	if err != nil {
 		return r.Trial, err
 	}
-	if err = mgr.recordChanges(w, r, ""); err == nil {
-		err = checkEarlyBoot(&w.View, r)
+	err = mgr.recordChanges(w, r, "")
+	if err != nil {
+		w.Close()
+		return r.Trial, err
 	}
-	if w.Close(); !errors.As(err, new(*EarlyBootError)) {
+	err = checkEarlyBoot(&w.View, r)
+	w.Close()
+	if !errors.As(err, new(*EarlyBootError)) {
 		return r.Trial, err
 	}
 	t, abortErr := mgr.Abort(r.ID, Unbootable)

@@ -43,11 +43,13 @@ func (mgr *Manager) withRecord(patience time.Duration, do func(*claim, *record) 
 	c, err := takeClaim(mgr.Engine.Machine, patience)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer c.release()
-	switch r, err := loadRecord(mgr.Engine.Machine); {
+	r, err := loadRecord(mgr.Engine.Machine)
+	switch {
 	case err != nil:
 		return err
 	case r == nil:
@@ -57,6 +59,7 @@ func (mgr *Manager) withRecord(patience time.Duration, do func(*claim, *record) 
 	}
 }
 
+// advance aborts an open trial if there is cause, and finishes one that has been decided.
 func (mgr *Manager) advance(c *claim, r *record) error {
 	before := r.State
 	if r.State == Open {
@@ -73,13 +76,16 @@ func (mgr *Manager) advance(c *claim, r *record) error {
 			c.keepReserve()
 			return nil
 		}
-		r.State, r.End = Aborting, End{Time: time.Now().UTC(), Cause: cause}
-		_ = c.save(r) // the cause stays, and so decides it again
+		r.State = Aborting
+		r.End = End{Time: time.Now().UTC(), Cause: cause}
+		_ = c.save(r) // If this fails, the next sc finds the same cause and decides again.
 		mgr.checkpoint(Decided)
 	}
 	owed := r.Aftercare
 	err := mgr.finish(c, r)
-	if mgr.Finished != nil && (r.State != before || owed && !r.Aftercare) {
+	ranCommands := owed && !r.Aftercare
+	progressed := r.State != before || ranCommands
+	if mgr.Finished != nil && progressed {
 		mgr.Finished(r.Trial)
 	}
 	return err
@@ -87,7 +93,8 @@ func (mgr *Manager) advance(c *claim, r *record) error {
 
 // causeToAbort returns why an open trial cannot stay so, or "".
 func (mgr *Manager) causeToAbort(r *record) Cause {
-	switch now := bootID(); {
+	now := bootID()
+	switch {
 	case mgr.live() && r.Boot != now && now != "":
 		return Restarted
 	case r.overdue():
@@ -103,9 +110,10 @@ func (mgr *Manager) finish(c *claim, r *record) error {
 		c.makeWritable()
 		touched := mgr.revert(c, r, first)
 		r.State = Aborted
-		r.Aftercare = mgr.owesReload(r) || r.HasReload || r.HasVerify
+		r.Aftercare = mgr.owesReload(r) || r.hasCommands()
 		if mgr.callsForReboot(r, touched) {
-			r.RebootFrom, r.End.Rebooted = bootID(), true
+			r.RebootFrom = bootID()
+			r.End.Rebooted = true
 		}
 		// Without the record no reboot is made, since nothing would stop the next.
 		if err := c.save(r); err != nil {
@@ -119,7 +127,8 @@ func (mgr *Manager) finish(c *claim, r *record) error {
 	if mgr.live() && r.RebootFrom != "" && r.RebootFrom == bootID() {
 		if mgr.unattended {
 			return errReboot
-		} else if watched(c.machine, r.ID) {
+		}
+		if watched(c.machine, r.ID) {
 			return nil
 		}
 	}
@@ -142,7 +151,8 @@ func (mgr *Manager) finish(c *claim, r *record) error {
 
 // finishAbort does what has to wait for the store, for mounts, or for the boot to end.
 func (mgr *Manager) finishAbort(c *claim, r *record) (done bool, err error) {
-	early := (r.Aftercare || len(r.Away) > 0) && mgr.betweenBoots(r)
+	needsMachineUp := r.Aftercare || len(r.Away) > 0
+	early := needsMachineUp && mgr.betweenBoots(r)
 	carried := r.Uncarried && mgr.carryNow(c, r)
 	if carried || len(r.Away) > 0 {
 		mgr.revert(c, r, late)
@@ -158,9 +168,7 @@ func (mgr *Manager) finishAbort(c *claim, r *record) (done bool, err error) {
 		mgr.checkpoint(Carried)
 	}
 	if r.Aftercare {
-		// A passer-by may be in another unit's sandbox, so the watcher is the better one to run them.
-		_, have := mgr.commands(r)
-		if passing := !mgr.unattended && (!have || r.End.By == ""); early || passing && watched(c.machine, r.ID) {
+		if early || mgr.leavesCommandsToWatcher(r) {
 			return false, nil
 		}
 		mgr.aftercare(c, r)
@@ -173,6 +181,20 @@ func (mgr *Manager) finishAbort(c *claim, r *record) (done bool, err error) {
 		c.eraseVaults() // the store may be away for long, and is told of any failure at the end
 	}
 	return !r.Uncarried && len(r.Away) == 0, nil
+}
+
+// leavesCommandsToWatcher reports whether a trial's watcher is the better one to run
+// its commands. This process may lack them or, if it only came upon an abort that
+// nobody asked for, be running in some other unit's sandbox.
+func (mgr *Manager) leavesCommandsToWatcher(r *record) bool {
+	if mgr.unattended {
+		return false
+	}
+	_, have := mgr.commands(r)
+	if have && r.End.By != "" {
+		return false
+	}
+	return watched(mgr.Engine.Machine, r.ID)
 }
 
 // betweenBoots reports whether the machine is going down, or is not yet up after

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,17 +38,21 @@ func Lookup(m *machine.Machine, v *store.View, id ID) (Trial, error) {
 	r, err := ownRecord(m)
 	if err != nil {
 		return Trial{}, err
-	} else if r != nil && (id == "" || id == r.ID) {
+	}
+	if r != nil && cmp.Or(id, r.ID) == r.ID {
 		return r.Trial, nil
+	}
+	if v != nil && id == "" {
+		id, _, err = lastTrial.Get(v)
+		if err != nil {
+			return Trial{}, err
+		}
 	}
 	var (
 		t     Trial
 		found bool
 	)
-	if v != nil && id == "" {
-		id, _, err = lastTrial.Get(v)
-	}
-	if v != nil && err == nil {
+	if v != nil {
 		t, found, err = trials.Keyed(string(id)).Get(v)
 	}
 	switch {
@@ -100,7 +105,8 @@ func (mgr *Manager) Ended(id ID) (ctx context.Context, stop func()) {
 	ctx, stop = context.WithCancel(context.Background())
 	go func() {
 		for ; ctx.Err() == nil; time.Sleep(pollEvery) {
-			switch t, err := mgr.lookup(id); {
+			t, err := mgr.lookup(id)
+			switch {
 			case err != nil || t.State == Open:
 			case t.State == Committed:
 				return
@@ -122,8 +128,10 @@ func (mgr *Manager) engine(r *record) *restore.Engine {
 }
 
 func (mgr *Manager) engineOn(home store.Home) *restore.Engine {
-	engine, m := *mgr.Engine, *mgr.Engine.Machine
-	m.Home, engine.Machine = home, &m
+	m := *mgr.Engine.Machine
+	m.Home = home
+	engine := *mgr.Engine
+	engine.Machine = &m
 	return &engine
 }
 
@@ -168,9 +176,13 @@ func (mgr *Manager) tellEnd(r *record) error {
 func (mgr *Manager) recordChanges(w *store.Writer, r *record, message string) error {
 	m := mgr.Engine.Machine
 	mistake, err := m.LoadRules(&w.View)
-	if err == nil && mistake == nil { // it may be in a rule that keeps something out
-		_, err = scan.New(m).Record(w, scan.Recording{Targets: r.Cover.targets(), Origin: entry.Manual, Message: message})
+	if err != nil {
+		return err
 	}
+	if mistake != nil {
+		return nil //nolint:nilerr // The broken rule may be one that keeps a secret out, so nothing is recorded.
+	}
+	_, err = scan.New(m).Record(w, scan.Recording{Targets: r.Cover.targets(), Origin: entry.Manual, Message: message})
 	return err
 }
 
@@ -183,7 +195,8 @@ func (r *record) eachChange(v *store.View, each func(path string)) error {
 		)
 		for _, head := range run {
 			if head.ID > r.Point {
-				paths, ids = append(paths, head.Path), append(ids, head.ID)
+				paths = append(paths, head.Path)
+				ids = append(ids, head.ID)
 			}
 		}
 		then, err := v.AtEach(paths, r.Point) // what is no longer kept comes as absent, and so counts as changed
@@ -191,12 +204,15 @@ func (r *record) eachChange(v *store.View, each func(path string)) error {
 			return err
 		}
 		now, err := v.Lookup(ids)
-		for i := 0; err == nil && i < len(now); i++ {
+		if err != nil {
+			return err
+		}
+		for i := range now {
 			if !now[i].Same(then[i].State) {
 				each(paths[i])
 			}
 		}
-		return err
+		return nil
 	})
 }
 

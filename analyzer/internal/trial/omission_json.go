@@ -16,17 +16,17 @@ type storedOmission struct {
 }
 
 // MarshalJSON gives the omission as it is stored with its trial.
-func (g Omission) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedOmission{Path: g.Path, Words: g.Reason.String(), Code: g.Reason.Code(), Detail: g.Detail})
+func (o Omission) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedOmission{Path: o.Path, Words: o.Reason.String(), Code: o.Reason.Code(), Detail: o.Detail})
 }
 
 // UnmarshalJSON also reads an omission that was stored with words alone.
-func (g *Omission) UnmarshalJSON(data []byte) error {
+func (o *Omission) UnmarshalJSON(data []byte) error {
 	var stored storedOmission
 	err := json.Unmarshal(data, &stored)
 	if err != nil {
 		return err
 	}
-	*g = Omission{Path: stored.Path, Reason: restore.ReasonOf(stored.Code, stored.Words), Detail: stored.Detail}
+	*o = Omission{Path: stored.Path, Reason: restore.ReasonOf(stored.Code, stored.Words), Detail: stored.Detail}
 	return nil
 }

@@ -66,7 +66,8 @@ func vaultHolder(root *sysroot.Root, mounts map[string]bool, path string) string
 // keepPrivately copies fingerprint-only files into their vaults, and returns
 // those that it could not.
 func keepPrivately(c *claim, r *record, files []entry.Reading) (omissions []Omission, err error) {
-	root, mounts := c.machine.Root, setOf(r.Cover.Mounts)
+	root := c.machine.Root
+	mounts := setOf(r.Cover.Mounts)
 	var holders store.Paths
 	for _, file := range files {
 		holder := vaultHolder(root, mounts, file.Path)
@@ -99,8 +100,8 @@ func (c *claim) listVaults(holders store.Paths) error {
 	return durable.WriteFile(hostPath(c.machine, vaultsFile), hostPath(c.machine, vaultsFile+".new"), text)
 }
 
-// inDir calls use with a host path for a directory of the machine. The path names
-// that very directory until use returns, whatever is renamed meanwhile.
+// inDir calls use with a directory of the machine. Its handle names that very
+// directory until use returns, whatever is renamed meanwhile.
 func inDir(root *sysroot.Root, path string, use func(dir *sysroot.Dir) error) error {
 	cursor := root.Cursor(func(string) bool { return false })
 	defer cursor.Close()
@@ -154,7 +155,7 @@ func openRegular(dir *sysroot.Dir, name string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-// copyToVault fails unless the file on the disk is the one that was is about.
+// copyToVault fails unless the file on the disk is still as the reading has it.
 func copyToVault(root *sysroot.Root, holder string, was entry.Reading) error {
 	var (
 		source *os.File
@@ -182,11 +183,11 @@ func copyToVault(root *sysroot.Root, holder string, was entry.Reading) error {
 			name += unhashed
 		}
 		hash, err := writeCopy(vault, name, source, info)
-		if err == nil && hashed && hash != was.Hash {
-			err = errChanged
-		}
 		if err != nil {
 			return errors.Join(err, vault.Remove(name))
+		}
+		if hashed && hash != was.Hash {
+			return errors.Join(errChanged, vault.Remove(name))
 		}
 		return vault.Sync()
 	})

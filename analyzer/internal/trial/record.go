@@ -61,15 +61,16 @@ func readRecord(m *machine.Machine) (*record, error) {
 	text, err := m.Root.ReadFile(Dir+"/"+recordFile, maxRecord)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil //nolint:nilnil // having no trial is the usual case
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	r := &record{}
-	if err = json.Unmarshal(text, r); err == nil && !r.ID.valid() {
-		err = errors.New("it has no id")
-	}
-	if err != nil {
+	if err := json.Unmarshal(text, r); err != nil {
 		return nil, fmt.Errorf("%w: %s: %w", ErrDamaged, m.Root.HostPath(Dir), err)
+	}
+	if !r.ID.valid() {
+		return nil, fmt.Errorf("%w: %s: it has no id", ErrDamaged, m.Root.HostPath(Dir))
 	}
 	return r, nil
 }
@@ -90,10 +91,14 @@ func (r *record) belongsTo(m *machine.Machine) bool {
 	return m.Identity().SameMachine(machine.Identity{Machine: r.Machine})
 }
 
+func (r *record) hasCommands() bool { return r.HasReload || r.HasVerify }
+
 // startClock sets the deadline, counted from now.
 func (r *record) startClock() {
-	if r.Boot = bootID(); r.Timeout > 0 {
-		r.Due, r.Deadline = uptime()+r.Timeout, time.Now().Add(r.Timeout).UTC()
+	r.Boot = bootID()
+	if r.Timeout > 0 {
+		r.Due = uptime() + r.Timeout
+		r.Deadline = time.Now().Add(r.Timeout).UTC()
 	}
 }
 
@@ -107,7 +112,7 @@ func (r *record) remaining() time.Duration {
 
 func (r *record) overdue() bool { return r.Timeout > 0 && r.remaining() <= 0 }
 
-// uptime counts on through a suspend, and is deaf to whoever sets the clock.
+// uptime counts on through a suspend, and does not change when the clock is set.
 func uptime() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // in every kernel since 2.6.39

@@ -48,7 +48,8 @@ const (
 
 // revert puts back all that it can, and notes the rest in the trial's End.
 func (mgr *Manager) revert(c *claim, r *record, which round) (touched []string) {
-	own, spare := mgr.engine(r), mgr.engineOn(c.copyHome())
+	own := mgr.engine(r)
+	spare := mgr.engineOn(c.copyHome())
 	spare.Recovered = nil
 	_ = spare.Recover(true) // whatever it leaves undone is planned again
 	b, err := openBefore(r, own.Machine, spare.Machine.Home, which == late)
@@ -86,7 +87,7 @@ func (v *reversal) passes() {
 			v.oneByOne(err)
 			return
 		}
-		if len(outcome.Steps) == 0 || !slices.ContainsFunc(v.touched[changed:], machine.ShapesScope) && v.verified() {
+		if len(outcome.Steps) == 0 || v.verified(v.touched[changed:]) {
 			v.note(outcome.Plan)
 			return
 		}
@@ -96,8 +97,12 @@ func (v *reversal) passes() {
 	}
 }
 
-// verified checks the outcome: the disk, read afresh, leaves nothing to do.
-func (v *reversal) verified() bool {
+// verified reports whether the disk, read afresh, leaves nothing to do after a pass. If
+// the pass has touched a file that shapes the scope, only another pass can tell.
+func (v *reversal) verified(touched []string) bool {
+	if slices.ContainsFunc(touched, machine.ShapesScope) {
+		return false
+	}
 	w := v.ways[0]
 	outcome, err := w.engine.Run(v.selector(w, v.request(), ""), restore.Options{Force: true, DryRun: true})
 	return err == nil && len(outcome.Steps) == 0
@@ -111,11 +116,12 @@ func (v *reversal) oneByOne(whole error) {
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(v.Cover.scope.Tier(a), v.Cover.scope.Tier(b)) })
 	for _, path := range paths {
-		if outcome, err := v.attempt(scan.Exactly(path), path); err != nil {
+		outcome, err := v.attempt(scan.Exactly(path), path)
+		if err != nil {
 			v.End.Left = addOmission(v.End.Left, Omission{store.Text(path), Failed, store.Text(err.Error())})
-		} else {
-			v.note(outcome.Plan)
+			continue
 		}
+		v.note(outcome.Plan)
 	}
 }
 
@@ -175,13 +181,14 @@ func (v *reversal) count(w way, outcome *restore.Outcome) {
 	}
 	for _, advice := range outcome.Effects(v.claim.machine.Root) {
 		running := v.claim.machine.Root.Live() && v.Boot == bootID() && !v.Booted
-		if (running || !advice.AtBoot) && !slices.Contains(v.End.Effects, advice.Command) {
+		needed := running || !advice.AtBoot
+		if needed && !slices.Contains(v.End.Effects, advice.Command) {
 			v.End.Effects = append(v.End.Effects, advice.Command)
 		}
 	}
 }
 
-// note passes over missing mounts, which may yet come.
+// note takes down what a plan left undone, except for missing mounts, which may yet come.
 func (v *reversal) note(plan *restore.Plan) {
 	for _, kept := range plan.Kept {
 		if kept.Reason != restore.NotMounted && kept.Reason != restore.Unreachable {
@@ -189,7 +196,8 @@ func (v *reversal) note(plan *restore.Plan) {
 		}
 	}
 	for _, left := range plan.Leftovers {
-		if holdsSpared := left.Reason == restore.Occupied && v.spared[left.Detail] != ""; left.Reason != restore.NotMounted && !holdsSpared {
+		holdsSpared := left.Reason == restore.Occupied && v.spared[left.Detail] != ""
+		if left.Reason != restore.NotMounted && !holdsSpared {
 			v.End.Left = addOmission(v.End.Left, omissionOf(left))
 		}
 	}

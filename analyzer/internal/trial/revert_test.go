@@ -57,7 +57,7 @@ func TestCoverOutlastsAChangeOfScope(t *testing.T) {
 	f.sh(change + `; mkdir smartconfig; printf '%s\n' 'include /etc/*.bak' 'exclude /etc/edited' >smartconfig/scope`)
 	end := f.abort().End
 	f.wantOmissions(end.Left)
-	f.wantOmissions(end.Kept, "/etc/smartconfig/scope "+string(KeepsOut))
+	f.wantOmissions(end.Kept, "/etc/smartconfig/scope "+KeepsOut.String())
 	f.sh("rm -r etc/smartconfig")
 	f.wantPicture(before)
 }
@@ -139,7 +139,7 @@ func TestAbortPutsBackWhatFits(t *testing.T) {
 	f.sh("seq 60000 >etc/large")
 	f.arm(Spec{})
 	f.sh("cd etc; rm large; echo new >edited; cat /dev/zero >filler.bak || truncate -s -64K filler.bak")
-	f.wantOmissions(f.abort().End.Left, "/etc/large "+string(Failed))
+	f.wantOmissions(f.abort().End.Left, "/etc/large "+Failed.String())
 	f.sh("grep old etc/edited")
 }
 

@@ -43,7 +43,8 @@ func (mgr *Manager) startWatcher(id ID) error {
 	const startPatience = time.Minute
 	if err := start(id, words); err != nil {
 		return fmt.Errorf("start the trial's watcher: %w", err)
-	} else if !await(startPatience, func() bool { return watched(m, id) }) {
+	}
+	if !await(startPatience, func() bool { return watched(m, id) }) {
 		return errors.New("the trial's watcher did not start")
 	}
 	return nil
@@ -51,7 +52,8 @@ func (mgr *Manager) startWatcher(id ID) error {
 
 func (mgr *Manager) startDetached(id ID, words []string) error {
 	watcher := exec.Command(words[0], words[1:]...)
-	watcher.Dir, watcher.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	watcher.Dir = "/"
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if mgr.owned == id {
 		commands, err := json.Marshal(mgr.own)
 		if err != nil {
@@ -95,13 +97,12 @@ func (mgr *Manager) Watch(ctx context.Context, id ID) error {
 	if durable.Lock(file, durable.Exclusive, time.Second) != nil {
 		return nil // it has a watcher
 	}
-	if mgr.unattended = true; json.Unmarshal([]byte(os.Getenv(commandsVariable)), &mgr.own) == nil {
+	mgr.unattended = true
+	if json.Unmarshal([]byte(os.Getenv(commandsVariable)), &mgr.own) == nil {
 		mgr.owned = id
 		os.Unsetenv(commandsVariable)
 	}
-	// Arming holds the claim until the record is written.
-	for errors.Is(mgr.withRecord(time.Second, func(*claim, *record) error { return nil }), errLocked) {
-	}
+	mgr.awaitArming()
 	w := &watch{Manager: mgr}
 	for {
 		r, err := ownRecord(m)
@@ -111,12 +112,25 @@ func (mgr *Manager) Watch(ctx context.Context, id ID) error {
 		if ctx.Err() != nil {
 			return w.stop(r)
 		}
-		if done, err := w.look(r); errors.Is(err, errReboot) {
+		done, err := w.look(r)
+		if errors.Is(err, errReboot) {
 			return systemManager.Reboot()
-		} else if done || err != nil && !errors.Is(err, errLocked) {
+		}
+		failed := err != nil && !errors.Is(err, errLocked)
+		if done || failed {
 			return err
 		}
 		time.Sleep(2 * pollEvery)
+	}
+}
+
+// awaitArming waits for the claim, which arming holds until the record is written.
+func (mgr *Manager) awaitArming() {
+	for {
+		err := mgr.withRecord(time.Second, func(*claim, *record) error { return nil })
+		if !errors.Is(err, errLocked) {
+			return
+		}
 	}
 }
 
@@ -182,10 +196,14 @@ func (w *watch) finishDueOnly(id ID) error {
 // windUp waits for the boot to end and for the store to be free, as it is not
 // while a recorder starts. Whatever cannot be done then is left to the next sc.
 func (w *watch) windUp(r *record) (done bool, err error) {
-	if r.State != Aborted || r.RebootFrom == bootID() || !w.betweenBoots(r) {
+	awaitsBoot := r.State == Aborted && r.RebootFrom != bootID() && w.betweenBoots(r)
+	if !awaitsBoot {
 		w.refused = false
-		if err = w.finishDueOnly(r.ID); err != nil || !w.refused {
-			return err == nil && r.State != Aborting, err
+		if err := w.finishDueOnly(r.ID); err != nil {
+			return false, err
+		}
+		if !w.refused {
+			return r.State != Aborting, nil
 		}
 	}
 	time.Sleep(2 * time.Second)
@@ -204,7 +222,8 @@ func (w *watch) followBoot(r *record) {
 			w.verdict.Store(new(BootFailed))
 			return
 		case ended && !verified:
-			if verified = true; w.run(r.ID, commands.Dir, string(commands.Verify)).Failure != "" {
+			verified = true
+			if w.run(r.ID, commands.Dir, string(commands.Verify)).Failure != "" {
 				w.verdict.Store(new(VerifyFailed))
 				return
 			}
@@ -221,8 +240,15 @@ func (mgr *Manager) Recover(atBoot bool) error {
 			return err
 		}
 		left, err := ownRecord(c.machine)
-		if left == nil || watched(c.machine, r.ID) || r.State == Open && r.Timeout == 0 || r.State != Open && !atBoot {
+		if left == nil {
 			return err
+		}
+		needsWatcher := atBoot // An abort made this early has to be wound up once the machine is up.
+		if r.State == Open {
+			needsWatcher = r.Timeout != 0
+		}
+		if !needsWatcher || watched(c.machine, r.ID) {
+			return nil
 		}
 		return mgr.startWatcher(r.ID)
 	})
