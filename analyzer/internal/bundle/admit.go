@@ -29,18 +29,19 @@ func Admit(path string, pinned entry.Hash, target string) (*Bundle, error) {
 		return nil, err
 	}
 	defer file.Close()
-	s, err := admit(file, pinned, target)
+	b, err := admit(file, pinned, target)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return s, nil
+	return b, nil
 }
 
 func admit(file *os.File, pinned entry.Hash, target string) (*Bundle, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	}
 	h, err := readHeader(file)
@@ -55,25 +56,28 @@ func admit(file *os.File, pinned entry.Hash, target string) (*Bundle, error) {
 	if err := h.checkLength(info.Size()); err != nil {
 		return nil, err
 	}
-	if hash, err := hashOf(file, h.length); err != nil {
+	hash, err := hashOf(file, h.length)
+	if err != nil {
 		return nil, err
-	} else if hash != pinned {
+	}
+	if hash != pinned {
 		return nil, ErrWrongHash
 	}
 	var spool *os.File
-	if err := scratch.With(func(dir string) (err error) {
+	err = scratch.With(func(dir string) (err error) {
 		spool, err = os.OpenFile(filepath.Join(dir, "content"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, err
 	}
-	s, err := unpack(file, h, pinned, spool)
+	b, err := unpack(file, h, pinned, spool)
 	if err != nil {
 		spool.Close()
 		return nil, err
 	}
-	s.spool = spool
-	return s, nil
+	b.spool = spool
+	return b, nil
 }
 
 func (h header) checkLength(size int64) error {
@@ -97,14 +101,16 @@ func unpack(file io.ReaderAt, h header, pinned entry.Hash, spool spool) (*Bundle
 	body := io.TeeReader(io.NewSectionReader(file, headerSize, h.length-headerSize), hash)
 	unpacker, err := zstd.NewReader(body, zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderConcurrency(1))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start decompressing: %w", err)
 	}
 	defer unpacker.Close()
-	s, err := decode(unpacker, h.unpacked, spool)
+	b, decodeErr := decode(unpacker, h.unpacked, spool)
+	// The rest is hashed even if decoding failed, since a change to the file would explain that.
 	if _, err := io.Copy(io.Discard, body); err != nil {
 		return nil, err
-	} else if entry.Hash(hash.Sum(nil)) != pinned {
+	}
+	if entry.Hash(hash.Sum(nil)) != pinned {
 		return nil, errors.New("it changed while it was being read")
 	}
-	return s, err
+	return b, decodeErr
 }

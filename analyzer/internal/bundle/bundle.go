@@ -74,7 +74,8 @@ type Bundle struct {
 
 // Close gives up the items and their content. It may be called more than once.
 func (b *Bundle) Close() {
-	if b.Items = nil; b.spool != nil {
+	b.Items = nil
+	if b.spool != nil {
 		b.spool.Close()
 	}
 }

@@ -24,12 +24,13 @@ type spool interface {
 // decoder reads the body of an export file.
 type decoder struct {
 	*Bundle
-	in         *bufio.Reader
-	left, text int64 // of the declared size; read so far in lines
-	spool      spool
-	out        *bufio.Writer // to the spool
-	spooled    int64
-	buffer     []byte
+	in      *bufio.Reader
+	left    int64 // bytes of the declared size that are yet to be read
+	text    int64 // bytes read so far that were not content
+	spool   spool
+	out     *bufio.Writer // to the spool
+	spooled int64
+	buffer  []byte
 }
 
 // decode reads exactly size bytes, and one more to see that there is none.
@@ -44,9 +45,11 @@ func decode(body io.Reader, size int64, spool spool) (*Bundle, error) {
 			return nil, err
 		}
 	}
-	if _, err := d.in.ReadByte(); err == nil {
+	_, err := d.in.ReadByte()
+	if err == nil {
 		return nil, errLonger
-	} else if !errors.Is(err, io.EOF) {
+	}
+	if !errors.Is(err, io.EOF) {
 		return nil, readFailure(err)
 	}
 	if err := d.out.Flush(); err != nil {
@@ -70,7 +73,8 @@ func readFailure(err error) error {
 // line returns a line's word, its quoted string, and the rest.
 func (d *decoder) line() (word, quoted, rest string, err error) {
 	raw, err := d.in.ReadSlice('\n')
-	d.left, d.text = d.left-int64(len(raw)), d.text+int64(len(raw))
+	d.left -= int64(len(raw))
+	d.text += int64(len(raw))
 	switch {
 	case d.left < 0:
 		return "", "", "", errLonger
@@ -95,16 +99,22 @@ func (d *decoder) record() error {
 		return err
 	}
 	number, notNumber := strconv.ParseUint(rest, 10, 62)
-	short, room := len(quoted) <= maxName, len(d.Unseen)+len(d.Names) < MaxPaths
-	switch mark, class := Mark(word), accounts.Class(word); {
+	short := len(quoted) <= maxName
+	room := len(d.Unseen)+len(d.Names) < MaxPaths
+	mark := Mark(word)
+	marksStateless := mark == Secret || mark == Fingerprint
+	class := accounts.Class(word)
+	namesOwner := class == accounts.User || class == accounts.Group
+	switch {
 	case mark == Shared, mark == Local:
 		return d.item(stateless(quoted, mark), rest)
-	case (mark == Secret || mark == Fingerprint) && rest == "":
+	case marksStateless && rest == "":
 		return d.add(stateless(quoted, mark))
-	case (class == accounts.User || class == accounts.Group) && short && room && notNumber == nil && number>>32 == 0:
+	case namesOwner && short && room && notNumber == nil && number>>32 == 0:
 		d.Names[accounts.Owner{Class: class, ID: uint32(number)}] = quoted
 	case word == hostWord && short && notNumber == nil:
-		d.Host, d.Point = quoted, entry.ID(number)
+		d.Host = quoted
+		d.Point = entry.ID(number)
 	case word == releaseWord && short && rest == "":
 		d.Release = quoted
 	case word == scopeWord && rest == "":
@@ -118,7 +128,8 @@ func (d *decoder) record() error {
 }
 
 func (d *decoder) item(it Item, fields string) (err error) {
-	if it.State, err = entry.ParseState(fields); err != nil {
+	it.State, err = entry.ParseState(fields)
+	if err != nil {
 		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
 	}
 	if it.Kind != entry.File {
@@ -133,13 +144,15 @@ func (d *decoder) item(it Item, fields string) (err error) {
 	if err := d.add(it); err != nil {
 		return err
 	}
-	if d.left -= size + 1; d.left < 0 {
+	d.left -= size + 1
+	if d.left < 0 {
 		return errLonger
 	}
 	d.buffer = slices.Grow(d.buffer[:0], int(size)+1)[:size+1]
 	if _, err := io.ReadFull(d.in, d.buffer); err != nil {
 		return readFailure(err)
-	} else if d.buffer[size] != '\n' || entry.Sum(d.buffer[:size]) != it.Hash {
+	}
+	if d.buffer[size] != '\n' || entry.Sum(d.buffer[:size]) != it.Hash {
 		return fmt.Errorf("%w: %.200q: its content does not match its hash", ErrMalformed, it.Path)
 	}
 	d.spooled += size

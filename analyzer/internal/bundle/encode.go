@@ -31,23 +31,32 @@ type encoder struct {
 }
 
 func (e *encoder) write(data []byte) {
-	if e.written += int64(len(data)); e.written > MaxUnpacked && e.err == nil {
-		e.err = fmt.Errorf("the configuration is over the limit of %s", byteSize(MaxUnpacked))
-	} else if e.err == nil {
-		_, e.err = e.out.Write(data)
+	e.written += int64(len(data))
+	if e.err != nil {
+		return
 	}
+	if e.written > MaxUnpacked {
+		e.err = fmt.Errorf("the configuration is over the limit of %s", byteSize(MaxUnpacked))
+		return
+	}
+	_, e.err = e.out.Write(data)
 }
 
 // line writes a word, a quoted string, and perhaps more.
 func (e *encoder) line(word, quoted, rest string) {
-	e.buffer = strconv.AppendQuote(append(append(e.buffer[:0], word...), ' '), quoted)
+	e.buffer = append(e.buffer[:0], word...)
+	e.buffer = append(e.buffer, ' ')
+	e.buffer = strconv.AppendQuote(e.buffer, quoted)
 	if rest != "" {
-		e.buffer = append(append(e.buffer, ' '), rest...)
+		e.buffer = append(e.buffer, ' ')
+		e.buffer = append(e.buffer, rest...)
 	}
-	if e.text += int64(len(e.buffer)) + 1; e.text > maxText && e.err == nil {
-		e.err = errMuchText
+	e.buffer = append(e.buffer, '\n')
+	e.text += int64(len(e.buffer))
+	if e.text > maxText {
+		e.err = cmp.Or(e.err, errMuchText)
 	}
-	e.write(append(e.buffer, '\n'))
+	e.write(e.buffer)
 }
 
 // encode writes the bundle. Items that are confidential and are not within
@@ -60,27 +69,15 @@ func (b *Bundle) encode(ctx context.Context, out io.Writer, included []string) (
 	for _, tree := range b.Unseen {
 		e.line(unseenWord, tree, "")
 	}
-	for _, owner := range slices.SortedFunc(maps.Keys(b.Names), func(x, y accounts.Owner) int {
-		return cmp.Or(cmp.Compare(y.Class, x.Class), cmp.Compare(x.ID, y.ID))
-	}) {
+	usersFirst := func(x, y accounts.Owner) int { return cmp.Or(cmp.Compare(y.Class, x.Class), cmp.Compare(x.ID, y.ID)) }
+	for _, owner := range slices.SortedFunc(maps.Keys(b.Names), usersFirst) {
 		e.line(string(owner.Class), b.Names[owner], strconv.FormatUint(uint64(owner.ID), 10))
 	}
-	type loaded struct {
-		*Item
-		content []byte
-	}
-	for items := b.Items; len(items) > 0 && e.err == nil; {
-		const batchBytes = 1 << 20
-		var batch []loaded
-		for size := int64(0); len(items) > 0 && size < batchBytes; items = items[1:] {
-			batch, size = append(batch, loaded{Item: &items[0]}), size+items[0].Size
-		}
-		e.err = cmp.Or(ctx.Err(), parallel.Each(batch, func(l *loaded) (err error) {
-			if l.content, err = l.Content(); err == nil && !entry.WithinAny(l.Path, included) && l.Confidential(l.content) {
-				*l.Item = stateless(l.Path, Secret)
-			}
-			return err
-		}))
+	items := b.Items
+	for len(items) > 0 && e.err == nil {
+		batch := nextBatch(items)
+		items = items[len(batch):]
+		e.err = cmp.Or(ctx.Err(), parallel.Each(batch, func(l *loaded) error { return l.load(included) }))
 		for _, l := range batch {
 			e.item(l.Item, l.content)
 		}
@@ -88,12 +85,44 @@ func (b *Bundle) encode(ctx context.Context, out io.Writer, included []string) (
 	return e.written, e.err
 }
 
+// loaded is an item whose content is in memory, for as long as its batch is being written.
+type loaded struct {
+	*Item
+	content []byte
+}
+
+// nextBatch returns as many of the first items as are to be in memory at once.
+func nextBatch(items []Item) []loaded {
+	const batchBytes = 1 << 20
+	var batch []loaded
+	var size int64
+	for i := 0; i < len(items) && size < batchBytes; i++ {
+		batch = append(batch, loaded{Item: &items[i]})
+		size += items[i].Size
+	}
+	return batch
+}
+
+// load reads the item's content, and marks the item Secret if that must not leave.
+func (l *loaded) load(included []string) error {
+	content, err := l.Content()
+	if err != nil {
+		return err
+	}
+	l.content = content
+	if !entry.WithinAny(l.Path, included) && l.Confidential(content) {
+		*l.Item = stateless(l.Path, Secret)
+	}
+	return nil
+}
+
 func (e *encoder) item(it *Item, content []byte) {
 	if it.Kind == entry.Absent {
 		e.line(string(it.Mark), it.Path, "")
 		return
 	}
-	if e.line(string(it.Mark), it.Path, it.Text()); it.Kind == entry.File {
+	e.line(string(it.Mark), it.Path, it.Text())
+	if it.Kind == entry.File {
 		e.write(content)
 		e.write([]byte{'\n'})
 	}

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,7 +26,7 @@ type Written struct {
 
 // Export writes the bundle to a host path, whole or not at all, and readable
 // only by its owner. It replaces nothing but an earlier export. Confidential
-// paths are left out unless within included, and are marked Secret in s.
+// paths are left out unless within included, and are marked Secret in b.
 func (b *Bundle) Export(ctx context.Context, path string, included []string) (Written, error) {
 	if err := checkReplaceable(path); err != nil {
 		return Written{}, err
@@ -33,7 +34,8 @@ func (b *Bundle) Export(ctx context.Context, path string, included []string) (Wr
 	file, err := scratch.Draft(filepath.Dir(path), ".export.sc-tmp-")
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return Written{}, &fs.PathError{Op: "create", Path: path, Err: cause.Err}
-	} else if err != nil {
+	}
+	if err != nil {
 		return Written{}, err
 	}
 	defer os.Remove(file.Name())
@@ -77,14 +79,12 @@ func (b *Bundle) writeFile(ctx context.Context, file *os.File, included []string
 	packer, err := zstd.NewWriter(body, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20),
 		zstd.WithEncoderConcurrency(2), zstd.WithEncoderCRC(false))
 	if err != nil {
-		return Written{}, err
+		return Written{}, fmt.Errorf("start compressing: %w", err)
 	}
 	var w Written
 	w.Unpacked, err = b.encode(ctx, packer, included)
-	if closeErr := packer.Close(); err == nil {
-		err = closeErr
-	}
-	if err != nil {
+	closeErr := packer.Close()
+	if err := cmp.Or(err, closeErr); err != nil {
 		return Written{}, err
 	}
 	packed, _ := body.Seek(0, io.SeekCurrent) // that only reads a field

@@ -42,7 +42,8 @@ func readHeader(file io.ReaderAt) (h header, err error) {
 	start := string(buffer[:n])
 	if n == 0 {
 		return header{}, errors.New("it is empty")
-	} else if !strings.HasPrefix(start, magic) {
+	}
+	if !strings.HasPrefix(start, magic) {
 		return header{}, errNotExport
 	}
 	text := strings.NewReader(start[min(n, 8):])

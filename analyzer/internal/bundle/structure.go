@@ -39,10 +39,13 @@ func CheckSize(unpacked int64, host string) error {
 		return fmt.Errorf("it unpacks to %s, over the limit of %s", byteSize(unpacked), byteSize(MaxUnpacked))
 	}
 	volume, err := sysroot.VolumeAt(host)
-	if err == nil && volume.Total > 0 && unpacked > volume.Available {
-		err = fmt.Errorf("it unpacks to %s, and %s has only %s free", byteSize(unpacked), host, byteSize(volume.Available))
+	if err != nil {
+		return err
 	}
-	return err
+	if volume.Total > 0 && unpacked > volume.Available {
+		return fmt.Errorf("it unpacks to %s, and %s has only %s free", byteSize(unpacked), host, byteSize(volume.Available))
+	}
+	return nil
 }
 
 func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
@@ -52,18 +55,24 @@ func (b *Bundle) add(it Item) error {
 	if len(b.Items) == MaxPaths {
 		return fmt.Errorf("it has more than the limit of %d paths", MaxPaths)
 	}
-	err := checkPath(it.Path)
-	if err == nil {
-		err = b.checkPlace(it.Path)
-	}
-	if err == nil && (it.Mark == Shared || it.Mark == Local) {
-		err = checkState(it.State)
-	}
-	if err != nil {
+	if err := b.checkItem(&it); err != nil {
 		return fmt.Errorf("%w: %.200q: %w", ErrMalformed, it.Path, err)
 	}
 	it.Target = strings.Clone(it.Target) // or it keeps the whole line that it was read from
 	b.Items = append(b.Items, it)
+	return nil
+}
+
+func (b *Bundle) checkItem(it *Item) error {
+	if err := checkPath(it.Path); err != nil {
+		return err
+	}
+	if err := b.checkPlace(it.Path); err != nil {
+		return err
+	}
+	if it.Mark == Shared || it.Mark == Local {
+		return checkState(it.State)
+	}
 	return nil
 }
 
@@ -87,29 +96,37 @@ func (b *Bundle) checkPlace(path string) error {
 		return errors.New("it is repeated or out of order")
 	}
 	for dir := range entry.Above(path) {
-		if above := b.Item(dir); above != nil && above.Kind != entry.Dir {
-			return fmt.Errorf("it lies below %.200q, which is not a directory", dir)
-		} else if above != nil {
-			break
+		above := b.Item(dir)
+		if above == nil {
+			continue
 		}
+		if above.Kind != entry.Dir {
+			return fmt.Errorf("it lies below %.200q, which is not a directory", dir)
+		}
+		break
 	}
 	return nil
 }
 
 func checkState(s entry.State) error {
 	const linkMode = 0o777
-	isFile, isLink := s.Kind == entry.File, s.Kind == entry.Link
+	isFile := s.Kind == entry.File
+	isLink := s.Kind == entry.Link
+	hasContent := s.Size != 0 || s.Hash != entry.Hash{}
+	hasModeOrFlags := s.Flags != 0 || s.Mode != linkMode
+	soundTarget := s.Target != "" && len(s.Target) <= maxPath && !strings.ContainsRune(s.Target, 0)
 	switch {
 	case !isFile && !isLink && s.Kind != entry.Dir:
 		return errors.New("it is no file, link or directory")
-	case s.Withheld != "", !isFile && (s.Size != 0 || s.Hash != entry.Hash{}), !isLink && s.Target != "", isLink && (s.Flags != 0 || s.Mode != linkMode):
+	case s.Withheld != "", !isFile && hasContent, !isLink && s.Target != "", isLink && hasModeOrFlags:
 		return fmt.Errorf("it has a field that no %v has", s.Kind)
-	case isLink && (s.Target == "" || len(s.Target) > maxPath || strings.ContainsRune(s.Target, 0)):
+	case isLink && !soundTarget:
 		return errors.New("no link can have its target")
 	case s.Size > scan.DefaultLimits.Content:
 		return fmt.Errorf("it is over the limit of %s a file", byteSize(scan.DefaultLimits.Content))
 	}
-	total, last := 0, ""
+	var total int
+	var last string
 	for _, x := range s.Xattrs {
 		total += len(x.Name) + len(x.Value)
 		if x.Name <= last || len(x.Name) > maxName || len(x.Value) > maxXattrValue || total > sysroot.MaxXattrBytes {
@@ -128,7 +145,8 @@ func checkState(s entry.State) error {
 
 // complete checks what can be judged only once every item is there.
 func (b *Bundle) complete() (err error) {
-	if b.Rules, err = scope.New(scope.Inputs{Default: b.defaultID, Override: []byte(b.override)}); err != nil {
+	b.Rules, err = scope.New(scope.Inputs{Default: b.defaultID, Override: []byte(b.override)})
+	if err != nil {
 		return fmt.Errorf("%w: its scope rules: %w", ErrMalformed, err)
 	}
 	slices.Sort(b.Unseen)

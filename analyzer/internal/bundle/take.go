@@ -45,7 +45,8 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 	covered, ok, err := scan.CoveredAt(v, point)
 	if err != nil {
 		return nil, err
-	} else if !ok || entry.WithinAny("/etc", covered.Unseen) {
+	}
+	if !ok || entry.WithinAny("/etc", covered.Unseen) {
 		return nil, fmt.Errorf("%w at entry %v", ErrPartial, point)
 	}
 	epoch, err := machine.EpochAt(v, point)
@@ -56,7 +57,8 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
 		override: string(covered.Rules.Override), defaultID: covered.Default,
 	}}
-	if t.rules, err = covered.Rules.CompileUnder(covered.Default); err != nil {
+	t.rules, err = covered.Rules.CompileUnder(covered.Default)
+	if err != nil {
 		return nil, err
 	}
 	var paths []string
@@ -66,7 +68,8 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 			return nil, err
 		case slices.Contains(excluded, head.Path):
 			t.Unseen = append(t.Unseen, head.Path)
-		case !entry.WithinAny(head.Path, excluded) && (t.rules.Covers(head.Path, false) || t.rules.Covers(head.Path, true)):
+		case entry.WithinAny(head.Path, excluded):
+		case t.rules.Covers(head.Path, false), t.rules.Covers(head.Path, true):
 			paths = append(paths, head.Path)
 		}
 	}
@@ -88,39 +91,51 @@ func (t *taking) takeAll(paths []string) error {
 	if err != nil {
 		return err
 	}
-	items, hashes := make([]Item, len(paths)), make([]entry.Hash, len(paths))
+	items := make([]Item, len(paths))
+	hashes := make([]entry.Hash, len(paths))
 	for i, path := range paths {
-		if items[i], err = t.item(path); err != nil {
+		items[i], err = t.item(path)
+		if err != nil {
 			return err
 		}
 		hashes[i] = items[i].Hash
 	}
 	objects, err := t.view.Objects(hashes)
-	for i := 0; err == nil && i < len(items); i++ {
-		switch it := items[i]; {
-		case it.Mark == "":
-		case it.Kind != entry.File:
-			it.Content = noContent
-			err = t.add(it)
-		case !objects[i].Kept():
-			err = t.notKept(it.Path)
-		default:
-			it.Content = storedContent(it.Path, it.Size, objects[i])
-			err = t.add(it)
+	if err != nil {
+		return err
+	}
+	for i := range items {
+		if err := t.take(items[i], objects[i]); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// take adds an item to the bundle, with the object as its content if it is a file.
+func (t *taking) take(it Item, object store.Object) error {
+	switch {
+	case it.Mark == "":
+		return nil
+	case it.Kind != entry.File:
+		it.Content = noContent
+	case !object.Kept():
+		return t.notKept(it.Path)
+	default:
+		it.Content = storedContent(it.Path, it.Size, object)
+	}
+	return t.add(it)
 }
 
 // storedContent also checks the size, which admission has taken on the entry's word.
 func storedContent(path string, size int64, object store.Object) func() ([]byte, error) {
 	return func() ([]byte, error) {
 		content, err := object.Read()
-		if err == nil && int64(len(content)) != size {
-			err = fmt.Errorf("%w: the size is wrong", ErrMalformed)
-		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if int64(len(content)) != size {
+			return nil, fmt.Errorf("%s: %w: the size is wrong", path, ErrMalformed)
 		}
 		return content, nil
 	}
@@ -131,11 +146,13 @@ func (t *taking) item(path string) (Item, error) {
 	then, err := t.past.Path(path)
 	if errors.Is(err, store.ErrNotKept) {
 		return Item{}, t.notKept(path)
-	} else if err != nil || then.Kind == entry.Absent || !t.rules.Covers(path, then.Kind == entry.Dir) {
+	}
+	if err != nil || then.Kind == entry.Absent || !t.rules.Covers(path, then.Kind == entry.Dir) {
 		return Item{}, err
 	}
 	// What has become fingerprint-only since may still be stored, and must not leave.
-	switch secret, err := t.view.Secret(path, then.State); {
+	secret, err := t.view.Secret(path, then.State)
+	switch {
 	case err != nil:
 		return Item{}, err
 	case secret || then.Kind == entry.Fingerprint:
@@ -163,7 +180,8 @@ func (t *taking) notKept(path string) error {
 func (t *taking) takeNames() error {
 	hostname, _ := t.file("/etc/hostname") // it is only a label
 	for line := range strings.Lines(string(hostname)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			t.Host = line[:min(len(line), maxName)]
 			break
 		}
@@ -173,7 +191,8 @@ func (t *taking) takeNames() error {
 	names := accounts.NewNames(passwd, group)
 	t.Names = map[accounts.Owner]string{}
 	note := func(owner accounts.Owner) (uint32, error) {
-		switch name, ok := names.Name(owner); {
+		name, ok := names.Name(owner)
+		switch {
 		case ok:
 			t.Names[owner] = name
 		case owner.ID == 0:
@@ -193,11 +212,15 @@ func (t *taking) takeNames() error {
 }
 
 // file returns nothing for a path that was no stored file.
-func (t *taking) file(path string) (content []byte, err error) {
+func (t *taking) file(path string) ([]byte, error) {
 	then, err := t.past.Path(path)
-	if err == nil && then.Kind == entry.File {
-		content, err = t.view.Content(then.Entry)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if then.Kind != entry.File {
+		return nil, nil
+	}
+	content, err := t.view.Content(then.Entry)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

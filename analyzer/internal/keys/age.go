@@ -81,7 +81,8 @@ func ParseIdentities(file []byte) (identities []age.Identity, err error) {
 		parsed, err := age.ParseIdentities(strings.NewReader(strings.ToUpper(line.Text)))
 		if err != nil && IsIdentity(line.Text) {
 			return nil, fmt.Errorf("line %d: the secret key is mistyped or cut short", line.Number)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("line %d: it is not a secret age key, which starts with %s", line.Number, identityPrefix)
 		}
 		identities = append(identities, parsed...)
@@ -96,7 +97,7 @@ func ParseIdentities(file []byte) (identities []age.Identity, err error) {
 func NewIdentity() (file []byte, recipient string, err error) {
 	identity, err := age.GenerateX25519Identity()
 	if err != nil {
-		return nil, "", err
+		return nil, "", fmt.Errorf("generate an age key: %w", err)
 	}
 	recipient = identity.Recipient().String()
 	return fmt.Appendf(nil, "# public key: %s\n%s\n", recipient, identity), recipient, nil

@@ -13,7 +13,8 @@ type Line struct {
 func Lines(file []byte) (lines []Line) {
 	text := strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(file))
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, Line{i + 1, line})
 		}
 	}

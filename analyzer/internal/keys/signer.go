@@ -9,6 +9,7 @@ import (
 	"encoding/base32"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -36,24 +37,32 @@ func (s Signer) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler. It also reads a file that holds one key.
 func (s *Signer) UnmarshalText(text []byte) error {
-	if found := Lines(text); len(found) == 1 {
-		digits, ok := strings.CutPrefix(strings.ToLower(found[0].Text), SignerPrefix)
-		if key, err := signerEncoding.DecodeString(strings.ToUpper(digits)); ok && err == nil && len(key) == len(s) {
-			*s = Signer(key)
-			return nil
-		}
+	lines := Lines(text)
+	if len(lines) != 1 {
+		return errNotSigner
 	}
-	return errors.New("it is not a machine's public key, which is " + SignerPrefix + " and 52 more letters and digits")
+	digits, ok := strings.CutPrefix(strings.ToLower(lines[0].Text), SignerPrefix)
+	key, err := signerEncoding.DecodeString(strings.ToUpper(digits))
+	if !ok || err != nil || len(key) != len(s) {
+		return errNotSigner
+	}
+	*s = Signer(key)
+	return nil
 }
+
+var errNotSigner = errors.New("it is not a machine's public key, which is " + SignerPrefix + " and 52 more letters and digits")
 
 // NewMachineKey returns the text of a new key: PKCS #8 in PEM, as openssl reads it.
 func NewMachineKey() ([]byte, error) {
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("generate the machine's key: %w", err)
 	}
 	der, err := x509.MarshalPKCS8PrivateKey(key)
-	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), err
+	if err != nil {
+		return nil, fmt.Errorf("encode the machine's key: %w", err)
+	}
+	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), nil
 }
 
 // ParseMachineKey is the reverse of NewMachineKey.

@@ -59,7 +59,8 @@ func (s *scanner) openLaterValue(set setting, sep separator, from int) bool {
 	if s.comment || s.syntax == command {
 		return false
 	}
-	rest, leads := s.line[from:], set.start <= s.first+1
+	rest := s.line[from:]
+	leads := set.start <= s.first+1
 	next := block{indent: s.first, keysOnly: !namesSecrets(s.line[set.start:set.end])}
 	switch {
 	case rest == `\` && !next.keysOnly:
@@ -100,7 +101,7 @@ func (s *scanner) continueLoneScalar(start int) bool {
 	text := s.line[s.first:]
 	isItem := strings.HasPrefix(s.line[start:], "- ") && s.first > s.block.indent
 	isSetting := strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || strings.Contains(strings.TrimRight(text, `="',`), "=")
-	isLoneWord := !contains(text, blank) && (is(at(text, 0), quote) || !isWord(text))
+
 	switch {
 	case s.comment:
 		return false
@@ -108,7 +109,7 @@ func (s *scanner) continueLoneScalar(start int) bool {
 		s.block.kind = bracketed
 		return true
 	case isSetting, hasAnyPrefix(text, "{", "[", "<", "}"):
-	case isItem, start > s.block.indent, isLoneWord:
+	case isItem, start > s.block.indent, isLoneValue(text):
 		s.maskItem(s.first)
 		return s.done > s.offset
 	}
@@ -116,12 +117,23 @@ func (s *scanner) continueLoneScalar(start int) bool {
 	return false
 }
 
+// isLoneValue reports whether text is a single word that is quoted, or is no word of prose.
+func isLoneValue(text string) bool {
+	if contains(text, blank) {
+		return false
+	}
+	return is(at(text, 0), quote) || !isWord(text)
+}
+
 // openQuotedBlock continues a value whose quote is open at the end of the line,
 // if the next such quote ends a line. Otherwise the quote is a slip, and the
 // lines after it are what the reader needs to see.
 func (s *scanner) openQuotedBlock(closer string) {
 	_, after, found := strings.Cut(s.text[s.offset+len(s.line):], closer)
-	if found && !s.comment && (after == "" || hasAnyPrefix(after, "\n", "\r\n")) {
+	if !found || s.comment {
+		return
+	}
+	if after == "" || hasAnyPrefix(after, "\n", "\r\n") {
 		s.block = block{kind: delimited, closer: closer}
 	}
 }
@@ -148,9 +160,11 @@ func (s *scanner) continueBlock() bool {
 		if password == "" || is(password[0], blank) || contains(user, blank) || password == "RANDOM" {
 			return false
 		}
-		start, inside = len(s.line)-len(password), true
+		start = len(s.line) - len(password)
+		inside = true
 	case yamlScalar:
-		inside = start > s.block.indent && (s.comment || !s.block.comment)
+		commentEnded := s.block.comment && !s.comment
+		inside = start > s.block.indent && !commentEnded
 	case loneScalar:
 		return s.continueLoneScalar(start)
 	case continued:
@@ -171,7 +185,8 @@ func (s *scanner) continueBlock() bool {
 		}
 		return s.done > s.offset
 	case section:
-		start, inside = strings.IndexByte(s.line, '=')+1, text[0] != '['
+		start = strings.IndexByte(s.line, '=') + 1
+		inside = text[0] != '['
 	case elementText:
 		inside = text[0] != '<' && !config.isReference(text)
 	case privateKey:
@@ -179,7 +194,8 @@ func (s *scanner) continueBlock() bool {
 		if hasAnyPrefix(text, "Proc-Type:", "DEK-Info:", "Version:", "Comment:") {
 			return true
 		}
-		start, inside = s.first, !contains(text, blank) && !strings.Contains(text, "-----")
+		start = s.first
+		inside = !contains(text, blank) && !strings.Contains(text, "-----")
 	case noBlock:
 	}
 	if inside {
@@ -193,7 +209,8 @@ func (s *scanner) continueBlock() bool {
 func (s *scanner) maskDelimited(start int) {
 	end := len(s.line)
 	if i := strings.Index(s.line[start:], s.block.closer); i >= 0 {
-		end, s.block = start+i, block{}
+		end = start + i
+		s.block = block{}
 	}
 	s.mask(start, end)
 }
@@ -203,7 +220,7 @@ func (s *scanner) maskDelimited(start int) {
 func (s *scanner) scanPrivateKey(i int) int {
 	const dashes = "-----"
 	label, _, closed := strings.Cut(s.line[i:min(i+64, len(s.line))], dashes)
-	if !closed || !strings.Contains(label, "PRIVATE KEY") && !strings.Contains(label, "Static key") {
+	if !closed || !containsAny(label, "PRIVATE KEY", "Static key") {
 		return 0
 	}
 	start := i + len(label) + len(dashes)

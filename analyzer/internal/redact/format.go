@@ -30,13 +30,14 @@ func formatOf(file, content string) format {
 	// Backups such as shadow- and shadow.bak have the format of the original.
 	stem := strings.TrimPrefix(name, ".")
 	stem = stem[:span(stem, 0, alphanumeric)]
+	inDovecot := strings.HasSuffix(dir, "/dovecot/")
 
 	switch {
 	case strings.HasPrefix(content, "#!"), strings.HasPrefix(content, "<?php"), isScriptName(name):
 		return format{syntax: script}
 	case stem == "netrc", strings.HasSuffix(dir, "/apt/auth.conf.d/"), strings.HasSuffix(dir, "/apt/") && stem == "auth":
 		return format{record: netrcRecord}
-	case strings.HasSuffix(dir, "/dovecot/") && (stem == "users" || strings.HasSuffix(name, "-users")):
+	case inDovecot && stem == "users", inDovecot && strings.HasSuffix(name, "-users"):
 		return format{record: passwordFileRecord}
 	case stem == "opasswd", stem == "smbpasswd", stem == "htdigest", strings.Contains(name, "htpasswd"):
 		return format{record: afterColons(1)}

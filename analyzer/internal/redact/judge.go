@@ -4,27 +4,31 @@ import "strings"
 
 // couldBeSecret judges a value by itself and by its name.
 func (s *scanner) couldBeSecret(set setting, v value) bool {
-	text, word := v.text, name(s.line[set.start:set.end])
+	text := v.text
+	word := name(s.line[set.start:set.end])
 	if v.quote == "" {
 		text, _, _ = strings.Cut(text, `,"`) // the next name in compact JSON
 		text = strings.TrimRight(text, ",;})]")
 	}
 	literal := v.quote == "'" && s.syntax == script
+	mayRunOn := !v.last && v.quote == "" && text == v.text && s.ownsLine(set) // as in "password no more secrets"
 	switch {
 	case text == "", isPath(text), s.comment && hasAnyPrefix(text, "http://", "https://"):
 		return false
-	case isSwitch(text) && (v.last || v.quote != "" || text != v.text || !s.ownsLine(set)):
+	case isSwitch(text) && !mayRunOn:
 		return false
 	case all(text, upper|joiner) && name(text).endsIn("privatekey"): // a macro
 		return false
-	case !literal && (s.syntax.isReference(text) || hasAnyPrefix(s.line[v.start:], "!secret ", "!vault ")):
+	case !literal && s.syntax.isReference(text), !literal && hasAnyPrefix(s.line[v.start:], "!secret ", "!vault "):
 		return false
 	case v.quote == "" && equalsAnyFold(text, "{", "[", "(", "\\", "#"):
 		return false
 	case set.kind == keyName && equalsAnyFold(string(word), "auth", "_auth") && isBase64(text) && !isWord(text):
 		return true // Docker's and npm's user:password, however short
+	case set.kind == keyName && word.equals("pin") && len(text) >= 4 && all(text, digit):
+		return true
 	case set.kind == keyName:
-		return looksRandom(text) || isEncodedKey(text) || word.equals("pin") && len(text) >= 4 && all(text, digit)
+		return looksRandom(text) || isEncodedKey(text)
 	case word.equals("token"), word.equals("pass"): // corosync's timeout, fsck's order
 		return len(text) > 5 || !all(text, digit) || s.equalsAt(set.end)
 	case word.equals("passwd"): // nsswitch.conf, sudoers
@@ -33,41 +37,102 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 	return true
 }
 
+// clues are what tells a setting from prose or code with the same words in it.
+type clues struct {
+	word      string // the name
+	leads     bool   // the name starts its line
+	afterUser bool   // the name follows an account, as in "login alice password x"
+	prose     bool   // the name is in a comment, or in quoted text
+	quoted    bool   // the value is
+	odd       bool   // the value is no word of a sentence
+	last      bool   // at most a comment follows the value
+}
+
 // readsAsSetting tells a setting from prose or code with the same words in it.
 func (s *scanner) readsAsSetting(set setting, sep separator, v value) bool {
-	word, leads := s.line[set.start:set.end], set.start == s.first
-	quoted, odd := v.quote != "", !isWord(v.text)
-	afterUser := set.start == s.afterUser && !leads
-	prose := s.comment || s.quote != 0 && v.quote != `\"`
+	leads := set.start == s.first
+	inString := s.quote != 0 && v.quote != `\"`
+	c := clues{
+		word:      s.line[set.start:set.end],
+		leads:     leads,
+		afterUser: set.start == s.afterUser && !leads,
+		prose:     s.comment || inString,
+		quoted:    v.quote != "",
+		odd:       !isWord(v.text),
+		last:      v.last,
+	}
 	switch {
 	case sep == equals:
 		return true
-	case sep == assignment && s.syntax == script && !quoted:
-		return all(v.text, nameByte) && contains(v.text, digit) && v.last // in a here-document
+	case sep == assignment && s.syntax == script && !c.quoted:
+		return all(v.text, nameByte) && contains(v.text, digit) && c.last // in a here-document
 	case sep == assignment:
-		return !s.comment || leads || quoted || v.last || odd
-	case sep == colon && (prose || s.syntax == script):
-		return quoted && (leads || !s.comment) || leads && v.last && !strings.HasSuffix(v.text, ".") || odd && (leads || v.last || s.quote != 0)
-	case sep == colon && v.start == set.end+1: // perhaps an item in a:b:c
-		return leads || odd
+		return !s.comment || c.leads || c.quoted || c.last || c.odd
 	case sep == colon:
-		return leads || quoted || odd || v.last || !is(at(s.line, set.start-1), blank) || !isEnglish(word) || s.inFlowMapping(set)
-	case at(v.text, 0) == '-' && !quoted:
+		return s.readsAsColonSetting(set, v, c)
+	case at(v.text, 0) == '-' && !c.quoted:
 		return false
-	case at(word, 0) == '-': // a flag
-		return !hasAnyPrefix(word, "--no-", "--ask-") && (!s.comment || odd) && !hasAnyPrefix(v.text, "|", ">", "<", "&")
-	case word == "passwd" && !quoted, name(word).equals("community") && !leads, strings.HasSuffix(word, "."):
-		return false // a command, BGP's community, the end of a sentence
-	case prose && isEnglish(word):
-		return (leads || afterUser) && v.last && (quoted || odd) || afterUser && odd
-	case prose:
-		return leads && v.last
-	case s.syntax != config:
-		return afterUser && odd || leads && v.last && (odd || quoted && !isEnglish(word))
-	case leads:
-		return quoted || v.last || !isEnglish(word) || odd && at(v.text, 0) != '[' // not PAM's [control]
+	case at(c.word, 0) == '-':
+		return s.readsAsFlag(v, c)
 	}
-	return quoted || afterUser || isEncodedKey(strings.TrimSuffix(v.text, ";")) || odd && v.last && !strings.Contains(v.text, `\`) // not a pattern for log lines
+	return s.readsAsSpacedSetting(v, c)
+}
+
+// readsAsColonSetting judges "name: value".
+func (s *scanner) readsAsColonSetting(set setting, v value, c clues) bool {
+	if c.prose || s.syntax == script {
+		switch {
+		case c.quoted && c.leads, c.quoted && !s.comment:
+			return true
+		case c.leads && c.last && !strings.HasSuffix(v.text, "."):
+			return true
+		case c.odd:
+			return c.leads || c.last || s.quote != 0
+		}
+		return false
+	}
+	if v.start == set.end+1 { // perhaps an item in a:b:c
+		return c.leads || c.odd
+	}
+	return c.leads || c.quoted || c.odd || c.last || !is(at(s.line, set.start-1), blank) || !isEnglish(c.word) || s.inFlowMapping(set)
+}
+
+// readsAsFlag judges "--name value".
+func (s *scanner) readsAsFlag(v value, c clues) bool {
+	if hasAnyPrefix(c.word, "--no-", "--ask-") || hasAnyPrefix(v.text, "|", ">", "<", "&") {
+		return false
+	}
+	return !s.comment || c.odd
+}
+
+// readsAsSpacedSetting judges "name value", which is the likeliest to be prose.
+func (s *scanner) readsAsSpacedSetting(v value, c clues) bool {
+	fillsLine := c.leads && c.last
+	switch {
+	case c.word == "passwd" && !c.quoted, name(c.word).equals("community") && !c.leads, strings.HasSuffix(c.word, "."):
+		return false // a command, BGP's community, the end of a sentence
+	case c.prose && !isEnglish(c.word):
+		return fillsLine
+	case c.afterUser && c.odd:
+		return true
+	case c.prose && c.afterUser:
+		return c.last && c.quoted
+	case c.prose:
+		unlikeProse := c.quoted || c.odd
+		return fillsLine && unlikeProse
+	case s.syntax != config && c.odd:
+		return fillsLine
+	case s.syntax != config:
+		return fillsLine && c.quoted && !isEnglish(c.word)
+	case c.quoted, c.afterUser:
+		return true
+	case c.leads:
+		oddValue := c.odd && at(v.text, 0) != '[' // but not PAM's [control]
+		return c.last || oddValue || !isEnglish(c.word)
+	case isEncodedKey(strings.TrimSuffix(v.text, ";")):
+		return true
+	}
+	return c.odd && c.last && !strings.Contains(v.text, `\`) // but not a pattern for log lines
 }
 
 // inFlowMapping reports whether a name is a key in YAML's {a: b, c: d}.

@@ -31,7 +31,8 @@ type lineState struct {
 // scan reads at most so many lines.
 func (s *scanner) scan(lines int) {
 	for line := range strings.Lines(s.text) {
-		if lines--; lines < 0 {
+		lines--
+		if lines < 0 {
 			return
 		}
 		s.line = line
@@ -79,10 +80,15 @@ func (s *scanner) scanLine() {
 func skipLeader(line string) (first int, comment bool) {
 	first = len(line) - len(strings.TrimPrefix(line, "\ufeff"))
 	for ; first < len(line); first++ {
-		switch c, next := line[first], at(line, first+1); {
-		case c == '#', c == ';', c == '/' && (comment || next == '/' || next == '*'), c == '*' && (comment || next == ' '):
+		c, next := line[first], at(line, first+1)
+		switch {
+		case is(c, blank), c == '-' && is(next, blank):
+		case c == '#', c == ';':
 			comment = true
-		case !is(c, blank) && (c != '-' || !is(next, blank)):
+		case comment && c == '/', comment && c == '*':
+		case c == '/' && next == '/', c == '/' && next == '*', c == '*' && next == ' ':
+			comment = true
+		default:
 			return first, comment
 		}
 	}
@@ -98,14 +104,17 @@ func (s *scanner) scanPunctuation(i int) int {
 		if s.quote == c {
 			s.quote = 0
 		} else if s.quote == 0 && !is(at(s.line, i-1), alphanumeric) { // not an apostrophe
-			s.quote, s.quoteFrom = c, i+1
+			s.quote = c
+			s.quoteFrom = i + 1
 		}
 	case '\\':
 		if is(at(s.line, i+1), quote) {
 			return i + 2
 		}
 	case '#':
-		s.comment = s.comment || s.quote == 0 && is(at(s.line, i-1), blank)
+		if s.quote == 0 && is(at(s.line, i-1), blank) {
+			s.comment = true
+		}
 	case '|', ';':
 		s.program = program{}
 	case ':':
@@ -139,7 +148,8 @@ func (s *scanner) scanWord(start, end int) int {
 	word := s.line[start:end]
 	kind := classify(word)
 	if s.valueSecret > 0 && equalsAnyFold(word, "value") {
-		kind, s.valueSecret = secretName, 0
+		kind = secretName
+		s.valueSecret = 0
 	}
 	if kind == innocentName {
 		return 0

@@ -15,7 +15,8 @@ func secretFileRecord(dir, file, content string) record {
 			file = stem
 		}
 	}
-	n, read := name(strings.TrimRight(file, "0123456789")), secretValue
+	n := name(strings.TrimRight(file, "0123456789"))
+	read := secretValue
 	switch {
 	case strings.Contains(file, "public"), n.endsIn(".pub", "pubkey", "pubkeys", "authorizedkeys", "trustedkeys", "hostkeys", "hotkeys"), file == "bind.keys":
 		return nil
@@ -24,7 +25,10 @@ func secretFileRecord(dir, file, content string) record {
 	case classify(file) == secretName, n.endsIn("credential"), n.endsInPart("cred"), path.Ext(file) == ".auth", file == "auth.txt":
 	case strings.Contains(dir, "/openvpn/") && n.endsIn("auth", "login"), strings.HasSuffix(dir, "/credstore/"):
 	case n.endsIn("key", "keyfile", "keytab", "cookie"): // but not PEM, a DNSKEY or a key block
-		if strings.Contains(dir, "/apt/") || utf8.ValidString(content) && contains(strings.TrimSpace(content), blank) {
+		if strings.Contains(dir, "/apt/") {
+			return nil
+		}
+		if utf8.ValidString(content) && contains(strings.TrimSpace(content), blank) {
 			return nil
 		}
 	case !mentionsSecret(file):
@@ -66,12 +70,18 @@ func secretRow(line string) (start, end int, ok bool) {
 		return 0, 0, true
 	case label == "", looksRandom(label) && classify(label) == innocentName && !strings.Contains(label, "://"):
 		return first, len(line), true
-	case classify(label) == secretName && (value == "" || len(value) <= 2 && hasAnyPrefix(value, "|", ">") || hasAnyPrefix(line[from:], `"""`, "'''")):
-		return 0, 0, false // a block may follow
+	case classify(label) == secretName && mayOpenBlock(line[from:], value):
+		return 0, 0, false
 	case isPublicLabel(label) && containsAny(line[:from], "=", ": ") && !strings.ContainsAny(value, " \t%:,;"), isPath(value) && !contains(value, blank):
 		return 0, 0, false
 	}
 	return from, len(line), true
+}
+
+// mayOpenBlock reports whether a value, given as written and unquoted, may go on in later lines.
+func mayOpenBlock(written, value string) bool {
+	isYAMLIndicator := len(value) <= 2 && hasAnyPrefix(value, "|", ">")
+	return value == "" || isYAMLIndicator || hasAnyPrefix(written, `"""`, "'''")
 }
 
 // secretValue is a line of a file that holds one secret. Since that may contain
@@ -80,7 +90,7 @@ func secretValue(line string) (start, end int, ok bool) {
 	start, end, ok = secretRow(line)
 	first, _ := skipLeader(line)
 	label, _ := cutLabel(line, first)
-	isSetting := strings.ContainsAny(line[first:max(first, start)], "=:") && (classify(label) != innocentName || isPublicLabel(label))
+	isSetting := strings.ContainsAny(line[first:max(first, start)], "=:") && isKnownLabel(label)
 	if ok && end > 0 && !isSetting {
 		start = first
 	}
@@ -96,8 +106,10 @@ func cutLabel(line string, i int) (label string, from int) {
 	if n <= 0 || strings.Trim(line[i+n:], "=") == "" { // base64's padding is no separator
 		return "", i
 	}
-	label, from = strings.Trim(line[i:i+n], `"'`), span(line, i+n, blank)
-	if strings.Contains(label, ",") || strings.Contains(label, "://") && strings.Contains(label, "@") {
+	label = strings.Trim(line[i:i+n], `"'`)
+	from = span(line, i+n, blank)
+	isURLWithAccount := strings.Contains(label, "://") && strings.Contains(label, "@")
+	if isURLWithAccount || strings.Contains(label, ",") {
 		return "", i
 	}
 	if c := at(line, from); c == ':' || c == '=' {
@@ -105,6 +117,8 @@ func cutLabel(line string, i int) (label string, from int) {
 	}
 	return label, from
 }
+
+func isKnownLabel(label string) bool { return classify(label) != innocentName || isPublicLabel(label) }
 
 // isPublicLabel reports whether a setting only says whose the secret is.
 func isPublicLabel(label string) bool {
@@ -114,7 +128,11 @@ func isPublicLabel(label string) bool {
 // isHeading tells "# Examples" and "# ----" from a secret that is commented out.
 func isHeading(line string) bool {
 	text, ok := strings.CutPrefix(line, "# ")
-	return ok && (!contains(text, alphanumeric) || is(at(text, 0), upper) && span(text, 1, lower) == len(text))
+	if !ok {
+		return false
+	}
+	isCapitalisedWord := is(at(text, 0), upper) && span(text, 1, lower) == len(text)
+	return isCapitalisedWord || !contains(text, alphanumeric)
 }
 
 func isPublicKey(line string) bool {

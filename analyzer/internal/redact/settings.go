@@ -39,17 +39,23 @@ func (s *scanner) scanSetting(set setting) int {
 
 	sep, from := s.separatorAfter(set)
 	inPath := before == '/' && set.start != s.first
-	inExpansion := before == '$' || before == '{' && at(s.line, set.start-2) == '$'
+	inExpansion := before == '$' || strings.HasSuffix(s.line[:set.start], "${")
 	if set.kind == secretName && set.start == s.first && set.end == len(s.line) {
 		s.openLaterValue(set, space, set.end)
 	}
-	if sep == noSeparator || sep < equals && (inPath || inExpansion) {
+	if sep == noSeparator {
+		return 0
+	}
+	mentioned := inPath || inExpansion
+	if mentioned && sep < equals {
 		return 0
 	}
 
 	next := 0
 	if s.quote != 0 && at(s.line, set.end) == s.quote {
-		s.quote, next = 0, set.end+1 // the quotes were the name's own
+		// The quotes were the name's own.
+		s.quote = 0
+		next = set.end + 1
 	}
 	if s.quote != 0 && at(s.line, from) == s.quote && !s.splices(from) {
 		return next // a prompt, such as "Password: "
@@ -113,14 +119,17 @@ func (s *scanner) separatorAfter(set setting) (separator, int) {
 		i++
 	}
 	j := span(s.line, i, blank)
-	rest, spaced := s.line[j:], j > i
+	rest := s.line[j:]
+	spaced := j > i
+	arrowStandsApart := spaced || quoted || is(at(rest, 2), blank|quote)
+	leadsConfig := set.start == s.first && s.syntax == config
 
 	switch {
-	case hasAnyPrefix(rest, "=>", ":=") && (spaced || quoted || is(at(rest, 2), blank|quote)):
+	case hasAnyPrefix(rest, "=>", ":=") && arrowStandsApart:
 		return assignment, span(s.line, j+2, blank)
 	case hasAnyPrefix(rest, "== ", "=~ ", "!="):
 		return noSeparator, 0
-	case at(rest, 0) == '=' && (spaced || is(at(rest, 1), blank) && set.start == s.first && s.syntax == config):
+	case at(rest, 0) == '=' && spaced, at(rest, 0) == '=' && leadsConfig && is(at(rest, 1), blank):
 		return assignment, span(s.line, j+1, blank)
 	case at(rest, 0) == '=':
 		return equals, j + 1
@@ -181,7 +190,7 @@ func (s *scanner) maskValue(set setting, sep separator, v value) int {
 	switch {
 	case s.quote != 0 && s.quoteFrom == set.start: // Environment="PASSWORD=a b"
 		return s.mask(v.start, closingQuote(s.line, v.start, string(s.quote)))
-	case s.quote == 0 && (s.ownsLine(set) || sep == assignment && s.syntax == config):
+	case s.quote == 0 && s.ownsLine(set), s.quote == 0 && sep == assignment && s.syntax == config:
 		return s.mask(v.start, len(strings.TrimSuffix(s.line, ";")))
 	}
 	return s.mask(v.start, s.wordEnd(v.start))
@@ -197,7 +206,9 @@ func (s *scanner) wordEnd(i int) int {
 		case is(c, blank), c == s.quote && c != 0:
 			return i
 		case c == ',' || c == ';' || c == '&':
-			if end := span(s.line, i+1, nameByte); end > i+1 && s.equalsAt(end) || at(s.line, i+1) == '"' {
+			end := span(s.line, i+1, nameByte)
+			nameFollows := end > i+1 && s.equalsAt(end)
+			if nameFollows || at(s.line, i+1) == '"' {
 				return i
 			}
 		}

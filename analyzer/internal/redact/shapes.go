@@ -9,8 +9,7 @@ func (s *scanner) scanHash(i int) int {
 		return 0
 	}
 	end := i + 1
-	for is(at(s.line, end), nameByte|encoding) || s.line[i] == '{' && at(s.line, end) == '}' ||
-		at(s.line, end) == ',' && at(s.line, end+2) == '=' { // argon2's m=1,t=2
+	for continuesHash(s.line, i, end) {
 		end++
 	}
 	const shortest = 20
@@ -20,6 +19,18 @@ func (s *scanner) scanHash(i int) int {
 		return 0
 	}
 	return s.mask(i, end)
+}
+
+// continuesHash reports whether the byte at i belongs to the hash that begins at start.
+func continuesHash(line string, start, i int) bool {
+	switch c := at(line, i); c {
+	case '}':
+		return line[start] == '{'
+	case ',':
+		return at(line, i+2) == '=' // argon2's m=1,t=2
+	default:
+		return is(c, nameByte|encoding)
+	}
 }
 
 func isCryptHash(text string) bool {
@@ -71,7 +82,8 @@ func (s *scanner) scanURL(i int) int {
 	}
 
 	authority, _, _ := strings.Cut(url, "/")
-	s.urlPath, s.urlEnd = start+len(authority), end
+	s.urlPath = start + len(authority)
+	s.urlEnd = end
 	if query := strings.IndexByte(authority, '?'); query >= 0 {
 		s.urlPath = start + query
 	}
@@ -83,8 +95,9 @@ func (s *scanner) scanURL(i int) int {
 		return 0
 	}
 	user, password, _ := strings.Cut(url[:userEnd], ":")
+	noPassword := password == "" || password == "x-oauth-basic"
 	switch {
-	case looksRandom(user) && (password == "" || password == "x-oauth-basic"):
+	case noPassword && looksRandom(user):
 		return s.mask(start, start+len(user))
 	case password == "" || s.syntax.isReference(password):
 		return 0

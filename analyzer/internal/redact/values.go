@@ -37,9 +37,11 @@ func (s syntax) isReference(value string) bool {
 			return !isCryptHash(value)
 		}
 		// Outside a script, "$ecret1" is likelier a password than a variable.
-		variable := value[1:end]
-		return is(at(value, 1), letter) && hasAnyPrefix(value[end:], "/", "::") || end == len(value) &&
-			(all(variable, upper|digit|joiner) || strings.Contains(variable, "_") || isEnglish(variable))
+		if end < len(value) {
+			return is(at(value, 1), letter) && hasAnyPrefix(value[end:], "/", "::")
+		}
+		variable := value[1:]
+		return all(variable, upper|digit|joiner) || strings.Contains(variable, "_") || isEnglish(variable)
 	case '%':
 		return len(value) == 2 // printf's %s, systemd's %i
 	case '<':
@@ -52,7 +54,12 @@ func (s syntax) isReference(value string) bool {
 func isWord(text string) bool {
 	text = strings.TrimRight(strings.TrimLeft(text, "(['\"`"), ".,:;!?)]'\"`")
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-/'_.,:(", r) }) {
-		if !all(part[1:], lower) && !all(part, upper) && !all(part, digit) || len(part) > 3 && all(part, digit) {
+		const longestNumber = 3
+		if all(part, digit) {
+			if len(part) > longestNumber {
+				return false
+			}
+		} else if !all(part[1:], lower) && !all(part, upper) {
 			return false
 		}
 	}

@@ -95,10 +95,11 @@ func create() (*os.File, error) {
 func Draft(dir, prefix string) (*os.File, error) {
 	sweep(dir, prefix)
 	file, err := os.CreateTemp(dir, prefix)
-	if err == nil {
-		_ = durable.TryLock(file, durable.Exclusive) // where nothing can be locked, nothing is swept
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	_ = durable.TryLock(file, durable.Exclusive) // Where nothing can be locked, nothing is swept.
+	return file, nil
 }
 
 // lock opens and locks something that belongs to this user.
@@ -107,18 +108,26 @@ func lock(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	var st unix.Stat_t
-	if err = durable.TryLock(held, durable.Exclusive); err == nil {
-		err = unix.Lstat(path, &st)
-	}
-	if err == nil && int(st.Uid) != os.Geteuid() {
-		err = &os.PathError{Op: "own", Path: path, Err: unix.EPERM}
-	}
-	if err != nil {
+	if err := lockOwn(held); err != nil {
 		held.Close()
 		return nil, err
 	}
 	return held, nil
+}
+
+// lockOwn looks at the file's name only once it has the lock, since its last holder may have removed it.
+func lockOwn(file *os.File) error {
+	if err := durable.TryLock(file, durable.Exclusive); err != nil {
+		return err
+	}
+	var st unix.Stat_t
+	if err := unix.Lstat(file.Name(), &st); err != nil {
+		return &os.PathError{Op: "lstat", Path: file.Name(), Err: err}
+	}
+	if int(st.Uid) != os.Geteuid() {
+		return &os.PathError{Op: "own", Path: file.Name(), Err: unix.EPERM}
+	}
+	return nil
 }
 
 // Sweep removes this user's directories that no process holds. What it cannot
@@ -131,9 +140,11 @@ func sweep(parent, prefix string) {
 		if !strings.HasPrefix(name.Name(), prefix) {
 			continue
 		}
-		if held, err := lock(filepath.Join(parent, name.Name())); err == nil {
-			_ = os.RemoveAll(held.Name())
-			held.Close()
+		held, err := lock(filepath.Join(parent, name.Name()))
+		if err != nil {
+			continue
 		}
+		_ = os.RemoveAll(held.Name())
+		held.Close()
 	}
 }

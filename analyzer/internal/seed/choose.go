@@ -51,15 +51,17 @@ func (c *chooser) choose() error {
 	c.reasons = make([]restore.Reason, len(items))
 	var unread []int
 	for i := range items {
-		if c.reasons[i] = c.byPath(&items[i]); c.reasons[i] == "" {
+		c.reasons[i] = c.byPath(&items[i])
+		if c.reasons[i] == "" {
 			unread = append(unread, i)
 		}
 	}
 	// This also verifies all that may be copied, before any plan is made.
-	if err := parallel.Each(unread, func(i *int) (err error) {
+	err := parallel.Each(unread, func(i *int) (err error) {
 		c.reasons[*i], err = c.byContent(&items[*i])
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	for i := range items {
@@ -94,11 +96,21 @@ func (c *chooser) byPath(it *bundle.Item) restore.Reason {
 	return ""
 }
 
-// local also keeps a machine that is seeded by force from claiming another release.
+// local reports whether a path belongs to one machine, by either machine's rules. So do the
+// files that name the release, or a machine seeded by force would claim to run another.
 func (c *chooser) local(path string) bool {
-	_, name := entry.Split(path)
-	return c.rules.Local(path) || c.source.Rules.Local(path) || entry.WithinAny(path, c.linked) ||
-		c.otherRelease && path == "/etc/"+name && (strings.HasSuffix(name, "-release") || name == "debian_version")
+	if c.rules.Local(path) || c.source.Rules.Local(path) || entry.WithinAny(path, c.linked) {
+		return true
+	}
+	return c.otherRelease && namesRelease(path)
+}
+
+func namesRelease(path string) bool {
+	dir, name := entry.Split(path)
+	if dir != "/etc" {
+		return false
+	}
+	return strings.HasSuffix(name, "-release") || name == "debian_version"
 }
 
 // linkedFromLocal finds where a machine really keeps what a local link stands for.
@@ -107,7 +119,11 @@ func linkedFromLocal(m *machine.Machine, rules *scope.Scope) (linked []string) {
 		if !rules.Local(path) {
 			continue
 		}
-		if target, err := m.Root.Resolve(path); err == nil && !rules.Local(target) && !entry.Within("/etc", target) {
+		target, err := m.Root.Resolve(path)
+		if err != nil {
+			continue
+		}
+		if !rules.Local(target) && !entry.Within("/etc", target) {
 			linked = append(linked, target)
 		}
 	}
@@ -145,28 +161,39 @@ func (c *chooser) leadsToNamed(dir string) bool {
 	return slices.ContainsFunc(c.Include, func(path string) bool { return entry.Within(path, dir) })
 }
 
+// keyEndings pairs how the name of a public key or certificate ends with how its private key's does.
+var keyEndings = []struct{ public, private string }{
+	{".pub", ""}, {"-cert.pub", ""}, {".crt", ".key"}, {".pem", ".key"}, {"cert.pem", "key.pem"},
+}
+
 // unnamedHalf reports whether a path is the public key or certificate of a private
 // key on either machine. That key stays, and would not match another's, so naming
 // the directory that has both is not enough.
 func (c *chooser) unnamedHalf(path string) bool {
-	const othersRead = 0o004
 	if slices.Contains(c.Include, path) {
 		return false
 	}
-	for _, pair := range [][2]string{{".pub", ""}, {"-cert.pub", ""}, {".crt", ".key"}, {".pem", ".key"}, {"cert.pem", "key.pem"}} {
-		stem, ok := strings.CutSuffix(path, pair[0])
-		if !ok || strings.HasSuffix(stem, "/") && pair[1] == "" {
-			continue
-		}
-		private := stem + pair[1]
-		if it := c.source.Item(private); it != nil && it.Mark == bundle.Fingerprint {
-			return true
-		}
-		if _, info, _ := c.cursor.Stat(private); info.Kind == entry.File && (info.Mode&othersRead == 0 || c.rules.Digest(private)) {
+	for _, ending := range keyEndings {
+		stem, ok := strings.CutSuffix(path, ending.public)
+		nameless := strings.HasSuffix(stem, "/") && ending.private == ""
+		if ok && !nameless && c.isPrivateKey(stem+ending.private) {
 			return true
 		}
 	}
 	return false
+}
+
+// isPrivateKey reports whether either machine has a file at a path that it keeps secret.
+func (c *chooser) isPrivateKey(path string) bool {
+	const othersRead = 0o004
+	if it := c.source.Item(path); it != nil && it.Mark == bundle.Fingerprint {
+		return true
+	}
+	_, info, _ := c.cursor.Stat(path)
+	if info.Kind != entry.File {
+		return false
+	}
+	return info.Mode&othersRead == 0 || c.rules.Digest(path)
 }
 
 // checkNamed refuses to go on without something that was asked for by name.
@@ -177,13 +204,15 @@ func (c *chooser) checkNamed() error {
 		}
 	}
 	for _, path := range c.Exclude {
-		// A slip in one would let through what it was meant to keep out.
-		if _, info, _ := c.cursor.Stat(path); !info.Exists() && c.source.Item(path) == nil && !slices.Contains(c.source.Unseen, path) {
+		// A mistyped exclusion would let through what it was meant to keep out.
+		_, info, _ := c.cursor.Stat(path)
+		if !info.Exists() && c.source.Item(path) == nil && !slices.Contains(c.source.Unseen, path) {
 			return fmt.Errorf("cannot exclude %s: neither machine has such a path", path)
 		}
 	}
 	for i, reason := range c.reasons {
-		switch it := &c.source.Items[i]; {
+		it := &c.source.Items[i]
+		switch {
 		case reason == Secret && it.Mark == bundle.Secret && c.named(it.Path):
 			return fmt.Errorf("%s %w", it.Path, ErrNotExported)
 		case reason != "" && slices.Contains(c.Include, it.Path):
@@ -195,10 +224,12 @@ func (c *chooser) checkNamed() error {
 
 // CheckName refuses a path to include that the source cannot give, or that names nothing in particular.
 func CheckName(source *bundle.Bundle, rules *scope.Scope, path string) error {
-	if entry.Within("/etc", path) || slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return r.Path != path && entry.Within(r.Path, path) }) {
+	holdsRoot := slices.ContainsFunc(rules.Roots(), func(r scope.Root) bool { return r.Path != path && entry.Within(r.Path, path) })
+	if entry.Within("/etc", path) || holdsRoot {
 		return fmt.Errorf("cannot include all of %s: name the files or directories in it", path)
 	}
-	switch it := source.Item(path); {
+	it := source.Item(path)
+	switch {
 	case it == nil && entry.WithinAny(path, source.Unseen):
 		return fmt.Errorf("cannot include %s: it %s", path, Unseen)
 	case it == nil:

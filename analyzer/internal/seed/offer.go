@@ -26,7 +26,8 @@ func (p *Proposal) selector() restore.Selector {
 	var gated *store.View
 	return restore.Foreign(paths, func(v *store.View, d *store.Delta) (restore.Offer, error) {
 		if v != gated {
-			gate, gated = changes.NewGate(v, p.engine.Machine), v
+			gate = changes.NewGate(v, p.engine.Machine)
+			gated = v
 		}
 		i, listed := p.source.Index(d.Path())
 		switch {
@@ -55,20 +56,27 @@ func (p *Proposal) offer(v *store.View, gate *changes.Gate, d *store.Delta, it *
 	if reason != "" && replaces {
 		return restore.Offer{Keep: reason}, nil
 	}
-	if want.Metadata, err = p.renumber(it.Path, want.Metadata); err != nil {
+	want.Metadata, err = p.renumber(it.Path, want.Metadata)
+	if err != nil {
 		return restore.Offer{}, err
 	}
 	want.Xattrs = p.relabel(want.Xattrs, have.Metadata)
-	if plain := unprivileged(want); !plain.Same(want) && !p.named(it.Path) && !have.Same(want) {
-		want, p.stripped[it.Path] = plain, true
+	plain := unprivileged(want)
+	if !plain.Same(want) && !p.named(it.Path) && !have.Same(want) {
+		want = plain
+		p.stripped[it.Path] = true
 	}
 	return restore.Offer{Wanted: true, State: want, Content: it.Content}, nil
 }
 
 func (p *Proposal) offerRemoval(gate *changes.Gate, d *store.Delta) (restore.Offer, error) {
 	path, have := d.Path(), d.After()
-	if p.KeepExtra || have.Kind == entry.Absent || entry.WithinAny(path, p.Exclude) || !p.source.Lacks(path, have.Kind == entry.Dir) ||
-		!p.named(path) && p.local(path) || p.unnamedHalf(path) {
+	extra := !p.KeepExtra && have.Kind != entry.Absent && p.source.Lacks(path, have.Kind == entry.Dir)
+	if !extra || entry.WithinAny(path, p.Exclude) {
+		return restore.Offer{}, nil
+	}
+	staysLocal := !p.named(path) && p.local(path)
+	if staysLocal || p.unnamedHalf(path) {
 		return restore.Offer{}, nil
 	}
 	reason, err := p.own(gate, d)
@@ -77,7 +85,8 @@ func (p *Proposal) offerRemoval(gate *changes.Gate, d *store.Delta) (restore.Off
 
 // own returns why what the target has at a path must stay, if it must.
 func (p *Proposal) own(gate *changes.Gate, d *store.Delta) (restore.Reason, error) {
-	switch have := d.After(); {
+	have := d.After()
+	switch {
 	case have.Withheld == entry.Secret:
 		return OwnSecret, nil
 	case have.Kind == entry.Fingerprint:
@@ -94,7 +103,8 @@ func (p *Proposal) own(gate *changes.Gate, d *store.Delta) (restore.Reason, erro
 	return "", err
 }
 
-// unchanged spares a file that both machines have a second search for secrets.
+// unchanged reports whether both machines have the same content at a path. It has
+// then been searched for secrets already, as the source's.
 func (p *Proposal) unchanged(d *store.Delta) bool {
 	it := p.source.Item(d.Path())
 	return it != nil && it.SameContent(d.After())
@@ -118,7 +128,8 @@ func (p *Proposal) relabel(xattrs []entry.Xattr, have entry.Metadata) []entry.Xa
 // rights, or resist its own administrator. On a directory, setgid does neither.
 func unprivileged(s entry.State) entry.State {
 	const setuid, setgid = 0o4000, 0o2000
-	if s.Flags = 0; s.Kind == entry.File {
+	s.Flags = 0
+	if s.Kind == entry.File {
 		s.Mode &^= setuid | setgid
 	}
 	s.Xattrs = slices.DeleteFunc(slices.Clone(s.Xattrs), func(x entry.Xattr) bool {

@@ -36,7 +36,8 @@ func (c *chooser) owners(present *accounts.Names) (*accounts.Names, error) {
 	var copied, missing []string
 	for _, path := range restore.AccountFiles {
 		i, listed := c.source.Index(path)
-		if _, info, _ := c.cursor.Stat(path); listed && c.reasons[i] == "" {
+		_, info, _ := c.cursor.Stat(path)
+		if listed && c.reasons[i] == "" {
 			copied = append(copied, path)
 		} else if listed || info.Exists() {
 			missing = append(missing, path)
@@ -44,19 +45,25 @@ func (c *chooser) owners(present *accounts.Names) (*accounts.Names, error) {
 	}
 	if len(copied) == 0 {
 		return present, nil
-	} else if len(missing) > 0 {
+	}
+	if len(missing) > 0 {
 		return nil, &AccountsError{missing}
 	}
-	var files [2][]byte
-	for i, path := range []string{"/etc/passwd", "/etc/group"} {
-		if slices.Contains(copied, path) {
-			var err error
-			if files[i], err = c.source.Item(path).Content(); err != nil {
-				return nil, err
-			}
+	content := func(path string) ([]byte, error) {
+		if !slices.Contains(copied, path) {
+			return nil, nil
 		}
+		return c.source.Item(path).Content()
 	}
-	names := accounts.NewNames(files[0], files[1])
+	passwd, err := content("/etc/passwd")
+	if err != nil {
+		return nil, err
+	}
+	group, err := content("/etc/group")
+	if err != nil {
+		return nil, err
+	}
+	names := accounts.NewNames(passwd, group)
 	// Files outside the scope keep their numbers.
 	if owner, clash := present.Clash(names); clash && !c.Force {
 		name, _ := present.Name(owner)

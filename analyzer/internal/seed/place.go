@@ -7,6 +7,7 @@ import (
 
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/trial"
+	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
 
@@ -32,10 +33,12 @@ type Terms struct {
 func (p *Proposal) Place(trials *trial.Manager, terms Terms) (trial.Trial, *restore.Outcome, error) {
 	if err := p.Refusal(); err != nil {
 		return trial.Trial{}, nil, err
-	} else if len(p.readOnly) > 0 {
+	}
+	if len(p.readOnly) > 0 {
 		return trial.Trial{}, nil, &restore.ReadOnlyError{Mounts: p.readOnly}
 	}
-	paths, proposed := p.Plan.Paths(), p.Plan.Digest()
+	paths := p.Plan.Paths()
+	proposed := p.Plan.Digest()
 	p.Plan = nil
 	t, omissions, err := trials.Arm(trial.Spec{
 		Paths: paths, Exact: true, Timeout: terms.Timeout, Commands: trial.Commands{Reload: store.Text(terms.Reload)},
@@ -47,22 +50,8 @@ func (p *Proposal) Place(trials *trial.Manager, terms Terms) (trial.Trial, *rest
 	var outcome *restore.Outcome
 	if len(omissions) > 0 {
 		err = fmt.Errorf("an abort could not put back %s, which %s", omissions[0].Path, omissions[0].Reason)
-	} else if err = record(trials.Engine, terms.Origin, t); err == nil {
-		outcome, err = trials.Engine.Run(p.selector(), restore.Options{
-			Force: p.Force, Message: "seed from " + terms.Origin.String(),
-			// This runs under the lease, which an abort needs too. Nothing is placed after one.
-			Vet: func(plan *restore.Plan) error {
-				if p.account(plan); plan.Digest() != proposed || len(plan.Leftovers) > 0 {
-					return ErrMoved
-				}
-				// The plan has all that is still needed, and the work that takes most memory is next.
-				p.source.Items, p.reasons = nil, nil
-				return stillOpen(trials, t.ID)
-			},
-		})
-	}
-	if err == nil && len(outcome.Steps) == 0 {
-		err = ErrMoved
+	} else {
+		outcome, err = p.carryOut(trials, t, terms.Origin, proposed)
 	}
 	if err != nil {
 		if _, abortErr := trials.Abort(t.ID, trial.CommandFailed); abortErr != nil {
@@ -73,10 +62,38 @@ func (p *Proposal) Place(trials *trial.Manager, terms Terms) (trial.Trial, *rest
 	return t, outcome, nil
 }
 
+// carryOut records a seed's origin and places its files, if the plan still has the digest that was proposed.
+func (p *Proposal) carryOut(trials *trial.Manager, t trial.Trial, origin Origin, proposed entry.Hash) (*restore.Outcome, error) {
+	if err := record(trials.Engine, origin, t); err != nil {
+		return nil, err
+	}
+	// This runs under the lease, which an abort needs too, so nothing is placed after an abort.
+	vet := func(plan *restore.Plan) error {
+		p.account(plan)
+		if plan.Digest() != proposed || len(plan.Leftovers) > 0 {
+			return ErrMoved
+		}
+		// The plan has all that is still needed, and the work that takes most memory is next.
+		p.source.Items, p.reasons = nil, nil
+		return stillOpen(trials, t.ID)
+	}
+	outcome, err := trials.Engine.Run(p.selector(), restore.Options{Force: p.Force, Message: "seed from " + origin.String(), Vet: vet})
+	if err != nil {
+		return nil, err
+	}
+	if len(outcome.Steps) == 0 {
+		return nil, ErrMoved
+	}
+	return outcome, nil
+}
+
 func stillOpen(trials *trial.Manager, id trial.ID) error {
 	now, err := trial.Current(trials.Engine.Machine)
-	if err == nil && (now == nil || now.ID != id || now.State != trial.Open) {
-		err = fmt.Errorf("trial %s ended before the seed was placed", id)
+	if err != nil {
+		return err
 	}
-	return err
+	if now == nil || now.ID != id || now.State != trial.Open {
+		return fmt.Errorf("trial %s ended before the seed was placed", id)
+	}
+	return nil
 }

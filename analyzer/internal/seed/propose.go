@@ -78,7 +78,8 @@ func Propose(engine *restore.Engine, source *bundle.Bundle, options Options) (*P
 	if mistake, err := m.LoadRules(view); mistake != nil || err != nil {
 		return nil, errors.Join(mistake, err)
 	}
-	if _, p.rules, err = view.Rules(); err != nil {
+	_, p.rules, err = view.Rules()
+	if err != nil {
 		return nil, err
 	}
 	p.cursor = scan.Cursor(m.Root, p.rules)
@@ -86,7 +87,8 @@ func Propose(engine *restore.Engine, source *bundle.Bundle, options Options) (*P
 	etc, _, err := p.cursor.Read("/etc", 0)
 	if err != nil {
 		return nil, err
-	} else if etc.Kind != entry.Dir {
+	}
+	if etc.Kind != entry.Dir {
 		return nil, fmt.Errorf("%s is not a directory, so there is no machine to seed", m.Root.HostPath("/etc"))
 	}
 	_, p.labelled = etc.Xattr(entry.SELinuxLabel)
@@ -94,10 +96,12 @@ func Propose(engine *restore.Engine, source *bundle.Bundle, options Options) (*P
 	if err := p.choose(); err != nil {
 		return nil, err
 	}
-	if p.names, err = p.owners(m.Names()); err != nil {
+	p.names, err = p.owners(m.Names())
+	if err != nil {
 		return nil, err
 	}
-	if p.Plan, p.readOnly, err = engine.Preview(view, p.selector(), restore.Options{Force: options.Force}); err != nil {
+	p.Plan, p.readOnly, err = engine.Preview(view, p.selector(), restore.Options{Force: options.Force})
+	if err != nil {
 		return nil, err
 	}
 	p.account(p.Plan)
@@ -113,9 +117,11 @@ func Propose(engine *restore.Engine, source *bundle.Bundle, options Options) (*P
 // checkRelease lets anything into an image that does not yet say what it runs.
 func (p *Proposal) checkRelease(target string) error {
 	source := p.source.Release
-	if p.otherRelease = target != "" && source != target; !p.otherRelease || p.Force {
+	p.otherRelease = target != "" && source != target
+	if !p.otherRelease || p.Force {
 		return nil
-	} else if source == "" {
+	}
+	if source == "" {
 		source = "one that has no os-release"
 	}
 	return fmt.Errorf("%w: %s, and this is %s", ErrOtherRelease, source, target)
@@ -123,17 +129,19 @@ func (p *Proposal) checkRelease(target string) error {
 
 // readOrBlank returns the machine's history, or else an empty one that is nowhere on its disk.
 func readOrBlank(m *machine.Machine) (view *store.View, release func(), err error) {
-	if view, err = m.Home.Read(); !errors.Is(err, store.ErrNoStore) {
+	view, err = m.Home.Read()
+	if !errors.Is(err, store.ErrNoStore) {
 		return view, view.Close, err
 	}
 	if err := m.CheckHome(); err != nil {
 		return nil, nil, err
 	}
 	var blank *store.Writer // a reader would refuse a store without a commit
-	if err := scratch.With(func(dir string) (err error) {
+	err = scratch.With(func(dir string) (err error) {
 		blank, err = store.Home{Dir: dir}.Lease(store.LeaseOptions{})
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	return &blank.View, blank.Close, nil
@@ -179,9 +187,11 @@ func (p *Proposal) Culprit() string {
 	blocker := p.Blockers[0]
 	culprit := blocker.Path
 	for i := range p.Plan.Steps {
-		if step := &p.Plan.Steps[i]; step.Path == blocker.Path {
+		step := &p.Plan.Steps[i]
+		if step.Path == blocker.Path {
 			return step.Path
-		} else if blocker.Concerns(step.Path) {
+		}
+		if blocker.Concerns(step.Path) {
 			culprit = step.Path
 		}
 	}

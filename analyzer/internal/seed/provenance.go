@@ -54,9 +54,10 @@ func record(engine *restore.Engine, origin Origin, t trial.Trial) error {
 	defer w.Close()
 	number := uint64(1)
 	for _, err := range provenances.All(&w.View, store.OldestFirst) {
-		if number++; err != nil {
+		if err != nil {
 			return err
 		}
+		number++
 	}
 	_, err = w.Append(store.Batch{Facts: store.With(provenances.Numbered(number).Put(provenance{origin, t.ID}))})
 	return err
@@ -75,10 +76,11 @@ func (s *Seeding) Took() bool { return s.Trial.State == trial.Committed && s.Tri
 // newest that took. It writes nothing.
 func Latest(m *machine.Machine, v *store.View) (latest []Seeding, err error) {
 	for p, err := range provenances.All(v, store.NewestFirst) {
-		s := Seeding{Origin: p.Origin}
-		if err == nil {
-			s.Trial, err = trial.Lookup(m, v, p.Trial)
+		if err != nil {
+			return latest, err
 		}
+		s := Seeding{Origin: p.Origin}
+		s.Trial, err = trial.Lookup(m, v, p.Trial)
 		switch {
 		case err != nil:
 			return latest, err

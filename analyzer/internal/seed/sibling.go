@@ -34,7 +34,8 @@ func Sibling(dir string, target *machine.Machine) (home store.Home, found bool, 
 	if err != nil || !info.IsDir() {
 		return home, false, nil // it may be a replica's address
 	}
-	if home.Dir = dir; errors.Is(home.Check(), store.ErrNoStore) {
+	home.Dir = dir
+	if errors.Is(home.Check(), store.ErrNoStore) {
 		m, err := machine.Open(dir, "")
 		if err != nil {
 			return home, false, err
@@ -42,12 +43,14 @@ func Sibling(dir string, target *machine.Machine) (home store.Home, found bool, 
 		defer m.Close()
 		home = m.Home
 	}
-	if err = home.Check(); errors.Is(err, store.ErrNoStore) {
+	err = home.Check()
+	if errors.Is(err, store.ErrNoStore) {
 		return home, false, nil
 	}
 	theirs, _ := os.Stat(home.Dir)
-	if ours, _ := os.Stat(target.Home.Dir); os.SameFile(theirs, ours) {
-		err = ErrOwnStore
+	ours, _ := os.Stat(target.Home.Dir)
+	if os.SameFile(theirs, ours) {
+		return home, true, ErrOwnStore
 	}
 	return home, true, err
 }
@@ -69,27 +72,32 @@ func Unrecorded(source *machine.Machine, v *store.View) (paths int, err error) {
 
 // Take returns a source's bundle at an entry, or for zero at its newest, if the target has room for it.
 // The source's root is nil if only its store is at hand.
-func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []string, target *machine.Machine) (s *bundle.Bundle, err error) {
+func Take(source *store.View, root *machine.Machine, at entry.ID, excluded []string, target *machine.Machine) (*bundle.Bundle, error) {
 	if at > source.Last() {
 		return nil, fmt.Errorf("the source's history ends at entry %v, before %v", source.Last(), at)
-	} else if at == 0 {
-		if at, err = source.Last(), checkFinished(source); err != nil {
+	}
+	if at == 0 {
+		if err := checkFinished(source); err != nil {
 			return nil, err
 		}
+		at = source.Last()
 	}
-	if s, err = bundle.Take(source, root, at, excluded); err == nil {
-		err = bundle.CheckSize(s.Size(), target.Root.HostPath("/"))
-	}
+	b, err := bundle.Take(source, root, at, excluded)
 	if err != nil {
 		return nil, fmt.Errorf("the source: %w", err)
 	}
-	return s, nil
+	if err := bundle.CheckSize(b.Size(), target.Root.HostPath("/")); err != nil {
+		return nil, fmt.Errorf("the source: %w", err)
+	}
+	return b, nil
 }
 
 func checkFinished(source *store.View) error {
-	if set, err := restore.Interrupted(source); err != nil {
+	set, err := restore.Interrupted(source)
+	if err != nil {
 		return err
-	} else if set != 0 {
+	}
+	if set != 0 {
 		return &UnfinishedError{"restore " + set.String(), entry.ID(set) - 1}
 	}
 	t, err := trial.Unended(source)

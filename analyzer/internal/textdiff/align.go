@@ -35,7 +35,8 @@ func align(r region, symbols int) {
 
 // solveAround keeps the anchors and solves the gaps between them.
 func solveAround(r region, anchors []point) {
-	search, budget := newSearch(r.lines()), blockBudget
+	search := newSearch(r.lines())
+	budget := blockBudget
 	var from point
 	for _, to := range append(anchors, r.end()) {
 		if to != from {

@@ -24,11 +24,13 @@ func findAnchors(r region, c census) []point {
 		if c[s] != (tally{1, 1}) {
 			continue
 		}
-		y, n := inB[s], longest
+		y := inB[s]
+		n := longest
 		if n > 0 && y < endY[n-1] {
 			n, _ = slices.BinarySearch(endY[:n], y)
 		}
-		endY[n], last[n] = y, int32(len(links))
+		endY[n] = y
+		last[n] = int32(len(links))
 		links = append(links, link{int32(x), y, last[max(n-1, 0)]})
 		longest = max(longest, n+1)
 	}
@@ -37,8 +39,10 @@ func findAnchors(r region, c census) []point {
 	}
 
 	anchors := make([]point, longest, longest+1) // the caller appends r's end
-	for n, l := longest-1, links[last[longest-1]]; n >= 0; n, l = n-1, links[l.previous] {
+	l := links[last[longest-1]]
+	for n := longest - 1; n >= 0; n-- {
 		anchors[n] = point{int(l.x), int(l.y)}
+		l = links[l.previous]
 	}
 	return anchors
 }

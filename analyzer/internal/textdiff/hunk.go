@@ -87,10 +87,12 @@ func (h Hunk) Lines() iter.Seq[Line] {
 				line = Line{Context, before.lineAt(oldAt), x, y}
 			}
 			if line.Op != Added {
-				x, oldAt = x+1, oldAt+len(line.Bytes)
+				x++
+				oldAt += len(line.Bytes)
 			}
 			if line.Op != Removed {
-				y, newAt = y+1, newAt+len(line.Bytes)
+				y++
+				newAt += len(line.Bytes)
 			}
 			if !yield(line) {
 				return
@@ -108,10 +110,13 @@ func (v *version) lineAt(offset int) []byte {
 func (c *comparison) hunks() []Hunk {
 	var hunks []Hunk
 	oldCursor, newCursor := cursor{content: c.old.content}, cursor{content: c.new.content}
-	for at, gap := c.skipUnchanged(point{}); !c.atEnd(at); {
+	at, gap := c.skipUnchanged(point{})
+	for !c.atEnd(at) {
 		lead := min(gap, contextLines)
-		from, to := point{at.x - lead, at.y - lead}, at
-		for gap = 0; gap <= 2*contextLines && !c.atEnd(at); {
+		from := point{at.x - lead, at.y - lead}
+		to := at
+		gap = 0
+		for gap <= 2*contextLines && !c.atEnd(at) {
 			to = c.skipChanged(at)
 			at, gap = c.skipUnchanged(to)
 		}

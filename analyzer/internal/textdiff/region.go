@@ -59,9 +59,11 @@ const runBlock = 32
 
 // commonRun returns the length of the common prefix of a and b.
 func commonRun(a, b []symbol) int {
-	n, i := min(len(a), len(b)), 0
+	n := min(len(a), len(b))
+	i := 0
 	for i < n && a[i] == b[i] {
-		if i++; i == runBlock/4 {
+		i++
+		if i == runBlock/4 {
 			for i+runBlock <= n && *(*[runBlock]symbol)(a[i:]) == *(*[runBlock]symbol)(b[i:]) {
 				i += runBlock
 			}

@@ -71,8 +71,11 @@ func (s *search) explore(r region) (edits, removals int) {
 			run := commonRun(a[x:], b[y:])
 			row[i] = int32(x + run)
 			steps += run / runBlock
-			if p := x + y + 2*run; p > passed || p == passed && i <= ideal {
-				passed, removals = p, i
+			reach := x + y + 2*run
+			winsTie := reach == passed && i <= ideal
+			if reach > passed || winsTie {
+				passed = reach
+				removals = i
 			}
 		}
 		steps += len(row)

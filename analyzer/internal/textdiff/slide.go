@@ -58,7 +58,9 @@ func (r *run) up() bool {
 	for r.start > 0 && r.changed[r.start-1] {
 		r.start--
 	}
-	for r.partner--; r.other[r.partner]; r.partner-- {
+	r.partner--
+	for r.other[r.partner] {
+		r.partner--
 	}
 	return true
 }

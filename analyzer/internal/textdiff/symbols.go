@@ -73,7 +73,8 @@ func (t *symbolTable) translate(out []symbol, content []byte, learn bool) {
 				last = t.add(s, hash, extent{start, end})
 			}
 		}
-		out[i], start = last, end
+		out[i] = last
+		start = end
 	}
 }
 
@@ -85,7 +86,10 @@ func (t *symbolTable) is(s symbol, line []byte) bool {
 func (t *symbolTable) find(hash uint32, line []byte) *slot {
 	for i := hash; ; i++ {
 		s := &t.slots[i&uint32(len(t.slots)-1)]
-		if s.symbol == novel || s.hash == hash && t.is(s.symbol, line) {
+		if s.symbol == novel {
+			return s
+		}
+		if s.hash == hash && t.is(s.symbol, line) {
 			return s
 		}
 	}

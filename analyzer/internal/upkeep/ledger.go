@@ -87,7 +87,8 @@ func readLedger(v *store.View, points []entry.ID, cutoff time.Time, progress sto
 				replaced.traits |= expired
 			}
 		}
-		if t.open = e.Gap == ""; t.open {
+		t.open = e.Gap == ""
+		if t.open {
 			// A path's first entry is what says whether it existed at an earlier point.
 			l.add(t, &e, !seen && anyIn(points, 0, e.ID-1))
 		}
@@ -113,7 +114,8 @@ func (l *ledger) add(t *trail, e *entry.Entry, witness bool) {
 		added.traits = lasting
 	}
 	if object, stored := l.inventory.Find(e.State); stored {
-		if added.object = int32(object); l.users[object] == 0 {
+		added.object = int32(object)
+		if l.users[object] == 0 {
 			l.contentBytes += l.inventory.Size(object)
 		}
 		l.users[object]++
@@ -124,7 +126,9 @@ func (l *ledger) add(t *trail, e *entry.Entry, witness bool) {
 	} else {
 		l.versions[t.newest].next = number
 	}
-	t.newest, l.versions, l.entryBytes = number, append(l.versions, added), l.entryBytes+int64(added.cost)
+	t.newest = number
+	l.versions = append(l.versions, added)
+	l.entryBytes += int64(added.cost)
 }
 
 // pin marks each path's newest version as needed, and then the objects that must stay.
@@ -155,14 +159,16 @@ func (l *ledger) dropContent(v *version) {
 		return
 	}
 	v.traits |= contentGone
-	if l.users[v.object]--; l.users[v.object] == 0 {
+	l.users[v.object]--
+	if l.users[v.object] == 0 {
 		l.contentBytes -= l.inventory.Size(int(v.object))
 	}
 }
 
 // drop lets go of as much of a version as may go.
 func (l *ledger) drop(v *version) {
-	if l.dropContent(v); l.entryCanGo(v) {
+	l.dropContent(v)
+	if l.entryCanGo(v) {
 		v.traits |= entryGone
 		l.entryBytes -= int64(v.cost)
 	}

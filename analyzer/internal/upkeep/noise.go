@@ -40,7 +40,8 @@ func (l *ledger) shrink(trails []trail, size int64) {
 			}
 		}
 	}
-	for heap.Init(&paths); l.size() > size && len(paths) > 0; {
+	heap.Init(&paths)
+	for l.size() > size && len(paths) > 0 {
 		top := &paths[0]
 		if v := l.advance(&top.content, l.contentCanGo); v != nil {
 			top.bytes -= int64(l.shares[v.object])

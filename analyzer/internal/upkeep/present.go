@@ -16,15 +16,17 @@ func (p *Purge) sparePresent(m *machine.Machine) error {
 	present := map[string]entry.State{}
 	var targets []scan.Target
 	for head, err := range p.view.Heads("/") {
-		var e entry.Entry
-		if err == nil {
-			e, err = p.view.Entry(head.ID)
-		}
 		if err != nil {
 			return err
 		}
-		if e.Kind != entry.Dir && (p.fates[e.Hash] != unrelated || entry.Within(e.Path, p.path)) {
-			present[e.Path], targets = e.State, append(targets, scan.Target{Path: e.Path, Named: true})
+		e, err := p.view.Entry(head.ID)
+		if err != nil {
+			return err
+		}
+		concerned := p.fates[e.Hash] != unrelated || entry.Within(e.Path, p.path)
+		if e.Kind != entry.Dir && concerned {
+			present[e.Path] = e.State
+			targets = append(targets, scan.Target{Path: e.Path, Named: true})
 		}
 	}
 	if err := readDisk(m, p.view, targets, present); err != nil {
@@ -34,7 +36,8 @@ func (p *Purge) sparePresent(m *machine.Machine) error {
 	for _, state := range present {
 		recent[state.Hash] = p.fates[state.Hash] == spared
 	}
-	copies, own := map[string]entry.Hash{}, map[entry.Hash]bool{}
+	copies := map[string]entry.Hash{}
+	own := map[entry.Hash]bool{}
 	for path, state := range present {
 		f, err := p.presentFate(path, state)
 		switch {
@@ -89,16 +92,21 @@ func readDisk(m *machine.Machine, v *store.View, targets []scan.Target, states m
 		return nil // to a scan, that means everything
 	}
 	survey, err := scan.New(m).Survey(v, scan.Request{Targets: targets})
-	for err == nil && survey.Len() > 0 {
-		var deltas []store.Delta
-		deltas, err = survey.Next(v)
+	if err != nil {
+		return err
+	}
+	for survey.Len() > 0 {
+		deltas, err := survey.Next(v)
+		if err != nil {
+			return err
+		}
 		for _, d := range deltas {
 			if _, asked := states[d.Path()]; asked && d.After().Withheld != entry.Unreadable {
 				states[d.Path()] = d.After()
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (p *Purge) presentFate(path string, state entry.State) (fate, error) {

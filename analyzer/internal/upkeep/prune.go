@@ -42,7 +42,8 @@ func PlanPrune(v *store.View, bounds Bounds, progress store.Progress) (p *Prune,
 	if !oversized && bounds.Cutoff.IsZero() {
 		return p, nil
 	}
-	if p.points, err = bounds.Protect(v); err != nil {
+	p.points, err = bounds.Protect(v)
+	if err != nil {
 		return nil, err
 	}
 	slices.Sort(p.points)
@@ -58,9 +59,12 @@ func PlanPrune(v *store.View, bounds Bounds, progress store.Progress) (p *Prune,
 	if oversized {
 		l.fit(bounds.MaxSize)
 	}
+	p.Losses = l.losses()
 	// A rewrite by itself saves what small commits and an unsorted index waste.
-	if p.Losses = l.losses(); len(p.Losses) > 0 || oversized && l.size() < p.Size/10*9 {
-		p.ledger, p.Expected = l, min(l.size(), p.Size)
+	worthRewriting := oversized && l.size() < p.Size/10*9
+	if len(p.Losses) > 0 || worthRewriting {
+		p.ledger = l
+		p.Expected = min(l.size(), p.Size)
 	}
 	return p, nil
 }
@@ -73,12 +77,14 @@ func (p *Prune) Idle() bool { return p.ledger == nil }
 func (p *Prune) Apply(options Options) error {
 	if p.Idle() {
 		unfinished := p.view.Unfinished()
-		if p.view.Close(); !unfinished {
+		p.view.Close()
+		if !unfinished {
 			return nil
 		}
 		return store.Reclaim(p.view.Home(), options.Patience, options.Progress)
 	}
-	l, planned := p.ledger, p.view.Last()
+	l := p.ledger
+	planned := p.view.Last()
 	return options.apply(p.view, store.Revision{
 		Cause: entry.Pruned, EntryBytes: l.entryBytes, ContentBytes: l.contentBytes,
 		Edit: func(e *entry.Entry) bool {

@@ -18,7 +18,8 @@ type holding struct {
 // fit lets versions go until the ledger takes nine tenths of a bound, or a
 // twentieth more if users need it, or until nothing more may go.
 func (l *ledger) fit(bound int64) {
-	goal, setAside := bound/10*9, bound/20
+	goal := bound / 10 * 9
+	setAside := bound / 20
 	system, areas := l.holdings()
 	users := l.size() - system.bytes
 

@@ -78,7 +78,9 @@ func sumAmounts(text string) (nanoseconds, months float64, ok bool) {
 }
 
 func parseAgo(text string, now time.Time) (time.Time, error) {
-	nanoseconds, months, ok := sumAmounts(strings.TrimLeft(strings.TrimPrefix(strings.TrimSuffix(text, "ago"), "-"), " "))
+	text = strings.TrimSuffix(text, "ago")
+	text = strings.TrimPrefix(text, "-")
+	nanoseconds, months, ok := sumAmounts(strings.TrimLeft(text, " "))
 	if !ok {
 		return time.Time{}, ErrNotATime
 	}

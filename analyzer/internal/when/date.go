@@ -97,7 +97,8 @@ func namedDate(month string, n []string, today time.Time) ([]time.Time, error) {
 	var lastErr error
 	for year := today.Year(); year >= today.Year()-leapGap; year-- {
 		date, err := dateOf(strconv.Itoa(year), month, n[0])
-		dates, lastErr = append(dates, date...), err
+		dates = append(dates, date...)
+		lastErr = err
 	}
 	if len(dates) == 0 {
 		return nil, lastErr

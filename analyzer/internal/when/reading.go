@@ -22,7 +22,8 @@ type reading struct {
 func parseReading(text string) (reading, error) {
 	var r reading
 	for _, word := range splitWords(text) {
-		switch weekday, isWeekday := weekdayNamed(word); {
+		weekday, isWeekday := weekdayNamed(word)
+		switch {
 		case word == "at" || word == "on" || word == "of":
 		case word == "last" && !r.last:
 			r.last = true
@@ -30,34 +31,51 @@ func parseReading(text string) (reading, error) {
 			r.weekday = weekday
 		case isClock(word) && r.clock == "":
 			r.clock = word
-		case isOffset(word) && (r.zone == "" && r.clock != "" || isUTC(r.zone)):
+		case r.takesAsZone(word):
 			r.zone = word
-		case r.zone == "" && (isUTC(word) || r.clock != "" && isAbbreviation(word)):
-			r.zone = word
-		case isOffset(r.zone) && (isAbbreviation(word) || isOffset(word)): // "+0100 CET", as Go prints it
+		case isOffset(r.zone) && isAbbreviation(word), isOffset(r.zone) && isOffset(word): // "+0100 CET", as Go prints it
 		default:
 			r.date = append(r.date, word)
 		}
 	}
-	if r.last && r.weekday == "" || len(r.date) == 0 && r.weekday == "" && r.clock == "" {
+	strayLast := r.last && r.weekday == ""
+	empty := len(r.date) == 0 && r.weekday == "" && r.clock == ""
+	if strayLast || empty {
 		return reading{}, ErrNotATime
 	}
 	return r, nil
+}
+
+// takesAsZone reports whether the next word is the reading's zone. An offset or an
+// abbreviation is one only after a clock, since it could also be part of a date.
+func (r reading) takesAsZone(word string) bool {
+	switch {
+	case isUTC(r.zone):
+		return isOffset(word) // as in "UTC +1"
+	case r.zone != "":
+		return false
+	case r.clock == "":
+		return isUTC(word)
+	}
+	return isUTC(word) || isOffset(word) || isAbbreviation(word)
 }
 
 // splitWords splits text into one word for each part of a reading.
 func splitWords(text string) []string {
 	var words []string
 	for word := range strings.FieldsSeq(strings.NewReplacer(", ", " ", "a.m.", "am", "p.m.", "pm").Replace(text)) {
-		if date, rest := cutRun(word, digits+"-/"); len(date) >= len("2027-1-1") && len(rest) > 1 &&
-			strings.ContainsAny(rest[:1], "t_") && isNumber(rest[1:2]) {
-			words, word = append(words, date), rest[1:]
+		date, rest := cutRun(word, digits+"-/")
+		clockFollows := len(rest) > 1 && strings.ContainsAny(rest[:1], "t_") && isNumber(rest[1:2])
+		if len(date) >= len("2027-1-1") && clockFollows {
+			words = append(words, date)
+			word = rest[1:]
 		}
 		clock, rest := cutRun(word, digits+":.,")
+		zoneFollows := isUTC(rest) || isOffset(rest)
 		switch {
 		case isHalfOfDay(word) && len(words) > 0:
 			words[len(words)-1] += word
-		case strings.Contains(clock, ":") && (isUTC(rest) || isOffset(rest)):
+		case strings.Contains(clock, ":") && zoneFollows:
 			words = append(words, clock, rest)
 		case hasUTCPrefix(word) && isOffset(word[len("utc"):]):
 			words = append(words, word[len("utc"):])
@@ -81,8 +99,9 @@ func isHalfOfDay(word string) bool { return word == "am" || word == "pm" }
 
 func isClock(word string) bool {
 	number, rest := cutRun(word, digits+":.,")
-	return word == "noon" || word == "midnight" ||
-		number != "" && isHalfOfDay(rest) || rest == "" && strings.Index(number, ":") > 0
+	withHalf := number != "" && isHalfOfDay(rest)
+	withColon := rest == "" && strings.Index(number, ":") > 0
+	return word == "noon" || word == "midnight" || withHalf || withColon
 }
 
 // parseClock returns how far into the day a clock reads, and how precisely.
@@ -99,7 +118,8 @@ func parseClock(clock string) (sinceMidnight, unit time.Duration, err error) {
 	case 1:
 		layout += ":4"
 	case 2:
-		layout, unit = layout+":4:5", precision(len(fraction))
+		layout += ":4:5"
+		unit = precision(len(fraction))
 	}
 	if half != "" {
 		layout += "pm"
@@ -150,7 +170,8 @@ func (r reading) resolve(now time.Time) (Span, error) {
 
 	var sinceMidnight, unit time.Duration
 	if r.clock != "" {
-		if sinceMidnight, unit, err = parseClock(r.clock); err != nil {
+		sinceMidnight, unit, err = parseClock(r.clock)
+		if err != nil {
 			return Span{}, err
 		}
 	}

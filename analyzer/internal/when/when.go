@@ -43,13 +43,13 @@ func spanOf(start time.Time, length time.Duration) Span {
 // the start in the future.
 func Parse(text string, now time.Time) (Span, error) {
 	span, err := parse(normal(text), now)
-	if err == nil && hasCapitalM(text) {
-		err = errors.New(`is ambiguous, since M is months to some programs: write "min" or "mo"`)
-	}
-	if errors.Is(err, ErrNotATime) {
+	switch {
+	case errors.Is(err, ErrNotATime):
 		return Span{}, fmt.Errorf("%q is %w", text, err)
-	} else if err != nil {
+	case err != nil:
 		return Span{}, fmt.Errorf("time %q %w", text, err)
+	case hasCapitalM(text):
+		return Span{}, fmt.Errorf(`time %q is ambiguous, since M is months to some programs: write "min" or "mo"`, text)
 	}
 	return Span{span.Start.In(now.Location()), span.End.In(now.Location())}, nil
 }
@@ -82,7 +82,8 @@ func parse(text string, now time.Time) (Span, error) {
 func parseUnix(text string) (Span, error) {
 	const yearTenThousand = 253402300800
 	whole, fraction, hasFraction := strings.Cut(text, ".")
-	if !isNumber(whole) || hasFraction && !isNumber(fraction) {
+	badFraction := hasFraction && !isNumber(fraction)
+	if !isNumber(whole) || badFraction {
 		return Span{}, ErrNotATime
 	}
 	seconds, err := strconv.ParseInt(whole, 10, 64)

@@ -19,7 +19,8 @@ func isUTC(word string) bool { return word == "z" || word == "utc" || word == "g
 func hasUTCPrefix(word string) bool { return len(word) > len("utc") && isUTC(word[:len("utc")]) }
 
 func isOffset(word string) bool {
-	return len(word) > 1 && (word[0] == '+' || word[0] == '-') && isNumber(strings.Replace(word[1:], ":", "", 1))
+	signed := strings.HasPrefix(word, "+") || strings.HasPrefix(word, "-")
+	return signed && isNumber(strings.Replace(word[1:], ":", "", 1))
 }
 
 // isAbbreviation reports whether word could be one such as CET, MSK or WITA.
@@ -39,10 +40,12 @@ func parseZone(word string, local *time.Location) (zone, error) {
 		word = word[:1] + "0" + word[1:]
 	}
 	for _, layout := range []string{"-07:00", "-0700", "-07"} {
-		if t, err := time.ParseInLocation(layout, word, time.UTC); err == nil {
-			_, offset := t.Zone()
-			return zone{location: time.FixedZone("", offset)}, nil
+		t, err := time.ParseInLocation(layout, word, time.UTC)
+		if err != nil {
+			continue
 		}
+		_, offset := t.Zone()
+		return zone{location: time.FixedZone("", offset)}, nil
 	}
 	return zone{location: local}, errors.New("has no such zone: write UTC, or an offset like +01:00")
 }
