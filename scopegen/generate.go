@@ -45,7 +45,11 @@ func generate(text []byte) ([]byte, error) {
 	writeTable(&b, "Local", set.Local)
 	writeTable(&b, "Pinned", set.Pinned)
 	b.WriteString("}\n")
-	return format.Source(b.Bytes())
+	source, err := format.Source(b.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("format the tables: %w", err)
+	}
+	return source, nil
 }
 
 // coverageID hashes the rules that decide whether a path is recorded.

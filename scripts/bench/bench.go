@@ -26,18 +26,21 @@ type bench struct {
 
 func newBench(ctx context.Context, opts options) (b *bench, err error) {
 	// Commands run in directories of their own.
-	if opts.bin, err = filepath.Abs(opts.bin); err != nil {
-		return nil, err
+	opts.bin, err = filepath.Abs(opts.bin)
+	if err != nil {
+		return nil, fmt.Errorf("resolve -bin: %w", err)
 	}
-	if opts.scratchParent, err = filepath.Abs(opts.scratchParent); err != nil {
-		return nil, err
+	opts.scratchParent, err = filepath.Abs(opts.scratchParent)
+	if err != nil {
+		return nil, fmt.Errorf("resolve -dir: %w", err)
 	}
 	b = &bench{options: opts, ctx: ctx}
 	b.toolPaths = map[string]string{product.name: filepath.Join(b.bin, "sc")}
 	if _, err := os.Stat(b.toolPaths[product.name]); err != nil {
 		return nil, fmt.Errorf("%w; run make build", err)
 	}
-	if b.inMemory, err = isTmpfs(b.scratchParent); err != nil {
+	b.inMemory, err = isTmpfs(b.scratchParent)
+	if err != nil {
 		return nil, err
 	}
 	runs := fmt.Sprint(minRuns, " to ", maxRuns)
@@ -62,10 +65,11 @@ func (b *bench) findTool(name string) (string, bool) {
 	if !known {
 		cmd := exec.CommandContext(b.ctx, "scripts/tools/ensure.sh", name)
 		cmd.Stderr = os.Stderr
-		if output, err := cmd.Output(); err == nil {
-			path = string(bytes.TrimSpace(output))
-		} else {
+		output, err := cmd.Output()
+		if err != nil {
 			b.table.note("%s is unavailable: %v.", name, err)
+		} else {
+			path = string(bytes.TrimSpace(output))
 		}
 		b.toolPaths[name] = path
 	}

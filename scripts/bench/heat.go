@@ -32,15 +32,19 @@ func eachHeat[K keeper](b *bench, measure func(*heat[K]) error) error {
 		if b.ctx.Err() != nil {
 			break
 		}
-		h, err := newHeat[K](b, in)
-		if err == nil {
-			err = measure(h)
-		}
-		if err := errors.Join(err, b.removeSites()); err != nil {
+		if err := errors.Join(runHeat(b, in, measure), b.removeSites()); err != nil {
 			failures = append(failures, fmt.Errorf("input %s: %w", in.name, err))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+func runHeat[K keeper](b *bench, in input, measure func(*heat[K]) error) error {
+	h, err := newHeat[K](b, in)
+	if err != nil {
+		return err
+	}
+	return measure(h)
 }
 
 func newHeat[K keeper](b *bench, in input) (*heat[K], error) {
@@ -57,7 +61,8 @@ func newHeat[K keeper](b *bench, in input) (*heat[K], error) {
 	}
 	for _, peer := range peers {
 		_, able := peer.keeper(site{}, "").(K)
-		if !able || !b.peers.has(peer.name) || (!in.allPeers && peer.name != "git") {
+		wanted := in.allPeers || peer.name == "git"
+		if !able || !wanted || !b.peers.has(peer.name) {
 			continue
 		}
 		h.peers = append(h.peers, peer.name)
@@ -108,7 +113,8 @@ func (h *heat[K]) race(steps func(entrant[K]) contender) (map[string]quantity, e
 	var contenders []contender
 	for _, e := range h.entrants {
 		c := steps(e)
-		c.name, c.dir = e.name, e.site.dir
+		c.name = e.name
+		c.dir = e.site.dir
 		contenders = append(contenders, c)
 	}
 	return h.bench.race(h.input.cache, contenders...)
@@ -124,7 +130,9 @@ func (h *heat[K]) report(work string, figures map[string]quantity, targets peerT
 		h.bench.table.add(r)
 	}
 	for _, peer := range h.peers {
-		r.peer, r.theirs, r.targets = peer, figures[peer], targets[peer]
+		r.peer = peer
+		r.theirs = figures[peer]
+		r.targets = targets[peer]
 		h.bench.table.add(r)
 	}
 }

@@ -32,7 +32,8 @@ var inputs = []input{
 
 func (b *bench) selectedInputs() []input {
 	return slices.DeleteFunc(slices.Clone(inputs), func(in input) bool {
-		return !b.inputs.has(in.name) || (in.cache == cold && b.inMemory)
+		impossible := in.cache == cold && b.inMemory
+		return impossible || !b.inputs.has(in.name)
 	})
 }
 

@@ -58,10 +58,13 @@ func (b *bench) scWithHistory(h history) (sc, error) {
 		}
 	}
 	entries, err := k.newestID()
-	if err == nil && entries < int(h) {
-		err = fmt.Errorf("%d changes left only %d entries", h, entries)
+	if err != nil {
+		return k, err
 	}
-	return k, err
+	if entries < int(h) {
+		return k, fmt.Errorf("%d changes left only %d entries", h, entries)
+	}
+	return k, nil
 }
 
 // overwrite does not truncate, which on ext4 would start a write to disk at every close.

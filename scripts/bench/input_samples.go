@@ -27,15 +27,12 @@ var configSuffixes = setOf([]string{
 // findSamples lists the config-like files under dirs, in an order that is the same on every run
 // but does not favour one package.
 func findSamples(dirs ...string) []sample {
-	const maxSize = 128 << 10
 	var samples []sample
 	for _, dir := range dirs {
 		// What cannot be read is simply not a sample.
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && configSuffixes[filepath.Ext(path)] {
-				if info, err := entry.Info(); err == nil && info.Size() <= maxSize {
-					samples = append(samples, sample{path, int(info.Size())})
-				}
+			if s, ok := sampleAt(path, entry, err); ok {
+				samples = append(samples, s)
 			}
 			return nil
 		})
@@ -44,6 +41,19 @@ func findSamples(dirs ...string) []sample {
 		return cmp.Compare(crc32.ChecksumIEEE([]byte(a.path)), crc32.ChecksumIEEE([]byte(b.path)))
 	})
 	return samples
+}
+
+// sampleAt takes what a walk says of one path, and reports whether that is a sample.
+func sampleAt(path string, entry fs.DirEntry, walkErr error) (sample, bool) {
+	const maxSize = 128 << 10
+	if walkErr != nil || !entry.Type().IsRegular() || !configSuffixes[filepath.Ext(path)] {
+		return sample{}, false
+	}
+	info, err := entry.Info()
+	if err != nil || info.Size() > maxSize {
+		return sample{}, false
+	}
+	return sample{path, int(info.Size())}, true
 }
 
 // topUp picks that many distinct text files of about that size in all, or as many as there are.
@@ -61,7 +71,8 @@ func topUp(samples []sample, files, size int) scratch.Tree {
 	paths, contents := make(map[string]bool), make(map[string]bool)
 	for len(tree) < files && len(small)+len(large) > 0 {
 		from := &small
-		if behind := total < mean*len(tree); len(small) == 0 || (behind && len(large) > 0) {
+		needsLarge := total < mean*len(tree) && len(large) > 0
+		if needsLarge || len(small) == 0 {
 			from = &large
 		}
 		source := (*from)[0].path

@@ -27,7 +27,8 @@ func (b *bench) usual() (scratch.Tree, error) {
 	tree = tree.Filter(func(f scratch.File) bool {
 		return !strings.Contains(f.Path, "/.git") && !strings.HasPrefix(f.Path, "/etc/smartconfig/")
 	})
-	if tree, err = b.inScope(tree); err != nil {
+	tree, err = b.inScope(tree)
+	if err != nil {
 		return nil, err
 	}
 	extra := topUp(findSamples("/usr/share", "/usr/lib"), usualFiles-len(tree.Regular()), usualBytes-tree.Size())

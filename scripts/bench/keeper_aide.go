@@ -54,7 +54,7 @@ func (k aide) recorded() ([]string, error) {
 		if encoded, _, _ := strings.Cut(line, " "); strings.HasPrefix(encoded, "/") {
 			path, err := url.PathUnescape(encoded)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("parse AIDE's database: %w", err)
 			}
 			paths = append(paths, path)
 		}

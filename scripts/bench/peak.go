@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -25,6 +25,12 @@ func (g gauge) command(at site, words ...string) *exec.Cmd {
 // peak is that of the last command at a site, in bytes.
 func (gauge) peak(at site) (int64, error) {
 	text, err := os.ReadFile(at.path("peak"))
-	kibibytes, notNumber := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
-	return kibibytes << 10, errors.Join(err, notNumber)
+	if err != nil {
+		return 0, err
+	}
+	kibibytes, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("parse the peak memory that time reported: %w", err)
+	}
+	return kibibytes << 10, nil
 }

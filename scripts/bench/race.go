@@ -74,7 +74,10 @@ func (b *bench) wantsRun(done int, start time.Time) bool {
 	if b.runs > 0 {
 		return done < b.runs
 	}
-	return done < minRuns || done%2 == 0 || (done < maxRuns && time.Since(start) < runBudget)
+	if done < minRuns || done%2 == 0 {
+		return true
+	}
+	return done < maxRuns && time.Since(start) < runBudget
 }
 
 func (c contender) runOnce(cache cacheState) (time.Duration, error) {

@@ -85,6 +85,8 @@ func (w watchedSite) cpuTime() (time.Duration, error) {
 	}
 	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
 	var user, system int64
-	_, err = fmt.Sscan(strings.Join(fields[utimeIndex:], " "), &user, &system)
-	return time.Duration(user+system) * tick, err
+	if _, err := fmt.Sscan(strings.Join(fields[utimeIndex:], " "), &user, &system); err != nil {
+		return 0, fmt.Errorf("read the recorder's CPU time: %w", err)
+	}
+	return time.Duration(user+system) * tick, nil
 }

@@ -61,18 +61,34 @@ var errands = []errand{
 func commands(b *bench) error {
 	return eachHeat(b, func(h *heat[allRounder]) error {
 		path := fileToEdit(h.tree)
-		err := h.snapshotAged()
+		if err := h.snapshotAged(); err != nil {
+			return err
+		}
 		for _, e := range h.entrants {
-			err = errors.Join(err, e.keeper.mark())
-			for i := 0; i < 5 && err == nil; i++ {
-				err = errors.Join(e.site.edit(path), e.keeper.record(path))
+			if err := markAndEdit(e, path); err != nil {
+				return err
 			}
 		}
-		for i := 0; i < len(errands) && err == nil; i++ {
-			err = errands[i].race(h, path)
+		for _, job := range errands {
+			if err := job.race(h, path); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
+}
+
+// markAndEdit marks the baseline, and then records a few edits of one file.
+func markAndEdit(e entrant[allRounder], path string) error {
+	if err := e.keeper.mark(); err != nil {
+		return err
+	}
+	for range 5 {
+		if err := errors.Join(e.site.edit(path), e.keeper.record(path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (job errand) race(h *heat[allRounder], path string) error {
@@ -122,13 +138,13 @@ func (job errand) contender(e entrant[allRounder], s script, path string, names 
 		}
 		return nil
 	})
-	c.prepare = func() (err error) {
+	c.prepare = func() error {
 		if job.edited {
-			err = e.site.edit(path)
+			if err := e.site.edit(path); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			_, err = run(s.before)
-		}
+		_, err := run(s.before)
 		return err
 	}
 	return c

@@ -42,10 +42,13 @@ func checkNewest(k editRecorder, s site, path string) error {
 		return err
 	}
 	got, err := k.newestContent(path)
-	if err == nil && !bytes.Equal(got, want) {
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(got, want) {
 		return errors.New("the edit of " + path + " was not recorded")
 	}
-	return err
+	return nil
 }
 
 // interactiveTargets is for quick commands. On a small tree, starting a process is most of their time.

@@ -53,12 +53,14 @@ func hashFiles(dir string) (map[string]checksum, error) {
 	var mu sync.Mutex
 	sums := make(map[string]checksum)
 	err := eachFile(dir, runtime.NumCPU(), func(name string) {
-		if content, err := os.ReadFile(name); err == nil {
-			sum := sha256.Sum256(content)
-			mu.Lock()
-			defer mu.Unlock()
-			sums[name] = sum
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return
 		}
+		sum := sha256.Sum256(content)
+		mu.Lock()
+		defer mu.Unlock()
+		sums[name] = sum
 	})
 	return sums, err
 }

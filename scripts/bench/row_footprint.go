@@ -10,13 +10,13 @@ import (
 
 // idle measures what the recorder costs while nothing changes. The bench sleeps meanwhile.
 func idle(b *bench) error {
-	const settle = 5 * time.Second // for it to close the store and hand back the baseline's memory
+	const windDown = 5 * time.Second // for it to close the store and hand back the baseline's memory
 	tree, err := b.usual()
 	if err != nil {
 		return err
 	}
 	return b.watching(tree, func(w watchedSite) error {
-		if err := scratch.Sleep(b.ctx, settle); err != nil {
+		if err := scratch.Sleep(b.ctx, windDown); err != nil {
 			return err
 		}
 		cpu, err := w.cpuTimeOver(b.idle)

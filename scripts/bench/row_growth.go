@@ -66,7 +66,8 @@ func (b *bench) recorderStart(_ gauge, k sc) (c cost, err error) {
 		}
 		times = append(times, recorder.Baseline.Time.Sub(start))
 		c.memory, err = watchedSite{k, recorder}.memory("VmHWM")
-		if err = errors.Join(err, recorder.Stop()); err != nil {
+		err = errors.Join(err, recorder.Stop())
+		if err != nil {
 			return cost{}, err
 		}
 	}
@@ -86,14 +87,14 @@ func rebuildIndex(g gauge, k sc) (cost, error) {
 // pruneByATenth is the usual case, and the dearest: nearly everything is kept, and so copied.
 func pruneByATenth(g gauge, k sc) (cost, error) {
 	out, err := output(k.command("prune", "--dry-run", "--json", "--max-size", "1TiB"))
+	if err != nil {
+		return cost{}, err
+	}
 	var store struct {
 		Size int `json:"size"`
 	}
-	if err == nil {
-		err = json.Unmarshal(out, &store)
-	}
-	if err != nil {
-		return cost{}, err
+	if err := json.Unmarshal(out, &store); err != nil {
+		return cost{}, fmt.Errorf("parse the report of a dry run: %w", err)
 	}
 	return g.costOf(k, "pruned ", "prune", "--yes", "--max-size", strconv.Itoa(store.Size-1))
 }
@@ -107,11 +108,11 @@ func (g gauge) costOf(k sc, done string, args ...string) (cost, error) {
 	start := time.Now()
 	out, err := output(g.command(k.site, k.command(args...).Args...))
 	elapsed := time.Since(start)
-	if err == nil && !bytes.Contains(out, []byte(done)) {
-		err = fmt.Errorf("it printed %.200q", out)
-	}
 	if err != nil {
 		return cost{}, err
+	}
+	if !bytes.Contains(out, []byte(done)) {
+		return cost{}, fmt.Errorf("it printed %.200q", out)
 	}
 	peak, err := g.peak(k.site)
 	return cost{timeOf(elapsed), bytesOf(peak)}, err

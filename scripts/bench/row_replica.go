@@ -45,27 +45,29 @@ func pushOneChange(b *bench, server *s3test.Server, long sc) error {
 	const short, peer = "sc at 1,000", "restic"
 	tree := longHistory.round(0)
 	small, err := b.newSC(tree)
-	if err == nil {
-		err = small.snapshot()
-	}
 	if err != nil {
+		return err
+	}
+	if err := small.snapshot(); err != nil {
 		return err
 	}
 	var contenders []contender
 	for name, k := range map[string]sc{short: small, product.name: long} {
 		r, err := newReplica(k, server)
-		if err == nil {
-			err = r.push()
-		}
 		if err != nil {
+			return err
+		}
+		if err := r.push(); err != nil {
 			return err
 		}
 		prepare := func() error { return errors.Join(k.site.edit(quietPath), k.record(quietPath)) }
 		contenders = append(contenders, contender{name, k.site.dir, prepare, r.push, func() error { return r.checkPushed(1) }})
 	}
-	if r, err := b.newBackup(server, tree); err != nil {
+	r, err := b.newBackup(server, tree)
+	if err != nil {
 		return err
-	} else if r != nil {
+	}
+	if r != nil {
 		if err := errors.Join(r.create(), r.backup()); err != nil {
 			return err
 		}
@@ -104,9 +106,11 @@ func pushAndPullAll(b *bench, server *s3test.Server, k sc, input string, tree sc
 		run: func() error { return r.pull(pulled) }, check: func() error { return r.checkPulled(pulled) },
 	}}
 	peer := ""
-	if backup, err := b.newBackup(server, tree); err != nil {
+	backup, err := b.newBackup(server, tree)
+	if err != nil {
 		return err
-	} else if backup != nil {
+	}
+	if backup != nil {
 		peer = "restic"
 		pushers = append(pushers, contender{peer, backup.site.dir, backup.create, backup.backup, func() error { return backup.checkNew(tree) }})
 		pullers = append(pullers, contender{

@@ -55,7 +55,8 @@ func (s *seedRace) run() error {
 		return err
 	}
 	target, err := s.newSC(nil)
-	if err = errors.Join(err, source.snapshot()); err != nil {
+	err = errors.Join(err, source.snapshot())
+	if err != nil {
 		return err
 	}
 	file, archive := source.site.path("export.sc"), source.site.path("export.tar.zst")
@@ -98,9 +99,10 @@ func (s *seedRace) readExport(stdout []byte) error {
 	for line := range bytes.Lines(stdout) {
 		var report struct{ Action, Path, SHA256 string }
 		if err := json.Unmarshal(line, &report); err != nil {
-			return err
+			return fmt.Errorf("parse the report of an export: %w", err)
 		}
-		s.leftOut[report.Path], s.hash = report.Action == "kept", report.SHA256
+		s.leftOut[report.Path] = report.Action == "kept"
+		s.hash = report.SHA256
 	}
 	return nil
 }

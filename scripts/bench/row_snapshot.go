@@ -22,7 +22,8 @@ func firstSnapshot(b *bench) error {
 		}
 		sizes := make(map[string]quantity)
 		for _, e := range h.entrants {
-			if sizes[e.name], err = storeSize(e.keeper.storeDir()); err != nil {
+			sizes[e.name], err = storeSize(e.keeper.storeDir())
+			if err != nil {
 				return err
 			}
 			if e.name == "aide" {

@@ -42,20 +42,22 @@ func (b *bench) timeStatus(k sc, work, want string) error {
 	underRoot := func() *exec.Cmd { return k.command("status") }
 	if err := b.timeReport(k.site, underRoot, work+", --root", want); err != nil {
 		return err
-	} else if os.Geteuid() != 0 {
+	}
+	if os.Geteuid() != 0 {
 		b.table.note("Timing the status of a running machine takes root, for a chroot.")
 		return nil
 	}
 	program, err := os.ReadFile(k.program)
-	if err == nil {
-		err = os.WriteFile(k.site.path("/sc"), program, 0o755)
-	}
 	if err != nil {
-		return err
+		return fmt.Errorf("copy sc into the chroot: %w", err)
+	}
+	if err := os.WriteFile(k.site.path("/sc"), program, 0o755); err != nil {
+		return fmt.Errorf("copy sc into the chroot: %w", err)
 	}
 	return b.timeReport(k.site, func() *exec.Cmd {
 		cmd := k.site.command("/sc", "status")
-		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Chroot: k.site.dir}
+		cmd.Dir = "/"
+		cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: k.site.dir}
 		return cmd
 	}, work, want)
 }
@@ -74,8 +76,9 @@ func (b *bench) timeReport(s site, command func() *exec.Cmd, work, want string) 
 		}
 		return nil
 	}))
-	if err == nil {
-		b.table.add(result{work: work, input: "usual", ours: times[product.name], targets: []target{atMost(timeOf(50 * time.Millisecond))}})
+	if err != nil {
+		return err
 	}
-	return err
+	b.table.add(result{work: work, input: "usual", ours: times[product.name], targets: []target{atMost(timeOf(50 * time.Millisecond))}})
+	return nil
 }

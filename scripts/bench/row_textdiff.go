@@ -101,10 +101,13 @@ func raceDiffs(b *bench, patch string, before, after []byte) (map[string]quantit
 		cmd := k.site.command(patch, "--quiet", "--fuzz=0", "--output=-", "before")
 		cmd.Stdin = bytes.NewReader(diff)
 		patched, err := output(cmd)
-		if err == nil && !bytes.Equal(patched, after) {
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(patched, after) {
 			return errors.New("the diff does not turn the one version into the other")
 		}
-		return err
+		return nil
 	}
 	contenders := []contender{
 		printer(product.name, k.site, func() ([]byte, error) { return output(k.command(args...)) }, applies),

@@ -51,8 +51,11 @@ func checkNoticesEdit(e entrant[comparer], path string) error {
 		return err
 	}
 	differs, err := e.keeper.differs()
-	if err == nil && !differs {
+	if err != nil {
+		return err
+	}
+	if !differs {
 		return fmt.Errorf("%s missed an edit of %s", e.name, path)
 	}
-	return err
+	return nil
 }

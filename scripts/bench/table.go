@@ -50,7 +50,8 @@ func (r result) cells() []string {
 	var theirs, ratio string
 	switch {
 	case r.theirs.measured():
-		theirs, ratio = r.theirs.String(), fmt.Sprintf("%.3f", r.ours.value/r.theirs.value)
+		theirs = r.theirs.String()
+		ratio = fmt.Sprintf("%.3f", r.ours.value/r.theirs.value)
 	case r.peer != "":
 		theirs = "unavailable"
 	}

@@ -19,10 +19,13 @@ func eachFile(dir string, workers int, visit func(name string)) error {
 		})
 	}
 	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
+		if err != nil {
+			return err
+		}
+		if entry.Type().IsRegular() {
 			names <- name
 		}
-		return err
+		return nil
 	})
 	close(names)
 	running.Wait()

@@ -35,7 +35,7 @@ func run() error {
 
 	etc, err := scratch.ReadTree("/", "/etc")
 	if err != nil {
-		return err
+		return fmt.Errorf("read /etc: %w", err)
 	}
 	victim, err := chooseVictim(etc)
 	if err != nil {
@@ -47,7 +47,7 @@ func run() error {
 		return err
 	}
 	if err := etc.Write(root); err != nil {
-		return errors.Join(err, os.RemoveAll(root))
+		return errors.Join(fmt.Errorf("copy /etc: %w", err), os.RemoveAll(root))
 	}
 	say("Copied the %d files and links you can read in /etc. The real one is never written.", len(etc))
 	prompt("root=" + quote(root))

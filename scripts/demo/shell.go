@@ -46,10 +46,11 @@ func (sh shell) awaitEntry(ctx context.Context, path string, after int) (scratch
 	var entries []scratch.Entry
 	err := scratch.Poll(ctx, func() (bool, error) {
 		cmd := exec.CommandContext(ctx, scBinary, "--root", sh.root, "log", "--json", "-n", "1", path)
-		cmd.Env, cmd.Stderr = scratch.Environ(), os.Stderr
+		cmd.Env = scratch.Environ()
+		cmd.Stderr = os.Stderr
 		output, err := cmd.Output()
 		if err != nil {
-			return false, err
+			return false, fmt.Errorf("sc log: %w", err)
 		}
 		entries, err = scratch.ParseLog(output)
 		return len(entries) > 0 && entries[0].ID > after, err

@@ -107,28 +107,38 @@ func NewBook(passwd, groups, shadow string) *Book {
 	for r := range Records(passwd) {
 		book.Partial = book.Partial || r.IsNIS()
 		if u, ok := ParseAccount(r); ok && book.byName[u.Name] == nil {
-			book.Users, book.byName[u.Name] = append(book.Users, u), u
+			book.Users = append(book.Users, u)
+			book.byName[u.Name] = u
 		}
 	}
 	for r := range Records(groups) {
-		if gid, ok := r.ID(2); ok {
-			book.Groups[gid] = append(book.Groups[gid], r.Field(0))
-			for member := range strings.SplitSeq(r.Field(3), ",") {
-				if u := book.byName[strings.TrimLeft(member, " ")]; u != nil {
-					u.Groups = append(u.Groups, r.Field(0))
-				}
-			}
-		}
+		book.addGroup(r)
 	}
 	for _, u := range book.Users {
 		u.Groups = append(u.Groups, book.Groups[u.GID]...)
 	}
 	for r := range Records(shadow) {
 		if u := book.byName[r.Field(0)]; u != nil && u.Shadowed && !u.InShadow && isShadowLine(r) {
-			u.InShadow, u.HasPassword = true, isUnlocked(r.Field(1))
+			u.InShadow = true
+			u.HasPassword = isUnlocked(r.Field(1))
 		}
 	}
 	return book
+}
+
+// addGroup takes in one line of the group file, unless it has no valid id.
+func (b *Book) addGroup(r Record) {
+	gid, ok := r.ID(2)
+	if !ok {
+		return
+	}
+	name := r.Field(0)
+	b.Groups[gid] = append(b.Groups[gid], name)
+	for member := range strings.SplitSeq(r.Field(3), ",") {
+		if u := b.byName[strings.TrimLeft(member, " ")]; u != nil {
+			u.Groups = append(u.Groups, name)
+		}
+	}
 }
 
 // isShadowLine accepts the shapes that the C library does: five, eight or nine fields, with numbers from the third.

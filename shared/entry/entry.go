@@ -125,7 +125,10 @@ type Entry struct {
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	if !ok {
+		return false
+	}
+	return rest == "" || rest[0] == '/' || dir == "/"
 }
 
 // WithinAny reports whether path is within one of dirs.
@@ -148,7 +151,8 @@ func Split(path string) (dir, name string) {
 func Above(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for dir := path; dir != "/"; {
-			if dir, _ = Split(dir); !yield(dir) {
+			dir, _ = Split(dir)
+			if !yield(dir) {
 				return
 			}
 		}

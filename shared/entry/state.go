@@ -132,7 +132,8 @@ func (s State) SameContent(other State) bool {
 	if s.ComparesBySize(other) {
 		return s.Size == other.Size
 	}
-	sameKind := s.Kind == other.Kind || s.Kind.Regular() && other.Kind.Regular()
+	bothFiles := s.Kind.Regular() && other.Kind.Regular()
+	sameKind := bothFiles || s.Kind == other.Kind
 	return sameKind && s.Hash == other.Hash && s.Target == other.Target
 }
 

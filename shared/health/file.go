@@ -51,21 +51,28 @@ func (p *Publisher) Publish(report Report) error {
 	if err := p.Home.Check(); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(filepath.Join(p.Home.Dir, fileName), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err := writeFile(filepath.Join(p.Home.Dir, fileName), text); err != nil {
+		return fmt.Errorf("publish the recorder's report: %w", err)
+	}
+	p.published = text
+	return nil
+}
+
+// writeFile writes over the file in place, and pads text so that its size never changes.
+func writeFile(path string, text []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(fmt.Appendf(nil, "%08x\n%s%s\n", crc32.ChecksumIEEE(text), text, strings.Repeat(" ", room-len(text))))
-	if err = errors.Join(err, file.Close()); err == nil {
-		p.published = text
-	}
-	return err
+	padding := strings.Repeat(" ", room-len(text))
+	_, err = file.Write(fmt.Appendf(nil, "%08x\n%s%s\n", crc32.ChecksumIEEE(text), text, padding))
+	return errors.Join(err, file.Close())
 }
 
 // room is what the checksum and two newlines leave of the file.
 const room = fileSize - 10
 
-// encode leaves out as many roots as it must.
+// encode returns the report's JSON, with as many roots left out as it takes to fit the file.
 func encode(report Report) []byte {
 	roots, conditions := report.Roots, report.Conditions
 	report.Roots, report.Conditions = nil, nil
@@ -73,7 +80,8 @@ func encode(report Report) []byte {
 		report.Roots = append(report.Roots, Root{printable.Line(root.Path), root.Watches})
 	}
 	for _, c := range conditions {
-		if c.Detail = printable.Line(c.Detail); len(c.Detail) > maxDetail {
+		c.Detail = printable.Line(c.Detail)
+		if len(c.Detail) > maxDetail {
 			c.Detail = strings.ToValidUTF8(c.Detail[:maxDetail], "") + "..."
 		}
 		report.Conditions = append(report.Conditions, c)
@@ -87,7 +95,8 @@ func encode(report Report) []byte {
 			return text
 		}
 		kept := len(report.Roots) * 3 / 4
-		report.Roots, report.MoreRoots = report.Roots[:kept], len(roots)-kept
+		report.Roots = report.Roots[:kept]
+		report.MoreRoots = len(roots) - kept
 	}
 }
 
@@ -98,7 +107,8 @@ func Read(home store.Home) (report Report, running bool, err error) {
 		if !home.RecorderRunning() {
 			return Report{}, false, nil
 		}
-		if report, err = readFile(filepath.Join(home.Dir, fileName)); err == nil || time.Now().After(deadline) {
+		report, err = readFile(filepath.Join(home.Dir, fileName))
+		if err == nil || time.Now().After(deadline) {
 			break
 		}
 	}
@@ -121,7 +131,8 @@ func readFile(path string) (report Report, err error) {
 		return report, err
 	}
 	sum, text, _ := bytes.Cut(content, []byte("\n"))
-	if text = bytes.TrimSpace(text); string(sum) != fmt.Sprintf("%08x", crc32.ChecksumIEEE(text)) {
+	text = bytes.TrimSpace(text)
+	if string(sum) != fmt.Sprintf("%08x", crc32.ChecksumIEEE(text)) {
 		return report, errTorn
 	}
 	err = json.Unmarshal(text, &report)

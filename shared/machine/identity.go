@@ -23,8 +23,9 @@ type Identity struct {
 func (m *Machine) Identity() Identity {
 	var identity Identity
 	id, _ := m.Root.ReadFile("/etc/machine-id", maxParsed)
+	id = bytes.TrimSpace(id)
 	// machine-id(5): an image holds nothing, or this word, until its first boot.
-	if id = bytes.TrimSpace(id); len(id) > 0 && string(id) != "uninitialized" {
+	if len(id) > 0 && string(id) != "uninitialized" {
 		hash := entry.Sum(append([]byte("smartconfig machine "), id...))
 		identity.Machine = hex.EncodeToString(hash[:16])
 	}
@@ -40,7 +41,8 @@ func releaseName(osRelease string) string {
 	var id, version string
 	for line := range strings.Lines(osRelease) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-		switch value = strings.Trim(value, `"'`); key {
+		value = strings.Trim(value, `"'`)
+		switch key {
 		case "ID":
 			id = value
 		case "VERSION_ID":
@@ -91,7 +93,8 @@ func (m *Machine) EpochUpdate(v *store.View) ([]store.FactUpdate, error) {
 	if err != nil {
 		return nil, err
 	}
-	epoch, now := last, m.Identity()
+	now := m.Identity()
+	epoch := last
 	if epoch.Lineage == "" || !now.SameMachine(last.Identity) {
 		epoch.Lineage = rand.Text()
 	}

@@ -59,12 +59,13 @@ func resolveOnHost(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved, nil
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		dir, name := entry.Split(path)
+		dir, err = resolveOnHost(dir)
+		return entry.Join(dir, name), err
 	}
-	dir, name := entry.Split(path)
-	dir, err = resolveOnHost(dir)
-	return entry.Join(dir, name), err
+	return resolved, nil
 }
 
 // Close releases the machine.
@@ -85,7 +86,11 @@ func (m *Machine) CheckHome() error {
 	for _, root := range compiled.Roots() {
 		// Only the way to a root is followed: a root that is a link is not watched.
 		parent, name := entry.Split(root.Path)
-		if parent, err := m.Root.Resolve(parent); err == nil && entry.Within(m.storeDir, entry.Join(parent, name)) {
+		parent, err := m.Root.Resolve(parent)
+		if err != nil {
+			continue
+		}
+		if entry.Within(m.storeDir, entry.Join(parent, name)) {
 			return fmt.Errorf("home %s is inside watched root %s", m.Home.Dir, root.Path)
 		}
 	}

@@ -43,10 +43,13 @@ func (m *Machine) Rules(last store.Rules) (rules store.Rules, mistake error) {
 		rules.KeyFiles = m.withTargets(scope.KeyFiles(crypttab))
 	}
 	override, err := m.Root.ReadFile(scope.OverridePath, scope.MaxOverrideSize)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && store.Text(override) == last.Override {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return rules, nil
-	} else if err != nil {
+	case err != nil:
 		return rules, err
+	case store.Text(override) == last.Override:
+		return rules, nil
 	}
 	asked := rules
 	asked.Override = store.Text(override)
@@ -59,9 +62,11 @@ func (m *Machine) Rules(last store.Rules) (rules store.Rules, mistake error) {
 // withTargets adds to paths the files that they lead to through links.
 func (m *Machine) withTargets(paths []string) []string {
 	for _, path := range paths {
-		if target, err := m.Root.Resolve(path); err == nil && target != path {
-			paths = append(paths, target)
+		target, err := m.Root.Resolve(path)
+		if err != nil || target == path {
+			continue
 		}
+		paths = append(paths, target)
 	}
 	return paths
 }

@@ -24,7 +24,8 @@ func (p *Packs) Begin(after Position, size int) *Batch {
 	for id := range p.files {
 		newest = max(newest, id)
 	}
-	if after.Offset == 0 || newest != after.Pack || p.Size(newest) != after.Offset || after.Offset >= FullPack {
+	endsThePacks := after.Offset != 0 && newest == after.Pack && p.Size(newest) == after.Offset
+	if !endsThePacks || after.Offset >= FullPack {
 		after = Position{Pack: newest + 1}
 	}
 	return &Batch{start: after, data: make([]byte, 0, size)}
@@ -62,10 +63,10 @@ func (p *Packs) Append(b *Batch) error {
 // keeps them readable in memory while no longer trying to write them out.
 func (p *Packs) Resync(at Location) error {
 	data, err := p.bytes(at)
-	if err == nil {
-		err = p.write(at.Position, data)
-	}
 	if err != nil {
+		return fmt.Errorf("resync %v: %w", at.Pack, err)
+	}
+	if err := p.write(at.Position, data); err != nil {
 		return fmt.Errorf("resync %v: %w", at.Pack, err)
 	}
 	return nil

@@ -31,7 +31,10 @@ const retiredSuffix = ".retired"
 func ParsePackID(name string) (PackID, bool) {
 	digits, isPack := strings.CutSuffix(name, ".pack")
 	id, err := strconv.ParseUint(digits, 10, 32)
-	return PackID(id), isPack && len(digits) == 8 && err == nil && id != 0
+	if err != nil {
+		return 0, false
+	}
+	return PackID(id), isPack && len(digits) == 8 && id != 0
 }
 
 // Position is a place in the packs. The zero Position comes before them all.
@@ -42,7 +45,10 @@ type Position struct {
 
 // Before reports whether p comes before other.
 func (p Position) Before(other Position) bool {
-	return p.Pack < other.Pack || p.Pack == other.Pack && p.Offset < other.Offset
+	if p.Pack != other.Pack {
+		return p.Pack < other.Pack
+	}
+	return p.Offset < other.Offset
 }
 
 // Location is the extent of a record, header included.
@@ -78,11 +84,13 @@ func Open(filesystem vfs.FS, dir string) (*Packs, error) {
 		return nil, err
 	}
 	for _, name := range names {
-		if id, ok := ParsePackID(strings.TrimSuffix(name, retiredSuffix)); ok {
-			if err := p.hold(id, name); err != nil {
-				p.Close()
-				return nil, err
-			}
+		id, ok := ParsePackID(strings.TrimSuffix(name, retiredSuffix))
+		if !ok {
+			continue
+		}
+		if err := p.hold(id, name); err != nil {
+			p.Close()
+			return nil, err
 		}
 	}
 	return p, nil

@@ -123,7 +123,9 @@ func (f Frame) content() ([]byte, error) {
 
 func (f Frame) appendRecord(pack []byte, offset int64) []byte {
 	start := len(pack)
-	pack = append(append(append(pack, magic...), byte(f.typ)), f.hash[:]...)
+	pack = append(pack, magic...)
+	pack = append(pack, byte(f.typ))
+	pack = append(pack, f.hash[:]...)
 	pack = binary.LittleEndian.AppendUint32(pack, f.size)
 	pack = binary.LittleEndian.AppendUint32(pack, uint32(len(f.compressed)))
 	pack = binary.LittleEndian.AppendUint32(pack, checksum(pack[start:], offset))
@@ -142,7 +144,8 @@ func parseHeader(data []byte, at Position) (record Record, ok bool) {
 		Size:     binary.LittleEndian.Uint32(data[41:]),
 		Location: Location{at, HeaderSize + int64(binary.LittleEndian.Uint32(data[45:]))},
 	}
-	return record, (record.Type == Object || record.Type == Commit) && record.Size <= MaxContent
+	knownType := record.Type == Object || record.Type == Commit
+	return record, knownType && record.Size <= MaxContent
 }
 
 func checksum(header []byte, offset int64) uint32 {

@@ -1,9 +1,7 @@
 package objects
 
 import (
-	"bytes"
 	"iter"
-	"strings"
 )
 
 // block is the unit in which a disk fails, and so in which a scan gives up.
@@ -20,7 +18,10 @@ func (p *Packs) Scan(from Position) iter.Seq2[Record, error] {
 			if id == from.Pack {
 				at = from
 			}
-			if id >= from.Pack && !p.retired(id) && !p.scanPack(at, yield) {
+			if id < from.Pack || p.retired(id) {
+				continue
+			}
+			if !p.scanPack(at, yield) {
 				return
 			}
 		}
@@ -43,16 +44,21 @@ func (p *Packs) scanPack(at Position, yield func(Record, error) bool) bool {
 	return true
 }
 
+// next returns the record at a position, or else the unreadable bytes from there on.
 func (p *Packs) next(at Position) (Record, error) {
 	record, ok, err := p.recordAt(at)
+	if err != nil {
+		return unreadable(at, p.blockEnd(at)), err
+	}
 	if ok {
 		return record, nil
 	}
-	sound := p.blockEnd(at)
-	if err == nil {
-		sound, err = p.resynchronize(Position{at.Pack, at.Offset + 1})
-	}
-	return Record{Type: Unreadable, Location: Location{at, sound - at.Offset}}, err
+	end, err := p.resynchronize(Position{at.Pack, at.Offset + 1})
+	return unreadable(at, end), err
+}
+
+func unreadable(start Position, end int64) Record {
+	return Record{Type: Unreadable, Location: Location{start, end - start.Offset}}
 }
 
 func (p *Packs) blockEnd(at Position) int64 {
@@ -79,18 +85,25 @@ func (p *Packs) resynchronize(at Position) (int64, error) {
 			return p.blockEnd(at), err
 		}
 		for start := range window {
-			// The magic number may run on into the next block.
-			rest := window[start:]
-			if !bytes.HasPrefix(rest, []byte(magic)) && (len(rest) >= len(magic) || !strings.HasPrefix(magic, string(rest))) {
+			if !mayStartRecord(window[start:]) {
 				continue
 			}
 			candidate := Position{at.Pack, at.Offset + int64(start)}
-			if _, ok, err := p.recordAt(candidate); err != nil {
+			_, ok, err := p.recordAt(candidate)
+			if err != nil {
 				return p.blockEnd(at), err
-			} else if ok {
+			}
+			if ok {
 				return candidate.Offset, nil
 			}
 		}
 	}
 	return p.Size(at.Pack), nil
+}
+
+// mayStartRecord reports whether the rest of a block starts with the magic number,
+// or with as much of it as fits, since it may run on into the next block.
+func mayStartRecord(rest []byte) bool {
+	n := min(len(rest), len(magic))
+	return string(rest[:n]) == magic[:n]
 }

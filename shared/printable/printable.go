@@ -23,7 +23,8 @@ func escape(text string, keep func(rune) bool) string {
 	copied := 0
 	for i := 0; i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if !keep(r) || (r == utf8.RuneError && size == 1) {
+		invalid := r == utf8.RuneError && size == 1
+		if invalid || !keep(r) {
 			quoted := strconv.Quote(text[i : i+size])
 			out.WriteString(text[copied:i])
 			out.WriteString(quoted[1 : len(quoted)-1])

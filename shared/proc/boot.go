@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -9,5 +10,8 @@ import (
 // BootID returns the kernel's id for the boot that is under way.
 var BootID = sync.OnceValues(func() (string, error) {
 	id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	return strings.TrimSpace(string(id)), err
+	if err != nil {
+		return "", fmt.Errorf("identify this boot: %w", err)
+	}
+	return strings.TrimSpace(string(id)), nil
 })

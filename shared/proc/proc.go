@@ -41,7 +41,8 @@ func ParseStat(text string) (Stat, bool) {
 	if begin < 0 || end < begin {
 		return Stat{}, false
 	}
-	stat, position := Stat{Name: strings.Clone(text[begin+1 : end])}, 2
+	stat := Stat{Name: strings.Clone(text[begin+1 : end])}
+	position := 2 // of the name, counting fields from 1 as proc(5) does
 	for field := range strings.FieldsSeq(text[end+1:]) {
 		number, _ := strconv.ParseInt(field, 10, 64) // those that matter are numbers
 		position++

@@ -42,7 +42,8 @@ func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUin
 // Due reports whether Keep has work to do in a host directory, and room to do it:
 // some of the reserve was spent, or it was made for another edition. It is quick.
 func Due(dir string, edition uint64) bool {
-	s, v := &stock{dir: dir}, volumeAt(dir)
+	s := &stock{dir: dir}
+	v := volumeAt(dir)
 	if v.budget() == 0 {
 		return false
 	}
@@ -55,7 +56,8 @@ func Due(dir string, edition uint64) bool {
 // important first. A reserve is a precaution, so a filesystem that cannot keep one
 // goes without.
 func Keep(dir string, edition uint64, needs []Spare) {
-	s, v := &stock{dir: dir}, volumeAt(dir)
+	s := &stock{dir: dir}
+	v := volumeAt(dir)
 	bytes := v.budget()
 	if bytes == 0 {
 		return
@@ -68,7 +70,7 @@ func Keep(dir string, edition uint64, needs []Spare) {
 	defer func() { _ = unix.Flock(ballast.fd, unix.LOCK_UN) }()
 	_ = unix.Fchmod(ballast.fd, 0o600) // the umask can only have made it stricter
 	ballast.growTo(bytes, 256<<10)
-	_ = s.makeUp(&v, choose(&v, bytes, needs), sealName(edition)) // it stays due
+	_ = s.makeUp(&v, choose(&v, bytes, needs), sealName(edition)) // after a failure there is no seal, so Due stays true
 }
 
 // choose names the spares to keep, within a budget of bytes and of inodes.
@@ -77,7 +79,8 @@ func choose(v *volume, bytes int64, needs []Spare) map[string]Spare {
 	if v.Files > 0 {
 		inodes = int(min(MaxSpares, v.Files/8))
 	}
-	chosen, counts := map[string]Spare{}, map[string]int{}
+	chosen := map[string]Spare{}
+	counts := map[string]int{}
 	add := func(spare Spare) {
 		chosen[fmt.Sprintf("%s.%d", spare.kind, counts[spare.kind])] = spare
 		counts[spare.kind]++

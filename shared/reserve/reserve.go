@@ -83,11 +83,12 @@ func (s *stock) isOn(device uint64) bool {
 	return unix.Lstat(s.dir, &st) == nil && st.Mode&unix.S_IFMT == unix.S_IFDIR && st.Dev == device
 }
 
-// besides returns the reserves on the other subvolumes of dir's btrfs. Their spares
+// onOtherSubvolumes returns the reserves on the other subvolumes of dir's btrfs. Their spares
 // cannot be moved to it, but what they free is free for all. They matter where
 // snapshots of the root keep its own reserve from freeing anything.
-func (p *Pool) besides(dir int) []*stock {
-	here, device := volumeOf(dir), deviceOf(dir)
+func (p *Pool) onOtherSubvolumes(dir int) []*stock {
+	here := volumeOf(dir)
+	device := deviceOf(dir)
 	if !here.isBtrfs() {
 		return nil
 	}

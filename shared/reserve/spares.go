@@ -92,7 +92,7 @@ func (s *stock) names() []string {
 	return names
 }
 
-// listed needs the lock.
+// listed returns the names of the spares that are left, by kind. The caller holds mu.
 func (s *stock) listed() map[string][]string {
 	if s.byKind == nil {
 		s.byKind = map[string][]string{}
@@ -127,7 +127,7 @@ func (s *stock) next(spares int, kind Spare) (name string, found bool) {
 	if !s.touched {
 		s.touched = true
 		for _, seal := range s.byKind[sealKind] {
-			_ = unix.Unlinkat(spares, seal, 0) // at worst the next seal comes later
+			_ = unix.Unlinkat(spares, seal, 0) // if it stays, the reserve is only made up later
 		}
 	}
 	s.byKind[kind.kind] = names[:len(names)-1]

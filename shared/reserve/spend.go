@@ -84,7 +84,7 @@ func (p *Pool) Retry(dir int, call func() error) error {
 	}
 	p.spending.Lock()
 	defer p.spending.Unlock()
-	for _, s := range append(p.on(deviceOf(dir)), p.besides(dir)...) {
+	for _, s := range append(p.on(deviceOf(dir)), p.onOtherSubvolumes(dir)...) {
 		if Full(err) {
 			err = s.spendOn(call, err)
 		}
@@ -111,14 +111,15 @@ func (p *Pool) RetryAt(path string, call func() error) error {
 func (s *stock) spendOn(call func() error, err error) error {
 	ballast := s.openBallast(0)
 	defer ballast.close()
-	before, piece := ballast.size, int64(0)
+	before := ballast.size
+	var piece int64
 	for round := 0; Full(err) && round < maxRounds; round++ {
 		v := volumeAt(s.dir)
 		piece = v.piece()
 		if !s.free(ballast, &v, round) {
 			break
 		}
-		err = s.insist(call)
+		err = s.repeatBriefly(call)
 		if Full(err) {
 			// Journalling filesystems may hand out freed blocks only after a commit.
 			s.sync()
@@ -154,7 +155,8 @@ func (s *stock) free(ballast *ballast, v *volume, round int) (freed bool) {
 	return s.discard(portion, largestFirst...)
 }
 
-func (s *stock) insist(call func() error) error {
+// repeatBriefly makes a call again and again, until it finds room or patience runs out.
+func (s *stock) repeatBriefly(call func() error) error {
 	err := call()
 	for began := time.Now(); Full(err) && time.Since(began) < patience; {
 		volumeAt(s.dir) // a statfs makes xfs start on the inodes that it has yet to free

@@ -58,9 +58,12 @@ func Start(ctx context.Context, program, dir string) (s *Server, err error) {
 	// Another program may take a port between our choosing it and the server's binding it.
 	for range 3 {
 		var own string
-		if own, err = os.MkdirTemp(dir, ""); err != nil {
-			return nil, err
-		} else if s, err = start(ctx, program, own); !errors.Is(err, errEnded) {
+		own, err = os.MkdirTemp(dir, "")
+		if err != nil {
+			return nil, fmt.Errorf("make the S3 server's directory: %w", err)
+		}
+		s, err = start(ctx, program, own)
+		if !errors.Is(err, errEnded) {
 			break
 		}
 	}
@@ -70,11 +73,11 @@ func Start(ctx context.Context, program, dir string) (s *Server, err error) {
 func start(ctx context.Context, program, dir string) (*Server, error) {
 	ports, err := freePorts(8)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("choose the S3 server's ports: %w", err)
 	}
 	users := filepath.Join(dir, "users.json")
 	if err := writeUsers(users); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("write the S3 server's users: %w", err)
 	}
 	s := &Server{Address: "127.0.0.1:" + ports[0], ended: make(chan struct{})}
 	for i, part := range []string{"s3", "master", "volume", "filer"} {
@@ -87,18 +90,20 @@ func start(ctx context.Context, program, dir string) (*Server, error) {
 		"-master.port="+ports[2], "-master.port.grpc="+ports[3], "-volume.port="+ports[4], "-volume.port.grpc="+ports[5],
 		"-filer.port="+ports[6], "-filer.port.grpc="+ports[7], "-volume.max=100", "-master.volumeSizeLimitMB=256", "-volume.minFreeSpace=1MiB",
 		"-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock")
-	s.process.Dir, s.process.Env = dir, []string{"HOME=" + dir}
+	s.process.Dir = dir
+	s.process.Env = []string{"HOME=" + dir}
 	s.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if s.Client, err = minio.New(s.Address, &minio.Options{
+	s.Client, err = minio.New(s.Address, &minio.Options{
 		Creds: credentials.NewStaticV4(string(Admin), Admin.Secret(), ""), Region: "us-east-1", MaxRetries: 1,
-	}); err != nil {
-		return nil, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("make an S3 client: %w", err)
 	}
 	if err := s.process.Start(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start the S3 server: %w", err)
 	}
 	go func() {
-		_ = s.process.Wait() // it never ends well
+		_ = s.process.Wait() // it ends only by failing or being killed
 		close(s.ended)
 	}()
 	if err := s.await(ctx); err != nil {
@@ -114,7 +119,7 @@ func (s *Server) await(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	for written := 0; written < 2; {
-		_ = s.Client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) // an earlier round may have
+		_ = s.Client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) // an earlier round may have made it
 		if _, err := s.Client.PutObject(ctx, Bucket, "ready", strings.NewReader("ready"), 5, minio.PutObjectOptions{}); err == nil {
 			written++
 		} else if ctx.Err() != nil {

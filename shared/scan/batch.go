@@ -4,6 +4,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
 	"smartconfig/shared/scope"
+	"smartconfig/shared/sysroot"
 )
 
 // result is an item with what reading it gave.
@@ -32,10 +33,16 @@ func (s *Survey) take(rules *scope.Scope) []entry.Reading {
 // nextBatch removes from the survey as many items as one batch may hold.
 func (s *Survey) nextBatch() []result {
 	limits := s.scanner.Limits
-	n, size := 0, int64(0)
-	// Two at least, or a run of large files would keep only one core busy.
-	for ; n < min(len(s.items), limits.BatchPaths) && (size < limits.BatchBytes || n < 2); n++ {
+	most := min(len(s.items), limits.BatchPaths)
+	n := 0
+	var size int64
+	for n < most {
+		// A batch takes at least two paths, or a run of large files would keep only one core busy.
+		if n >= 2 && size >= limits.BatchBytes {
+			break
+		}
 		size += min(s.items[n].stamp.Size, limits.Content)
+		n++
 	}
 	results := make([]result, n)
 	for i := range results {
@@ -50,19 +57,25 @@ func (s *Scanner) read(rules *scope.Scope, results []result) {
 		cursor := Cursor(s.Machine.Root, rules)
 		defer cursor.Close()
 		for i := range run {
-			r := &run[i]
-			r.reading, _, r.err = cursor.Read(r.path, s.ContentLimit(rules, r.path))
-			if r.reading.Kind == entry.Dir {
-				r.reading.Stamp = entry.Stamp{} // see stampDirectories
-			}
-			// A path can turn into a kind that the scope leaves out.
-			if kind := r.reading.Kind; !r.named && !rules.Covers(r.path, kind == entry.Dir) {
-				if kind != entry.Absent && !rules.Covers(r.path, kind != entry.Dir) {
-					r.err = errVanished // or the rules have changed, which deletes nothing
-				}
-				r.reading = entry.Reading{Path: r.path}
-			}
+			s.readOne(cursor, rules, &run[i])
 		}
 		return nil
 	})
+}
+
+func (s *Scanner) readOne(cursor *sysroot.Cursor, rules *scope.Scope, r *result) {
+	r.reading, _, r.err = cursor.Read(r.path, s.ContentLimit(rules, r.path))
+	isDir := r.reading.Kind == entry.Dir
+	if isDir {
+		r.reading.Stamp = entry.Stamp{} // only stampDirectories may cache a directory's stamp
+	}
+	if r.named || rules.Covers(r.path, isDir) {
+		return
+	}
+	// A path that has turned into a kind which the scope leaves out reads as deleted.
+	// If no kind is covered there, the rules have changed, and that deletes nothing.
+	if r.reading.Kind != entry.Absent && !rules.Covers(r.path, !isDir) {
+		r.err = errVanished
+	}
+	r.reading = entry.Reading{Path: r.path}
 }

@@ -40,14 +40,18 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 func (s *Survey) Each(v *store.View, each func(*store.Delta) error) error {
 	for s.Len() > 0 {
 		deltas, err := s.Next(v)
-		if err == nil && s.Expect != nil {
-			err = s.Expect(deltas)
-		}
-		for i := 0; err == nil && i < len(deltas); i++ {
-			err = each(&deltas[i])
-		}
 		if err != nil {
 			return err
+		}
+		if s.Expect != nil {
+			if err := s.Expect(deltas); err != nil {
+				return err
+			}
+		}
+		for i := range deltas {
+			if err := each(&deltas[i]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -70,7 +74,8 @@ func (s *Survey) prove(v *store.View, deltas []store.Delta) (err error) {
 			continue
 		}
 		if p == nil {
-			if p, err = newProver(v, s.currentMounts()); err != nil {
+			p, err = newProver(v, s.currentMounts())
+			if err != nil {
 				return err
 			}
 		}

@@ -22,11 +22,12 @@ func CoveredAt(v *store.View, point entry.ID) (covered Covered, ok bool, err err
 	for c, err := range coverages.All(v, store.NewestFirst) {
 		if err != nil {
 			return Covered{}, false, err
-		} else if c.Through > point {
+		}
+		if c.Through > point {
 			continue
 		}
 		for _, loss := range losses {
-			if loss.First <= point && (loss.Until == 0 || c.Through < loss.Until) {
+			if loss.First <= point && c.predates(loss) {
 				return Covered{}, false, nil
 			}
 		}

@@ -22,7 +22,8 @@ func LapsesAt(v *store.View, point entry.ID) (*Lapses, error) {
 	for c, err := range coverages.All(v, store.OldestFirst) {
 		if err != nil {
 			return nil, err
-		} else if c.Through > point {
+		}
+		if c.Through > point {
 			break
 		}
 		if len(changes) == 0 || !c.sameRules(changes[len(changes)-1]) {
@@ -30,22 +31,29 @@ func LapsesAt(v *store.View, point entry.ID) (*Lapses, error) {
 		}
 	}
 	lapses := &Lapses{}
-	for i := 0; i < len(changes) && len(changes) > 1; i++ {
-		compiled, err := changes[i].Rules.CompileUnder(changes[i].Default)
+	if len(changes) < 2 {
+		return lapses, nil
+	}
+	for _, c := range changes {
+		compiled, err := c.Rules.CompileUnder(c.Default)
 		if err != nil {
 			return nil, err
 		}
 		if lapses.inForce != nil {
 			lapses.earlier = append(lapses.earlier, lapses.inForce)
 		}
-		lapses.since, lapses.inForce = changes[i].Through, compiled
+		lapses.since = c.Through
+		lapses.inForce = compiled
 	}
 	return lapses, nil
 }
 
 // Outdate reports whether a path's last entry before the point dates from before it lapsed.
 func (l *Lapses) Outdate(e entry.Entry) bool {
+	if l.inForce == nil || e.ID == 0 || e.ID > l.since {
+		return false
+	}
 	head := store.Head{Path: e.Path, Kind: e.Kind}
 	covered := func(rules *scope.Scope) bool { return covers(rules, head) }
-	return l.inForce != nil && e.ID != 0 && e.ID <= l.since && !covered(l.inForce) && slices.ContainsFunc(l.earlier, covered)
+	return !covered(l.inForce) && slices.ContainsFunc(l.earlier, covered)
 }

@@ -56,17 +56,22 @@ func (s *Scanner) away(rules *scope.Scope, points []string) []string {
 	defer cursor.Close()
 	var away []string
 	for _, point := range points {
-		dir, err := cursor.Dir(point)
-		switch _, inRoot := rules.RootOf(point); {
-		case err == nil && dir.Info().MountPoint, entry.WithinAny(point, away):
-		case err == nil && s.merged(rules, point):
-		case sysroot.Missing(err) && inRoot && !isRoot(rules, point):
-			// The mount point itself was deleted, from a filesystem that is there.
-		default:
+		if !entry.WithinAny(point, away) && s.isAway(cursor, rules, point) {
 			away = append(away, point)
 		}
 	}
 	return away
+}
+
+func (s *Scanner) isAway(cursor *sysroot.Cursor, rules *scope.Scope, point string) bool {
+	dir, err := cursor.Dir(point)
+	if err != nil {
+		// Nothing is away if the mount point itself was deleted from a recorded directory.
+		_, inRoot := rules.RootOf(point)
+		deleted := sysroot.Missing(err) && inRoot && !isRoot(rules, point)
+		return !deleted
+	}
+	return !dir.Info().MountPoint && !s.merged(rules, point)
 }
 
 // merged reports whether what was mounted at point has been moved for good onto

@@ -38,10 +38,18 @@ func (c coverage) sameRules(other coverage) bool {
 	return c.Default == other.Default && c.Rules.Equal(other.Rules)
 }
 
+// predates reports whether the scan ended before a loss of entries had been made up for.
+func (c coverage) predates(loss store.Loss) bool {
+	return loss.Until == 0 || c.Through < loss.Until
+}
+
 // Baseline returns the point at which history first covered the whole scope.
 func Baseline(v *store.View) (point entry.ID, ok bool, err error) {
 	for first, err := range coverages.All(v, store.OldestFirst) {
-		return first.Through, err == nil, err
+		if err != nil {
+			return 0, false, err
+		}
+		return first.Through, true, nil
 	}
 	return 0, false, nil
 }
@@ -105,8 +113,11 @@ func trustedCoverages(v *store.View) iter.Seq2[coverage, error] {
 			return
 		}
 		for c, err := range coverages.All(v, store.NewestFirst) {
-			stale := slices.ContainsFunc(losses, func(l store.Loss) bool { return l.Until == 0 || c.Through < l.Until })
-			if stale && err == nil || !yield(c, err) {
+			if err != nil {
+				yield(c, err)
+				return
+			}
+			if slices.ContainsFunc(losses, c.predates) || !yield(c, nil) {
 				return
 			}
 		}
@@ -141,7 +152,8 @@ func (p *prover) absence(path string, isDir bool) *store.Absence {
 	var since *entry.ID
 	for i := range p.newestFirst {
 		c := &p.newestFirst[i]
-		if !c.compiled.Covers(path, isDir) || entry.WithinAny(path, c.Unseen) || mountOf(c.Mounts, path) != mountOf(p.mounts, path) {
+		seen := c.compiled.Covers(path, isDir) && !entry.WithinAny(path, c.Unseen)
+		if !seen || mountOf(c.Mounts, path) != mountOf(p.mounts, path) {
 			break
 		}
 		since = &c.Through

@@ -57,7 +57,8 @@ func (s *Scanner) Record(w *store.Writer, recording Recording) (Result, error) {
 	for {
 		if err := result.recordBatch(w, recording, rules); err != nil {
 			return result, err
-		} else if survey.Len() == 0 {
+		}
+		if survey.Len() == 0 {
 			return result, survey.stampDirectories(w)
 		}
 		if err := w.GiveWay(); err != nil {
@@ -77,7 +78,7 @@ func (s *Survey) secretsFirst(rules *scope.Scope) {
 	var first []item
 	rest := s.items[:0]
 	for _, it := range s.items {
-		if it.kind == entry.File && (it.mode&0o004 == 0 || rules.Digest(it.path)) {
+		if it.mayBeSecret(rules) {
 			first = append(first, it)
 		} else {
 			rest = append(rest, it)
@@ -86,7 +87,20 @@ func (s *Survey) secretsFirst(rules *scope.Scope) {
 	s.items = slices.Insert(rest, 0, first...)
 }
 
-// recordBatch is given the rules under which the survey was made.
+func (it item) mayBeSecret(rules *scope.Scope) bool {
+	const othersRead = 0o004
+	if it.kind != entry.File {
+		return false
+	}
+	return it.mode&othersRead == 0 || rules.Digest(it.path)
+}
+
+// admits reports whether the caller lets a delta be recorded. It is asked only about changes.
+func (r *Recording) admits(d *store.Delta) bool {
+	return !d.Changed() || r.Admit == nil || r.Admit(d)
+}
+
+// recordBatch reads and commits the next batch. surveyed is the rules under which the survey was made.
 func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed store.Rules) error {
 	deltas, err := r.Next(&w.View)
 	if err != nil {
@@ -97,15 +111,18 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 	if recording.Clock != nil {
 		batch.Time = recording.Clock()
 	}
-	if batch.Deltas, err = r.admit(&w.View, deltas, recording); err != nil {
+	batch.Deltas, err = r.admit(&w.View, deltas, recording)
+	if err != nil {
 		return err
 	}
-	if batch.Facts, err = r.facts(&w.View, surveyed); err != nil {
+	batch.Facts, err = r.facts(&w.View, surveyed)
+	if err != nil {
 		return err
 	}
 	written, err := w.Append(batch)
 	if len(written) > 0 {
-		r.Set, r.Entries = written[0].Set, r.Entries+len(written)
+		r.Set = written[0].Set
+		r.Entries += len(written)
 		if recording.Announce != nil {
 			recording.Announce(written)
 		}
@@ -134,7 +151,7 @@ func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording)
 			d.Note = entry.StillChanging
 		}
 		switch {
-		case !unsettled[d.Path()] && (!d.Changed() || recording.Admit == nil || recording.Admit(d)):
+		case !unsettled[d.Path()] && recording.admits(d):
 			admitted = append(admitted, *d)
 		case d.Before.ID == 0 && d.Absence == nil:
 			s.unseen = append(s.unseen, d.Path())
@@ -145,7 +162,8 @@ func (s *Survey) admit(v *store.View, deltas []store.Delta, recording Recording)
 	return admitted, nil
 }
 
-// noteUnsettled is for paths that may have been between two names when their directory was listed.
+// noteUnsettled notes that the scan does not account for paths that are being written.
+// Such a path may have been in the middle of a rename when its directory was listed.
 func (s *Survey) noteUnsettled(v *store.View, paths []string) error {
 	heads, err := v.HeadsOf(paths)
 	if err != nil {
@@ -172,7 +190,8 @@ func (s *Survey) facts(v *store.View, surveyed store.Rules) (func([]entry.Entry)
 		return nil, err
 	}
 	if points := s.currentMounts(); !slices.Equal(points, s.mounts.known) {
-		updates, s.mounts.known = append(updates, mountPoints.Put(points)), points
+		updates = append(updates, mountPoints.Put(points))
+		s.mounts.known = points
 	}
 	if !s.whole || s.Len() > 0 {
 		return store.With(updates...), nil
@@ -182,6 +201,9 @@ func (s *Survey) facts(v *store.View, surveyed store.Rules) (func([]entry.Entry)
 		return nil, err
 	}
 	last, err := lastCoverage(v)
+	if err != nil {
+		return nil, err
+	}
 	return func(written []entry.Entry) []store.FactUpdate {
 		through := v.Last() + entry.ID(len(written))
 		for _, loss := range losses {
@@ -190,5 +212,5 @@ func (s *Survey) facts(v *store.View, surveyed store.Rules) (func([]entry.Entry)
 			}
 		}
 		return append(updates, s.coverageUpdate(last, surveyed, through)...)
-	}, err
+	}, nil
 }

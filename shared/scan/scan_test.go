@@ -177,13 +177,13 @@ func testTrustedStamps(t *testing.T, targets []scan.Target) {
 		}
 		return paths
 	}
-	settle := func() {
+	cacheStamps := func() {
 		systest.Eventually(t, "every stamp is cached", func() bool {
 			f.baseline()
 			return len(pending()) == 0
 		})
 	}
-	settle()
+	cacheStamps()
 	systest.Shell(t, f.root, "touch -r etc/a ref; echo AAA >etc/a; touch -r ref etc/a")
 	if got := pending(); !slices.Equal(got, []string{"/etc/a"}) {
 		t.Errorf("read %q, want only the edited file", got)
@@ -191,7 +191,7 @@ func testTrustedStamps(t *testing.T, targets []scan.Target) {
 	for script, want := range map[string]string{
 		"mkdir -p etc/d/e; : >etc/d/e/new": "/etc/d/e/new", "rm etc/b": "/etc/b", "mkdir -p boot/grub": "/boot/grub",
 	} {
-		settle()
+		cacheStamps()
 		if systest.Shell(t, f.root, script); !slices.Contains(pending(), want) {
 			t.Errorf("after %q, read only %q", script, pending())
 		}
@@ -199,7 +199,7 @@ func testTrustedStamps(t *testing.T, targets []scan.Target) {
 
 	// A directory's stamp vouches for nothing that was turned away, or that other rules left out.
 	f.record("mkdir etc/smartconfig; echo 'exclude /etc/d/hidden' >etc/smartconfig/scope; : >etc/d/hidden", scan.Recording{})
-	settle()
+	cacheStamps()
 	staysPending := func(path string) {
 		for range 5 {
 			if got := pending(); !slices.Contains(got, path) {
@@ -210,7 +210,7 @@ func testTrustedStamps(t *testing.T, targets []scan.Target) {
 	}
 	f.record(": >etc/smartconfig/scope", scan.Recording{Targets: []scan.Target{{Path: "/etc/a"}}})
 	staysPending("/etc/d/hidden")
-	settle()
+	cacheStamps()
 	systest.Shell(t, f.root, ": >etc/d/known-to-be-new")
 	staysPending("/etc/d/known-to-be-new")
 }

@@ -39,7 +39,8 @@ func (s *Survey) stampDirectories(w *store.Writer) error {
 	incomplete := pathSet{}
 	for _, path := range slices.Concat(s.unseen, s.turnedAway) {
 		dir, _ := entry.Split(path)
-		incomplete[path], incomplete[dir] = true, true
+		incomplete[path] = true
+		incomplete[dir] = true
 	}
 	var (
 		paths  []string
@@ -48,8 +49,9 @@ func (s *Survey) stampDirectories(w *store.Writer) error {
 	for _, dir := range s.listed {
 		// Filesystems with coarse times, such as FAT, do not keep them for every directory.
 		fine := dir.stamp.Changed%int64(10*time.Millisecond) != 0
-		if fine && sysroot.Settled(dir.stamp, s.began) && !incomplete[dir.path] {
-			paths, stamps = append(paths, dir.path), append(stamps, s.stamper.cached(entry.Dir, dir.stamp))
+		if fine && sysroot.StampReliable(dir.stamp, s.began) && !incomplete[dir.path] {
+			paths = append(paths, dir.path)
+			stamps = append(stamps, s.stamper.cached(entry.Dir, dir.stamp))
 		}
 	}
 	return w.Restamp(paths, stamps)
@@ -63,8 +65,9 @@ func (s *Survey) narrow(v *store.View, rules *scope.Scope, request Request) (tar
 	}
 	var trees []string
 	for _, target := range withRootsBelow(rules, request.Targets) {
-		if target.Tree && (target.Path == "/" && !target.Named || rules.Covers(target.Path, true)) {
-			if target.Tree = false; !entry.WithinAny(target.Path, trees) {
+		if isScopeTree(rules, target) {
+			target.Tree = false
+			if !entry.WithinAny(target.Path, trees) {
 				trees = append(trees, target.Path)
 			}
 		}
@@ -82,10 +85,19 @@ func (s *Survey) narrow(v *store.View, rules *scope.Scope, request Request) (tar
 	return targets, nil
 }
 
-// suspects costs one stat a path.
+// isScopeTree reports whether a target is the whole scope, or a tree that the scope covers.
+func isScopeTree(rules *scope.Scope, target Target) bool {
+	if !target.Tree {
+		return false
+	}
+	wholeScope := target.Path == "/" && !target.Named
+	return wholeScope || rules.Covers(target.Path, true)
+}
+
+// suspects returns the paths in a tree that may differ from their heads, at the cost of one stat a path.
 func (s *Survey) suspects(v *store.View, rules *scope.Scope, tree string, changedAfter entry.ID) ([]Target, error) {
-	const runLength = 512
-	runs, spent := make(chan []store.Head, 8), make(chan []store.Head, 16)
+	runs := make(chan []store.Head, 8)
+	spent := make(chan []store.Head, 16) // emptied runs, to be used again
 	found := make([][]Target, parallel.Workers())
 	var workers parallel.Group
 	for i := range found {
@@ -106,49 +118,72 @@ func (s *Survey) suspects(v *store.View, rules *scope.Scope, tree string, change
 			}
 		})
 	}
-	var (
-		run     []store.Head
-		failure error
-	)
+	err := sendHeads(v, tree, runs, spent)
+	close(runs)
+	workers.Wait()
+	return slices.Concat(found...), err
+}
+
+// sendHeads sends the heads of a tree in runs, for which it reuses spent slices if there are any.
+func sendHeads(v *store.View, tree string, runs chan<- []store.Head, spent <-chan []store.Head) error {
+	const runLength = 512
+	var run []store.Head
 	for head, err := range v.Heads(tree) {
-		if failure = err; err != nil {
-			break
+		if err != nil {
+			return err
 		}
-		if run = append(run, head); len(run) == runLength {
-			runs <- run
-			select {
-			case run = <-spent:
-			default:
-				run = make([]store.Head, 0, runLength)
-			}
+		run = append(run, head)
+		if len(run) < runLength {
+			continue
+		}
+		runs <- run
+		select {
+		case run = <-spent:
+		default:
+			run = make([]store.Head, 0, runLength)
 		}
 	}
 	runs <- run
-	close(runs)
-	workers.Wait()
-	return slices.Concat(found...), failure
+	return nil
 }
 
+// appendSuspects appends a head's path if it may have changed, and for such a directory its names too.
 func (s *Survey) appendSuspects(targets []Target, cursor *sysroot.Cursor, rules *scope.Scope, head store.Head, changedAfter entry.ID) []Target {
+	self := Target{Path: head.Path}
 	info, err := statAhead(cursor, head)
-	holds := err == nil && s.stamper.cached(info.Kind, info.Stamp) == head.Stamp && (info.Kind == entry.Absent) == (head.Kind == entry.Absent)
-	if holds && (changedAfter == 0 || head.ID <= changedAfter) {
+	if err != nil {
+		return append(targets, self)
+	}
+	samePresence := (info.Kind == entry.Absent) == (head.Kind == entry.Absent)
+	if samePresence && s.stamper.cached(info.Kind, info.Stamp) == head.Stamp {
+		if newerThan(head, changedAfter) {
+			return append(targets, self)
+		}
 		return targets
 	}
-	targets = append(targets, Target{Path: head.Path})
-	if holds || info.Kind != entry.Dir || !rules.Covers(head.Path, true) {
-		return targets
+	if info.Kind != entry.Dir || !rules.Covers(head.Path, true) {
+		return append(targets, self)
 	}
-	var names []string
-	dir, err := cursor.Dir(head.Path)
-	if err == nil {
-		names, err = s.scanner.names(rules, dir)
-	}
-	targets[len(targets)-1].Tree = err != nil // the walk will say what is wrong
+	names, err := s.namesAt(cursor, rules, head.Path)
+	self.Tree = err != nil // the walk will meet the error too, and report it
+	targets = append(targets, self)
 	for _, name := range names {
 		targets = append(targets, Target{Path: entry.Join(head.Path, name)})
 	}
 	return targets
+}
+
+func (s *Survey) namesAt(cursor *sysroot.Cursor, rules *scope.Scope, path string) ([]string, error) {
+	dir, err := cursor.Dir(path)
+	if err != nil {
+		return nil, err
+	}
+	return s.scanner.names(rules, dir)
+}
+
+// newerThan reports whether a Request's ChangedAfter asks for a head.
+func newerThan(head store.Head, changedAfter entry.ID) bool {
+	return changedAfter != 0 && head.ID > changedAfter
 }
 
 // statAhead describes a directory by entering it, which its children need anyway.

@@ -64,20 +64,24 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 	}
 	switch {
 	case request.TrustStamps:
-		if request.Targets, err = survey.narrow(v, rules, request); err != nil {
+		request.Targets, err = survey.narrow(v, rules, request)
+		if err != nil {
 			return nil, err
 		}
 	case len(request.Targets) == 0:
-		survey.whole, request.Targets = true, []Target{{Path: "/", Tree: true}}
+		survey.whole = true
+		request.Targets = []Target{{Path: "/", Tree: true}}
 	}
-	if survey.mounts, err = s.knownMounts(v, rules, request.Targets); err != nil {
+	survey.mounts, err = s.knownMounts(v, rules, request.Targets)
+	if err != nil {
 		return nil, err
 	}
 	survey.Away = s.away(rules, survey.mounts.relevant)
 
 	walk := s.walker(rules, survey.Away)
 	heads, err := walk.start(v, withRootsBelow(rules, request.Targets))
-	if walk.running.Wait(); err != nil {
+	walk.running.Wait()
+	if err != nil {
 		return nil, err
 	}
 	if walk.overflowed() {
@@ -114,15 +118,19 @@ func (w *walker) start(v *store.View, targets []Target) (map[string]store.Head, 
 	}
 	cursor := Cursor(w.scanner.Machine.Root, w.rules)
 	defer cursor.Close()
-	heads, trees := map[string]store.Head{}, pathSet{}
+	heads := map[string]store.Head{}
+	trees := pathSet{}
 	var outermost []string
 	for i, target := range targets {
 		if own[i].ID != 0 {
 			heads[target.Path] = own[i]
 		}
 		inTree := trees.holds(target.Path)
-		walked := inTree && !isRoot(w.rules, target.Path) && (!target.Named || w.rules.Covers(target.Path, false))
-		if !walked && w.visit(cursor, target, own[i].Kind) && !inTree {
+		if inTree && w.findsFromAbove(target) {
+			continue
+		}
+		isTree := w.visit(cursor, target, own[i].Kind)
+		if isTree && !inTree {
 			trees[target.Path] = true
 			outermost = append(outermost, target.Path)
 		}
@@ -138,10 +146,18 @@ func (w *walker) start(v *store.View, targets []Target) (map[string]store.Head, 
 	return heads, nil
 }
 
+// findsFromAbove reports whether the walk of a tree that holds a target makes a visit to it
+// needless. A walk passes over other roots, and over a named path that the scope leaves out.
+func (w *walker) findsFromAbove(target Target) bool {
+	if isRoot(w.rules, target.Path) {
+		return false
+	}
+	return !target.Named || w.rules.Covers(target.Path, false)
+}
+
 // merge makes the items: what the walk found, then what only history has.
 func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads map[string]store.Head) {
 	named := namedBy(rules, request.Targets)
-	wanted := func(head store.Head) bool { return request.ChangedAfter != 0 && head.ID > request.ChangedAfter }
 	roots := map[string]entry.Kind{}
 	for _, root := range rules.Roots() {
 		roots[root.Path] = entry.Absent
@@ -154,20 +170,26 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 			head := heads[found.path]
 			delete(heads, found.path)
 			if _, isRoot := roots[found.path]; isRoot {
-				if roots[found.path] = found.kind; found.kind != entry.Dir && head.ID == 0 {
+				roots[found.path] = found.kind
+				if found.kind != entry.Dir && head.ID == 0 {
 					s.unseen = append(s.unseen, found.path)
 					continue
 				}
 			}
 			s.tally(found)
-			if !request.TrustStamps || head.Stamp != s.stamper.cached(found.kind, found.stamp) || wanted(head) {
+			unchanged := request.TrustStamps && head.Stamp == s.stamper.cached(found.kind, found.stamp)
+			if !unchanged || newerThan(head, request.ChangedAfter) {
 				s.items = append(s.items, item{found, named(found.path)})
 			}
 		}
 	}
 	blind := newPathSet(s.unseen)
 	for path, head := range heads {
-		if (head.Kind != entry.Absent || wanted(head)) && !blind.holds(path) && (named(path) || covers(rules, head)) {
+		knownDeleted := head.Kind == entry.Absent && !newerThan(head, request.ChangedAfter)
+		if knownDeleted || blind.holds(path) {
+			continue
+		}
+		if named(path) || covers(rules, head) {
 			s.items = append(s.items, item{sighting{path: path}, named(path)})
 		}
 	}
@@ -181,23 +203,28 @@ func (s *Survey) merge(rules *scope.Scope, request Request, walk *walker, heads 
 // namedBy returns the test for paths that count although the scope leaves them
 // out. Naming a directory in scope does not name what is excluded from it.
 func namedBy(rules *scope.Scope, targets []Target) func(path string) bool {
-	exact, trees, roots := pathSet{}, pathSet{}, rules.Roots()
+	exact, trees := pathSet{}, pathSet{}
+	roots := rules.Roots()
 	for _, target := range targets {
 		if !target.Named {
 			continue
 		}
 		exact[target.Path] = true
-		if target.Tree && !rules.Covers(target.Path, true) &&
-			!slices.ContainsFunc(roots, func(root scope.Root) bool { return entry.Within(root.Path, target.Path) }) {
+		holdsRoot := func(root scope.Root) bool { return entry.Within(root.Path, target.Path) }
+		if target.Tree && !rules.Covers(target.Path, true) && !slices.ContainsFunc(roots, holdsRoot) {
 			trees[target.Path] = true
 		}
 	}
 	return func(path string) bool { return exact[path] || trees.holds(path) }
 }
 
-// covers gives a deleted path, whose kind is not at hand, the benefit of the doubt.
+// covers reports whether a head's path is in scope. A deleted path may have been a file or
+// a directory, so it counts if either would.
 func covers(rules *scope.Scope, head store.Head) bool {
-	return rules.Covers(head.Path, head.Kind == entry.Dir) || head.Kind == entry.Absent && rules.Covers(head.Path, true)
+	if head.Kind == entry.Absent {
+		return rules.Covers(head.Path, false) || rules.Covers(head.Path, true)
+	}
+	return rules.Covers(head.Path, head.Kind == entry.Dir)
 }
 
 func (s *Survey) tally(found sighting) {
@@ -205,7 +232,8 @@ func (s *Survey) tally(found sighting) {
 	case entry.Link:
 		s.Links++
 	case entry.Dir:
-		if s.Dirs++; s.whole {
+		s.Dirs++
+		if s.whole {
 			s.listed = append(s.listed, found)
 		}
 	default:

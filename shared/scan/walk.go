@@ -44,8 +44,9 @@ type walker struct {
 }
 
 func (s *Scanner) walker(rules *scope.Scope, avoid []string) *walker {
-	// Most directories are small. With some always waiting, a core that ends one need not sleep and be woken.
-	// Each holds a descriptor, and Linux stalls a threaded process for milliseconds as it passes 64.
+	// Most directories are small, so a few more than there are cores are kept ready, and a core that ends one
+	// need not sleep. Each holds a descriptor, and Linux stalls a threaded process for milliseconds as it
+	// passes 64 descriptors, so there are only a few.
 	const waiting = 6
 	return &walker{scanner: s, rules: rules, avoid: avoid, slots: make(chan struct{}, parallel.Workers()+waiting)}
 }
@@ -104,20 +105,31 @@ func (w *walker) visit(cursor *sysroot.Cursor, target Target, recorded entry.Kin
 		w.noteMounts(cursor.MountPoints()...)
 	}
 	tree = target.Tree || isDir != (recorded == entry.Dir)
-	switch {
-	case covered && isDir && (tree || info.MountPoint):
-		if child := w.enter(dir, target.Path, info); child != nil {
-			w.add(sight(target.Path, info))
-			if tree {
-				w.spawn(child, true)
-			} else {
-				child.Close()
-			}
-		}
-	case info.Kind != entry.Absent && (covered || target.Named && !isDir):
+	mustEnter := tree || info.MountPoint
+	if covered && isDir && mustEnter {
+		w.visitDir(dir, target.Path, info, tree)
+		return tree
+	}
+	namedFile := target.Named && !isDir
+	wanted := covered || namedFile
+	if wanted && info.Kind != entry.Absent {
 		w.add(sight(target.Path, info))
 	}
 	return tree
+}
+
+// visitDir notes a directory if it can be entered, and with tree set starts to list it.
+func (w *walker) visitDir(parent *sysroot.Dir, path string, info sysroot.Info, tree bool) {
+	dir := w.enter(parent, path, info)
+	if dir == nil {
+		return
+	}
+	w.add(sight(path, info))
+	if tree {
+		w.spawn(dir, true)
+	} else {
+		dir.Close()
+	}
 }
 
 // enter returns nil for a directory that is not to be listed.
@@ -167,7 +179,8 @@ func (w *walker) list(dir *sysroot.Dir) {
 		w.trouble(dir.Path(), err)
 		return
 	}
-	if w.count.Add(int64(len(names))); w.overflowed() {
+	w.count.Add(int64(len(names)))
+	if w.overflowed() {
 		return
 	}
 	found := make([]sighting, 0, len(names))

@@ -59,7 +59,8 @@ func unescapeOctal(field string, most int) string {
 		}
 		var c byte
 		for digits := 0; digits < most && rest != "" && '0' <= rest[0] && rest[0] <= '7'; digits++ {
-			c, rest = c<<3|(rest[0]-'0'), rest[1:]
+			c = c<<3 | (rest[0] - '0')
+			rest = rest[1:]
 		}
 		b.WriteByte(c)
 		field = rest

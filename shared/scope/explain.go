@@ -5,7 +5,7 @@ type Explanation struct {
 	Covered bool
 	Root    Root // the zero Root for a path outside every root
 
-	// Admission is the include or exclude that settled Covered. If it excludes a directory above
+	// Admission is the include or exclude that decided Covered. If it excludes a directory above
 	// the path, ExcludedAncestor is that directory.
 	Admission        *Rule
 	ExcludedAncestor string
@@ -38,11 +38,13 @@ func (s *Scope) Explain(path string, isDir bool) Explanation {
 		return e
 	}
 	excluded := s.outermostExcluded(root, path, isDir)
-	e.Root, e.Covered = root, excluded == ""
+	e.Root = root
+	e.Covered = excluded == ""
 	if e.Covered || excluded == path {
 		e.Admission = s.admission(path, isDir).shown()
 	} else {
-		e.Admission, e.ExcludedAncestor = s.admission(excluded, true).shown(), excluded
+		e.Admission = s.admission(excluded, true).shown()
+		e.ExcludedAncestor = excluded
 	}
 	return e
 }

@@ -20,7 +20,7 @@ var (
 	keyFileRule   = rules.Rule{Verb: rules.Digest, Text: "crypttab names it as a key file"}
 )
 
-// A match is the rule that settles a question. In the zero match no rule does.
+// A match is the rule that decides a question. In the zero match no rule does.
 type match struct {
 	rule   *rules.Rule
 	source Source

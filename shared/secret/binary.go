@@ -90,12 +90,18 @@ func isSecretFormat(content []byte) bool {
 // isKeytab looks for the format's two version bytes and the length of a first entry. That is
 // negative for a hole, and in version 1 it has the byte order of the machine that wrote it.
 func isKeytab(content []byte) bool {
-	if len(content) < 6 || content[0] != 5 || content[1] != 1 && content[1] != 2 {
+	if len(content) < 6 || content[0] != 5 {
 		return false
 	}
 	isEntryLength := func(n uint32) bool { return -1<<16 < int32(n) && int32(n) < 1<<16 }
-	return isEntryLength(binary.BigEndian.Uint32(content[2:])) ||
-		content[1] == 1 && isEntryLength(binary.LittleEndian.Uint32(content[2:]))
+	version, length := content[1], content[2:]
+	switch version {
+	case 1:
+		return isEntryLength(binary.BigEndian.Uint32(length)) || isEntryLength(binary.LittleEndian.Uint32(length))
+	case 2:
+		return isEntryLength(binary.BigEndian.Uint32(length))
+	}
+	return false
 }
 
 // isPGPSecretKey looks for an OpenPGP secret-key packet: its tag, a length, a version, a creation
@@ -133,11 +139,16 @@ func isDERPrivateKey(content []byte) bool {
 	case 0x82:
 		length, body = int(binary.BigEndian.Uint16(body)), body[2:]
 	}
-	return length == len(body) && (hasPrefix(body, "\x02\x01\x00") || hasPrefix(body, "\x02\x01\x01"))
+	if length != len(body) {
+		return false
+	}
+	return hasPrefix(body, "\x02\x01\x00") || hasPrefix(body, "\x02\x01\x01")
 }
 
 // isGPGAgentKey recognises the text format of the files in private-keys-v1.d.
 func isGPGAgentKey(content []byte) bool {
-	return (hasPrefix(content, "Created: ") || hasPrefix(content, "Key: (")) &&
-		(contains(content, "Key: (private-key") || contains(content, "Key: (protected-private-key"))
+	if !hasPrefix(content, "Created: ") && !hasPrefix(content, "Key: (") {
+		return false
+	}
+	return contains(content, "Key: (private-key") || contains(content, "Key: (protected-private-key")
 }

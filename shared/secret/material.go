@@ -35,7 +35,9 @@ func materialRun(text []byte, n int) (width int, ok bool) {
 			break
 		}
 		count++
-		telling = telling || '0' <= c && c <= '9' || 'A' <= c && c <= 'Z' && c != 'X'
+		if c != 'X' {
+			telling = telling || isDigit(c) || isUpper(c)
+		}
 	}
 	isFieldName := hasPrefix(text[width:], ":")
 	return width, telling && count >= n && !isFieldName
@@ -57,6 +59,8 @@ func isBase64(c byte) bool {
 	return isAlphanumeric(c) || c == '+' || c == '/'
 }
 
-func isAlphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z'
-}
+func isAlphanumeric(c byte) bool { return isDigit(c) || isUpper(c) || isLower(c) }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }

@@ -18,7 +18,7 @@ func Holds(path string, mode uint32, content []byte) bool {
 	if len(content) == 0 || isHarmlessBinary(content) {
 		return false
 	}
-	if mode&othersRead == 0 && (strings.HasSuffix(path, ".key") || isBinary(content)) {
+	if mode&othersRead == 0 && mayBeRawKey(path, content) {
 		return true
 	}
 	return isSecretFormat(content) ||
@@ -28,4 +28,9 @@ func Holds(path string, mode uint32, content []byte) bool {
 		holdsDNSSECKey(content) ||
 		holdsKubeconfigKey(content) ||
 		holdsPrivateJWK(content)
+}
+
+// mayBeRawKey reports whether a file could be a key that has no format to know it by.
+func mayBeRawKey(path string, content []byte) bool {
+	return strings.HasSuffix(path, ".key") || isBinary(content)
 }

@@ -88,9 +88,11 @@ func (v *View) readReasons() (map[entry.ID]Text, error) {
 func (v *View) annotated(entries iter.Seq2[entry.Entry, error]) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
 		for e, err := range entries {
-			if err == nil {
-				err = v.annotate(&e)
+			if err != nil {
+				yield(e, err)
+				return
 			}
+			err = v.annotate(&e)
 			if !yield(e, err) || err != nil {
 				return
 			}

@@ -20,12 +20,14 @@ func announcedLine(last entry.ID) string {
 	return fmt.Sprintf("%s %08x\n", digits, crc32.ChecksumIEEE([]byte(digits)))
 }
 
-// announce is a precaution, so it may fail.
+// announce writes the announced file. That is only a precaution, so a failure is ignored.
 func (h Home) announce(last entry.ID) {
-	if file, err := h.fs().OpenReadWrite(h.path(announcedFile), vfs.WriteCategoryUnspecified); err == nil {
-		_, _ = file.WriteAt([]byte(announcedLine(last)), 0)
-		file.Close()
+	file, err := h.fs().OpenReadWrite(h.path(announcedFile), vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return
 	}
+	defer file.Close()
+	_, _ = file.WriteAt([]byte(announcedLine(last)), 0)
 }
 
 // announced returns zero if the file cannot say.

@@ -67,11 +67,12 @@ func (w *Writer) commit(c *commit, frames []objects.Frame, restamped []Head) err
 	}
 	// An entry's keys go to Pebble's log, and from there to a table.
 	size := records.Len() + 768*len(c.entries) + 128*len(c.objects) + 256*len(restamped)
-	short := w.home.checkRoom(int64(size))
-	if short != nil && !w.options.UseReserve {
-		return short
+	noRoom := w.home.checkRoom(int64(size))
+	short := noRoom != nil
+	if short && !w.options.UseReserve {
+		return noRoom
 	}
-	if err := w.write(c, frames, records, restamped, short != nil); err != nil {
+	if err := w.write(c, frames, records, restamped, short); err != nil {
 		return w.breakOn(err)
 	}
 	w.home.announce(c.last)
@@ -99,7 +100,7 @@ func (w *Writer) write(c *commit, frames []objects.Frame, records *objects.Batch
 		return err
 	}
 	err := w.packs.Append(records)
-	if w.outlasts(err) {
+	if w.canContinueAfter(err) {
 		err = w.appendToSpare(c, frames, records)
 	}
 	if err != nil {
@@ -115,7 +116,7 @@ func (w *Writer) write(c *commit, frames []objects.Frame, records *objects.Batch
 		}
 		return c.index(batch)
 	})
-	if w.outlasts(err) {
+	if w.canContinueAfter(err) {
 		return w.leaveIndexBehind()
 	}
 	return err
@@ -124,7 +125,8 @@ func (w *Writer) write(c *commit, frames []objects.Frame, records *objects.Batch
 // prepareIndex opens the index for writing or, on a full disk, does without.
 func (w *Writer) prepareIndex(c *commit, short bool) error {
 	mayLag := w.mayLag(c)
-	if skip := mayLag && (short || w.lagging); !skip {
+	prefersToLag := short || w.lagging
+	if !mayLag || !prefersToLag {
 		err := w.openForWriting()
 		if !mayLag || !reserve.Full(err) {
 			return err

@@ -12,24 +12,28 @@ import (
 // is not an entry that is kept, it gives the zero Entry, and only At can say why.
 func (v *View) AtEach(paths []string, point entry.ID) ([]entry.Entry, error) {
 	ids := make([]entry.ID, len(paths))
-	err := v.iterate(func() (lower, upper []byte) { return []byte{versionTable}, []byte{versionTable + 1} }, func(keys *pebble.Iterator) error {
+	found := make([]entry.Entry, len(paths))
+	err := v.iterate(wholeTable(versionTable), func(keys *pebble.Iterator) error {
 		for i, path := range paths {
-			if ids[i] = newestBy(keys, path, point); keys.Error() != nil {
-				return keys.Error()
+			ids[i] = newestBy(keys, path, point)
+			if err := keys.Error(); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-	found := make([]entry.Entry, len(paths))
-	if err == nil {
-		err = v.parseEach(ids, found)
+	if err != nil {
+		return found, err
 	}
-	for i := 0; err == nil && i < len(found); i++ {
+	if err := v.parseEach(ids, found); err != nil {
+		return found, err
+	}
+	for i := range found {
 		if found[i].Gap != "" || v.Vouch(paths[i], ids[i], point) != nil {
 			found[i] = entry.Entry{}
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // newestBy steps forward through a path's first few versions, which costs far
@@ -37,8 +41,10 @@ func (v *View) AtEach(paths []string, point entry.ID) ([]entry.Entry, error) {
 func newestBy(keys *pebble.Iterator, path string, point entry.ID) (id entry.ID) {
 	const few = 8
 	after := versionKey(path, point+1)
-	for ok, steps := keys.SeekGE(versionKey(path, 0)), 0; ok && bytes.Compare(keys.Key(), after) < 0; ok = keys.Next() {
-		if steps++; steps > few && keys.SeekLT(after) {
+	steps := 0
+	for ok := keys.SeekGE(versionKey(path, 0)); ok && bytes.Compare(keys.Key(), after) < 0; ok = keys.Next() {
+		steps++
+		if steps > few && keys.SeekLT(after) {
 			return keyID(keys.Key())
 		}
 		id = keyID(keys.Key())

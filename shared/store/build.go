@@ -35,17 +35,23 @@ func (h Home) Build(patience time.Duration) (*Builder, error) {
 		return nil, err
 	}
 	b := &Builder{writer: w, secrets: map[entry.Hash]bool{}}
-	if w.tip.sequence != 0 {
-		err = fmt.Errorf("%s %w", h.Dir, ErrOccupied)
-	} else if b.release, err = h.claimUpkeep(upkeepPatience); err == nil {
-		b.draft, err = newDraft(&w.View, Cut{}, false, nil)
-		err = h.failed("write", err)
-	}
-	if err != nil {
+	if err := b.begin(h); err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+func (b *Builder) begin(h Home) (err error) {
+	if b.writer.tip.sequence != 0 {
+		return fmt.Errorf("%s %w", h.Dir, ErrOccupied)
+	}
+	b.release, err = h.claimUpkeep(upkeepPatience)
+	if err != nil {
+		return err
+	}
+	b.draft, err = newDraft(&b.writer.View, Cut{}, false, nil)
+	return h.failed("write", err)
 }
 
 // Close discards whatever was not finished. It may be called more than once.
@@ -69,12 +75,14 @@ func (b *Builder) Add(e entry.Entry, content []byte) error {
 	if e.ID > b.last+1 {
 		b.lack(Span{b.last + 1, e.ID - 1})
 	}
-	if b.last = e.ID; e.Gap != "" || e.Dropped != "" {
+	b.last = e.ID
+	if e.Gap != "" || e.Dropped != "" {
 		b.lack(Span{e.ID, e.ID})
 	}
 	return b.writer.home.failed("write", b.draft.add(&b.writer.View, e))
 }
 
+// admit checks an entry and takes in its content. It turns a file that holds a secret into a fingerprint.
 func (b *Builder) admit(e *entry.Entry, content []byte) error {
 	d := b.draft
 	switch {
@@ -82,19 +90,26 @@ func (b *Builder) admit(e *entry.Entry, content []byte) error {
 		return errors.New("is out of order")
 	case !path.IsAbs(e.Path) || path.Clean(e.Path) != e.Path || strings.ContainsRune(e.Path, 0):
 		return errors.New("has a path that is not plain and absolute")
-	case content != nil && (e.Kind != entry.File || e.Size != int64(len(content)) || e.Hash != entry.Sum(content)):
+	case content != nil && !hasContent(e, content):
 		return errors.New("does not match its content")
 	case e.Kind != entry.File || d.latecomer[e.Hash]:
+		// It needs no content, or the draft has that already.
 	case b.secrets[e.Hash] || secret.Holds(e.Path, uint32(e.Mode), content):
-		b.secrets[e.Hash], e.Kind, e.Withheld = true, entry.Fingerprint, entry.Secret
+		b.secrets[e.Hash] = true
+		e.Kind = entry.Fingerprint
+		e.Withheld = entry.Secret
 	case content != nil:
-		frame := objects.Compress(objects.Object, e.Hash, content)
-		d.latecomer[e.Hash], d.frames, d.size = true, append(d.frames, frame), d.size+frame.Len()
+		d.latecomer[e.Hash] = true
+		d.addFrame(objects.Compress(objects.Object, e.Hash, content))
 	case e.Dropped == "":
 		return errors.New("lacks its content")
 	}
 	entry.SortXattrs(e.Xattrs)
 	return nil
+}
+
+func hasContent(e *entry.Entry, content []byte) bool {
+	return e.Kind == entry.File && e.Size == int64(len(content)) && e.Hash == entry.Sum(content)
 }
 
 func (b *Builder) lack(span Span) {
@@ -109,20 +124,28 @@ func (b *Builder) lack(span Span) {
 func (b *Builder) Finish(last entry.ID, facts []FactUpdate) error {
 	if last < b.last || last >= Always.Last/2 {
 		return fmt.Errorf("entry %v is out of order", last)
-	} else if last > b.last {
+	}
+	if last > b.last {
 		b.lack(Span{b.last + 1, last})
 	}
-	// The other store may have let go of what this one has whole.
-	whole := thinnedSets.Numbered(uint64(b.incomplete.Last))
-	facts = slices.DeleteFunc(slices.Clone(facts), func(f FactUpdate) bool {
-		return thinnedSets.includes(f) && f.name > whole.name || Cuts.includes(f) && b.incomplete.First == 0
-	})
-	err := b.draft.flush(&b.writer.View)
-	if err == nil {
-		err = b.draft.index.compact()
+	facts = slices.DeleteFunc(slices.Clone(facts), b.disproves)
+	return b.writer.home.failed("write", b.finish(last, facts))
+}
+
+// disproves reports whether a fact says that the other store let go of something which this one has whole.
+func (b *Builder) disproves(f FactUpdate) bool {
+	if thinnedSets.includes(f) {
+		return f.name > thinnedSets.Numbered(uint64(b.incomplete.Last)).name
 	}
-	if err == nil {
-		err = b.draft.finish(&b.writer.View, last, facts)
+	return Cuts.includes(f) && b.incomplete.First == 0
+}
+
+func (b *Builder) finish(last entry.ID, facts []FactUpdate) error {
+	if err := b.draft.flush(&b.writer.View); err != nil {
+		return err
 	}
-	return b.writer.home.failed("write", err)
+	if err := b.draft.index.compact(); err != nil {
+		return err
+	}
+	return b.draft.finish(&b.writer.View, last, facts)
 }

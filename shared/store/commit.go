@@ -67,7 +67,8 @@ func (c *commit) encode() []byte {
 	for i := range c.entries {
 		// Next to the entry that has it, an object's hash compresses to nothing.
 		if len(added) > 0 && added[0].Hash == c.entries[i].Hash {
-			text, added = appendObjectLine(text, added[0]), added[1:]
+			text = appendObjectLine(text, added[0])
+			added = added[1:]
 		}
 		start := len(text)
 		text = append(c.entries[i].AppendLine(text), '\n')
@@ -126,7 +127,8 @@ func (c *commit) parseLine(line []byte) error {
 		return err
 	default:
 		e, err := entry.ParseLine(text)
-		c.entries, c.lines = append(c.entries, e), append(c.lines, line)
+		c.entries = append(c.entries, e)
+		c.lines = append(c.lines, line)
 		return err
 	}
 }

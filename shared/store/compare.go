@@ -6,6 +6,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/parallel"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/secret"
 )
 
@@ -57,19 +58,24 @@ func (d *Delta) Changed() bool {
 // NewContent reports whether recording the change would store content that
 // the path's newest entry does not have.
 func (d *Delta) NewContent() bool {
-	return d.reading.Kind == entry.File && (d.Before.Kind != entry.File || d.Before.Hash != d.reading.Hash)
+	if d.reading.Kind != entry.File {
+		return false
+	}
+	return d.Before.Kind != entry.File || d.Before.Hash != d.reading.Hash
 }
 
 // Compare applies the secret rules to readings of distinct paths, and sets each
 // against its path's newest entry. A File whose content is already stored may
 // come without it.
 func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
-	deltas, paths := make([]Delta, len(readings)), make([]string, len(readings))
+	deltas := make([]Delta, len(readings))
+	paths := make([]string, len(readings))
 	for i, reading := range readings {
 		if !strings.HasPrefix(reading.Path, "/") || strings.ContainsRune(reading.Path, 0) {
 			return nil, fmt.Errorf("%q is not an absolute path", reading.Path)
 		}
-		deltas[i], paths[i] = Delta{reading: reading, basis: v.tip.last + 1}, reading.Path
+		deltas[i] = Delta{reading: reading, basis: v.tip.last + 1}
+		paths[i] = reading.Path
 	}
 	heads, err := v.HeadsOf(paths)
 	if err != nil {
@@ -84,15 +90,18 @@ func (v *View) Compare(readings []entry.Reading) ([]Delta, error) {
 		return nil, err
 	}
 	for i := range deltas {
-		deltas[i].head, deltas[i].Before = heads[i], newest[i]
+		deltas[i].head = heads[i]
+		deltas[i].Before = newest[i]
 	}
 	if err := v.withholdSecrets(deltas); err != nil {
 		return nil, err
 	}
 	for i := range deltas {
 		d := &deltas[i]
-		// Without its hash, a secret that was known only as another's copy would now be stored.
-		if MarksSecret(d.Before.State) && d.Before.Hash.Unknown() && d.reading.Kind == entry.File && d.reading.Size == d.Before.Size {
+		// A secret from a replica has no hash. If it was secret only as a copy of another, nothing
+		// would now keep it out, so a file of the same size at its path stays withheld.
+		hashlessSecret := MarksSecret(d.Before.State) && d.Before.Hash.Unknown()
+		if hashlessSecret && d.reading.Kind == entry.File && d.reading.Size == d.Before.Size {
 			d.withhold()
 		}
 	}
@@ -105,8 +114,7 @@ func (v *View) withholdSecrets(deltas []Delta) error {
 		return err
 	}
 	_ = parallel.Each(deltas, func(d *Delta) error {
-		r := &d.reading
-		if r.Kind.Regular() && rules.Digest(r.Path) || r.Kind == entry.File && secret.Holds(r.Path, uint32(r.Mode), r.Content) {
+		if isSecret(&d.reading, rules) {
 			d.withhold()
 		}
 		return nil
@@ -117,8 +125,19 @@ func (v *View) withholdSecrets(deltas []Delta) error {
 	return v.withholdCopiesOfKnown(deltas, rules)
 }
 
-func (d *Delta) withhold() {
-	if d.reading.Withheld != entry.Unreadable {
-		d.reading.Kind, d.reading.Withheld, d.reading.Content = entry.Fingerprint, entry.Secret, nil
+// isSecret reports whether a reading is secret by its own path or content, rather than as a copy.
+func isSecret(r *entry.Reading, rules *scope.Scope) bool {
+	if r.Kind.Regular() && rules.Digest(r.Path) {
+		return true
 	}
+	return r.Kind == entry.File && secret.Holds(r.Path, uint32(r.Mode), r.Content)
+}
+
+func (d *Delta) withhold() {
+	if d.reading.Withheld == entry.Unreadable {
+		return
+	}
+	d.reading.Kind = entry.Fingerprint
+	d.reading.Withheld = entry.Secret
+	d.reading.Content = nil
 }

@@ -61,34 +61,44 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		c.facts = slices.Concat(sets.updates(), stepped, c.facts)
 	}
 	stored, _, err := lastRules.Get(&w.View)
+	if err != nil {
+		return nil, nil, err
+	}
 	if !stored.Equal(rules) {
 		c.facts = append(c.facts, lastRules.Put(rules))
 	}
-	return c, restamped, err
+	return c, restamped, nil
 }
 
 func (c *commit) addDelta(d *Delta, e entry.Entry, rules *scope.Scope) {
-	e.Path, e.Tier, e.Note = d.Path(), uint8(rules.Tier(d.Path())), d.Note
+	e.Path = d.Path()
+	e.Tier = uint8(rules.Tier(d.Path()))
+	e.Note = d.Note
 	e.What = entry.Describe(d.Before.State, d.After())
 	if d.Before.ID == 0 {
 		e.What = entry.FirstSeen
 		if d.Absence != nil && d.After().Kind != entry.Absent {
 			absent := e
-			absent.What, absent.AbsentSince = entry.DidNotExist, d.Absence.Since
+			absent.What = entry.DidNotExist
+			absent.AbsentSince = d.Absence.Since
 			c.add(absent, entry.Stamp{})
 			e.What = entry.Created
 		} else if d.Absence != nil { // saved by a restore that is about to create it
-			e.What, e.AbsentSince = entry.DidNotExist, d.Absence.Since
+			e.What = entry.DidNotExist
+			e.AbsentSince = d.Absence.Since
 		}
 	}
-	e.State, e.From, e.Undo = d.After(), d.From, d.Undo
+	e.State = d.After()
+	e.From = d.From
+	e.Undo = d.Undo
 	c.add(e, d.reading.Stamp)
 }
 
 func (c *commit) add(e entry.Entry, stamp entry.Stamp) {
 	c.last++
 	e.ID = c.last
-	c.entries, c.stamps = append(c.entries, e), append(c.stamps, stamp)
+	c.entries = append(c.entries, e)
+	c.stamps = append(c.stamps, stamp)
 }
 
 // newFrames compresses the content of which the store has no sound copy.
@@ -107,7 +117,8 @@ func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
 	for i := range deltas {
 		if r := &deltas[i].reading; r.Kind == entry.File && !seen[r.Hash] {
 			seen[r.Hash] = true
-			candidates, hashes = append(candidates, candidate{reading: r}), append(hashes, r.Hash)
+			candidates = append(candidates, candidate{reading: r})
+			hashes = append(hashes, r.Hash)
 		}
 	}
 	stored, err := w.Objects(hashes)
@@ -125,12 +136,11 @@ func (w *Writer) newFrames(deltas []Delta) ([]objects.Frame, error) {
 			}
 			return nil
 		}
-		if known {
-			if _, err := c.stored.Read(); err == nil {
-				return nil
-			}
+		if known && c.stored.sound() {
+			return nil
 		}
-		c.frame, c.needed = objects.Compress(objects.Object, c.reading.Hash, c.reading.Content), true
+		c.frame = objects.Compress(objects.Object, c.reading.Hash, c.reading.Content)
+		c.needed = true
 		return nil
 	})
 	var frames []objects.Frame

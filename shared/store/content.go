@@ -43,6 +43,12 @@ func (o Object) Read() ([]byte, error) {
 	return o.packs.Read(o.at, o.hash)
 }
 
+// sound reports whether the content can be read back.
+func (o Object) sound() bool {
+	_, err := o.Read()
+	return err == nil
+}
+
 // Content returns the stored content of a file's entry.
 func (v *View) Content(e entry.Entry) ([]byte, error) {
 	contents, err := v.Contents(e)
@@ -62,7 +68,8 @@ func (v *View) Contents(entries ...entry.Entry) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	contents, failures := make([][]byte, len(entries)), make([]error, len(entries))
+	contents := make([][]byte, len(entries))
+	failures := make([]error, len(entries))
 	var reading parallel.Group
 	for i, e := range entries {
 		read := func() { contents[i], failures[i] = found[i].ReadFor(e) }

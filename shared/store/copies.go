@@ -33,7 +33,10 @@ type moment struct {
 
 // explains reports whether m came before other, or in the same commit.
 func (m moment) explains(other moment) bool {
-	return m.id != 0 && (m.id < other.id || m.time.Equal(other.time))
+	if m.id == 0 {
+		return false
+	}
+	return m.id < other.id || m.time.Equal(other.time)
 }
 
 // keepFirst sets m to the entry's moment unless it has one.
@@ -98,7 +101,8 @@ type secrecies struct {
 
 // bars reports whether the content with a hash must not be stored at path.
 func (s *secrecies) bars(path string, hash entry.Hash) bool {
-	system, own := s.of[contentIn{"", hash}], s.of[contentIn{s.rules.UserArea(path), hash}]
+	system := s.of[contentIn{"", hash}]
+	own := s.of[contentIn{s.rules.UserArea(path), hash}]
 	return system.bars(path) || own.bars(path)
 }
 
@@ -129,7 +133,7 @@ func (v *View) readSecrecies() (*secrecies, error) {
 	}
 	marked := map[entry.Hash]bool{}
 	parseHash := func(key, _ []byte) (entry.Hash, error) { return entry.Hash(key[1:]), nil }
-	for hash, err := range walk(v, []byte{secretTable}, []byte{secretTable + 1}, OldestFirst, parseHash) {
+	for hash, err := range walkTable(v, secretTable, parseHash) {
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +165,8 @@ func (v *View) withholdCopiesInBatch(deltas []Delta, rules *scope.Scope) error {
 	)
 	for i := range deltas {
 		if d := &deltas[i]; MarksSecret(d.After()) {
-			secrets, hashes = append(secrets, d), append(hashes, d.reading.Hash)
+			secrets = append(secrets, d)
+			hashes = append(hashes, d.reading.Hash)
 		}
 	}
 	if len(secrets) == 0 {
@@ -202,8 +207,8 @@ func (v *View) withholdCopiesOfKnown(deltas []Delta, rules *scope.Scope) error {
 		d := &deltas[i]
 		// A user's file is judged again only when it changes, which is rationed. Otherwise each
 		// touch of it would have all history read.
-		settled := rules.UserArea(d.Path()) != "" && d.Before.Same(d.reading.State)
-		if !settled {
+		judged := rules.UserArea(d.Path()) != "" && d.Before.Same(d.reading.State)
+		if !judged {
 			suspects = append(suspects, d)
 		} else if d.Before.Kind == entry.Fingerprint {
 			d.withhold()

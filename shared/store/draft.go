@@ -29,7 +29,7 @@ type draft struct {
 
 	inventory *Inventory
 	placed    []bool              // by object of the inventory
-	latecomer map[entry.Hash]bool // placed, and not in the inventory
+	latecomer map[entry.Hash]bool // content that is placed, but was not found through the inventory
 	// borrowed, unless it is nil, lets objects stay in their packs, and lists those.
 	borrowed map[objects.PackID]bool
 
@@ -44,7 +44,8 @@ type draft struct {
 
 // newDraft needs the upkeep claim, and a source of the present generation.
 func newDraft(source *View, cut Cut, borrow bool, progress Progress) (d *draft, err error) {
-	h, next := source.home, source.layout.generation+1
+	h := source.home
+	next := source.layout.generation + 1
 	d = &draft{
 		home: h, generation: next, cut: cut, progress: progress, pending: tip{}.next(),
 		latecomer: map[entry.Hash]bool{}, inGap: map[string]bool{}, thinned: map[entry.SetID]bool{},
@@ -52,17 +53,20 @@ func newDraft(source *View, cut Cut, borrow bool, progress Progress) (d *draft, 
 	if borrow {
 		d.borrowed = map[objects.PackID]bool{}
 	}
-	if d.inventory, err = source.Inventory(); err != nil {
+	d.inventory, err = source.Inventory()
+	if err != nil {
 		return nil, err
 	}
 	d.placed = make([]bool, d.inventory.Len())
 	if err := h.fs().MkdirAll(d.dir(objectsDir), 0o700); err != nil {
 		return nil, err
 	}
-	if d.packs, err = objects.Open(h.fs(), d.dir(objectsDir)); err != nil {
+	d.packs, err = objects.Open(h.fs(), d.dir(objectsDir))
+	if err != nil {
 		return nil, err
 	}
-	if d.index, err = newFreshIndex(h.fs(), d.dir(indexDir)); err != nil {
+	d.index, err = newFreshIndex(h.fs(), d.dir(indexDir))
+	if err != nil {
 		d.packs.Close()
 		return nil, err
 	}
@@ -87,11 +91,13 @@ func (d *draft) copyHistory(source *View) error {
 		if _, healed := d.inventory.Find(e.State); healed {
 			e.Dropped = ""
 		}
-		if had := e.Dropped; e.Gap == "" && !d.edit(&e) {
+		droppedBefore := e.Dropped
+		keep := e.Gap != "" || d.edit(&e)
+		if !keep {
 			d.cut.Entries++
 			d.thin(e.Set)
 			e = entry.Entry{ID: e.ID, Time: e.Time, Path: e.Path, Gap: d.cut.Cause}
-		} else if e.Dropped != had {
+		} else if e.Dropped != droppedBefore {
 			d.cut.Contents++
 		}
 		if err := d.add(source, e); err != nil {
@@ -124,53 +130,81 @@ func (d *draft) add(source *View, e entry.Entry) error {
 		d.leaders = append(d.leaders, e.Set)
 	}
 	if e.Kind == entry.File && e.Dropped == "" {
-		if err := d.place(source, &e); unreadable(err) && d.lose != nil {
-			e.Dropped = entry.Lost
-			d.cut.Contents++
-			d.lose(&e)
-		} else if unreadable(err) {
-			return d.home.damaged(fmt.Errorf("entry %v: %w", e.ID, err))
-		} else if err != nil {
+		if err := d.placeOrLose(source, &e); err != nil {
 			return err
 		}
 	}
-	d.pending.entries, d.pending.last, d.size = append(d.pending.entries, e), e.ID, d.size+freeText(&e)
+	d.pending.entries = append(d.pending.entries, e)
+	d.pending.last = e.ID
+	d.size += freeText(&e)
 	if len(d.pending.entries) < commitLines && d.size < commitBytes {
 		return nil
 	}
 	return d.flush(source)
 }
 
+// placeOrLose is place, but in a repair it marks an entry whose content cannot be read as having lost it.
+func (d *draft) placeOrLose(source *View, e *entry.Entry) error {
+	err := d.place(source, e)
+	if !unreadable(err) {
+		return err
+	}
+	if d.lose == nil {
+		return d.home.damaged(fmt.Errorf("entry %v: %w", e.ID, err))
+	}
+	e.Dropped = entry.Lost
+	d.cut.Contents++
+	d.lose(e)
+	return nil
+}
+
 // place sees to it that the draft has an entry's content, verified.
 func (d *draft) place(source *View, e *entry.Entry) error {
 	object, stocked := d.inventory.Find(e.State)
-	if stocked && d.placed[object] || d.latecomer[e.Hash] {
+	placed := stocked && d.placed[object]
+	if placed || d.latecomer[e.Hash] {
 		return nil
 	}
-	var at objects.Location
-	if stocked && source.inventory == d.inventory {
-		at = d.inventory.location(object)
-	} else if found, err := source.Objects([]entry.Hash{e.Hash}); err != nil {
-		return err
-	} else if at, stocked = found[0].at, false; !found[0].Kept() {
-		return errMissing
+	// The inventory's locations hold only for the view that it was taken from.
+	if !stocked || source.inventory != d.inventory {
+		return d.placeLatecomer(source, e.Hash)
 	}
+	at := d.inventory.location(object)
 	frame, err := source.packs.Frame(at, e.Hash)
 	if err != nil {
 		return err
 	}
-	if stocked {
-		d.placed[object] = true
-	} else {
-		d.latecomer[e.Hash] = true
+	d.placed[object] = true
+	if d.borrowed == nil {
+		d.addFrame(frame)
+		return nil
 	}
-	if stocked && d.borrowed != nil {
-		d.borrowed[at.Pack] = true
-		d.pending.objects = append(d.pending.objects, objects.Record{Type: objects.Object, Hash: e.Hash, Location: at})
-	} else {
-		d.frames, d.size = append(d.frames, frame), d.size+frame.Len()
-	}
+	d.borrowed[at.Pack] = true
+	d.pending.objects = append(d.pending.objects, objects.Record{Type: objects.Object, Hash: e.Hash, Location: at})
 	return nil
+}
+
+// placeLatecomer copies content that has to be looked up in the source's index.
+func (d *draft) placeLatecomer(source *View, hash entry.Hash) error {
+	found, err := source.Objects([]entry.Hash{hash})
+	if err != nil {
+		return err
+	}
+	if !found[0].Kept() {
+		return errMissing
+	}
+	frame, err := source.packs.Frame(found[0].at, hash)
+	if err != nil {
+		return err
+	}
+	d.latecomer[hash] = true
+	d.addFrame(frame)
+	return nil
+}
+
+func (d *draft) addFrame(frame objects.Frame) {
+	d.frames = append(d.frames, frame)
+	d.size += frame.Len()
 }
 
 var errMissing = fmt.Errorf("its content is %w: no pack has it", ErrDamaged)
@@ -194,12 +228,14 @@ func (d *draft) flush(source *View) error {
 		}
 	}
 	records, err := c.pack(d.packs, d.index.tip.end, d.frames)
-	if err == nil {
-		err = d.packs.Append(records)
-	}
 	if err != nil {
 		return err
 	}
-	d.pending, d.frames, d.size = c.tip().next(), nil, 0
+	if err := d.packs.Append(records); err != nil {
+		return err
+	}
+	d.pending = c.tip().next()
+	d.frames = nil
+	d.size = 0
 	return d.index.add(c)
 }

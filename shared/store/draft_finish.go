@@ -16,21 +16,25 @@ func (d *draft) catchUp(w *Writer, after entry.ID, added []entry.Entry) error {
 		}
 	}
 	for e, err := range w.Timeline(Span{after + 1, Always.Last}, OldestFirst) {
-		if err == nil {
-			err = d.add(&w.View, e)
-		}
 		if err != nil {
 			return err
 		}
+		if err := d.add(&w.View, e); err != nil {
+			return err
+		}
 	}
-	last, now := w.Last(), time.Now().UTC()
+	last := w.Last()
+	now := time.Now().UTC()
 	stepped, err := w.clockStep(now)
 	if err != nil {
 		return err
 	}
 	for _, e := range added {
 		last++
-		e.ID, e.Set, e.Time, e.Boot = last, entry.SetID(w.Last()+1), now, bootID()
+		e.ID = last
+		e.Set = entry.SetID(w.Last() + 1)
+		e.Time = now
+		e.Boot = bootID()
 		if err := d.add(&w.View, e); err != nil {
 			return err
 		}
@@ -48,10 +52,13 @@ func (d *draft) finish(now *View, last entry.ID, updates []FactUpdate) error {
 	if err != nil {
 		return err
 	}
-	d.pending.last, facts = last, append(facts, updates...)
+	facts = append(facts, updates...)
+	d.pending.last = last
+	// Even without facts there is one commit, which accounts for the ids.
 	for more := true; more; more = len(facts) > 0 {
 		n := min(len(facts), commitLines)
-		d.pending.facts, facts = facts[:n], facts[n:]
+		d.pending.facts = facts[:n]
+		facts = facts[n:]
 		if err := d.flush(now); err != nil {
 			return err
 		}
@@ -83,6 +90,9 @@ func (d *draft) facts(now *View) ([]FactUpdate, error) {
 		d.thin(set)
 	}
 	facts, err := now.AllFacts()
+	if err != nil {
+		return nil, err
+	}
 	facts = slices.DeleteFunc(facts, thinnedSets.includes)
 	for _, set := range d.leaders {
 		if d.thinned[set] {
@@ -100,5 +110,5 @@ func (d *draft) facts(now *View) ([]FactUpdate, error) {
 		d.cut.After = now.Last()
 		facts = append(facts, Cuts.Numbered(uint64(earlier+1)).Put(d.cut))
 	}
-	return facts, err
+	return facts, nil
 }

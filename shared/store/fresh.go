@@ -18,9 +18,12 @@ type freshIndex struct {
 func newFreshIndex(filesystem vfs.FS, dir string) (*freshIndex, error) {
 	f := &freshIndex{disk: &failStopFS{FS: filesystem}}
 	options := pebbleOptions(f.disk, f.disk.fail)
-	options.DisableWAL, options.DisableAutomaticCompactions, options.MemTableSize = true, true, 8<<20
+	options.DisableWAL = true
+	options.DisableAutomaticCompactions = true
+	options.MemTableSize = 8 << 20
 	var err error
-	if f.db, err = openPebble(dir, options); err != nil {
+	f.db, err = openPebble(dir, options)
+	if err != nil {
 		return nil, f.disk.explain(err)
 	}
 	return f, nil

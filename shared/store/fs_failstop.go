@@ -50,10 +50,11 @@ func (f *failStopFS) open(open func() (vfs.File, error)) (vfs.File, error) {
 	file := &failStopFile{fs: f}
 	return file, f.attempt(func() error {
 		opened, err := open()
-		if err == nil {
-			file.File = opened
+		if err != nil {
+			return err
 		}
-		return err
+		file.File = opened
+		return nil
 	})
 }
 

@@ -33,7 +33,8 @@ type pinnedFile struct {
 func pin(filesystem vfs.FS, dir string) (*pinnedFS, error) {
 	p := &pinnedFS{FS: filesystem, dir: dir, files: map[string]pinnedFile{}}
 	var err error
-	if p.names, err = p.listNow(); p.survive(err) != nil {
+	p.names, err = p.listNow()
+	if err := p.survive(err); err != nil {
 		return nil, err
 	}
 	// Tables come last: one that the manifest names is complete by then, and any other is never read.
@@ -66,11 +67,13 @@ func (p *pinnedFS) survive(err error) error {
 func (p *pinnedFS) open(whole bool) (*pebble.DB, error) {
 	if whole && p.broken != nil {
 		return nil, p.broken
-	} else if len(p.names) == 0 {
+	}
+	if len(p.names) == 0 {
 		return nil, pebble.ErrDBDoesNotExist
 	}
 	options := pebbleOptions(p, func(error) {}) // the read that met it fails
-	options.ReadOnly, options.DisableConsistencyCheck = true, !whole
+	options.ReadOnly = true
+	options.DisableConsistencyCheck = !whole
 	return openPebble(p.dir, options)
 }
 
@@ -109,14 +112,19 @@ func (p *pinnedFS) hold(name string) error {
 func (p *pinnedFS) unchanged() bool {
 	// The listing comes first: if the manifest is the same after it, it has every table that is named.
 	names, err := p.listNow()
+	if err != nil && p.broken == nil {
+		return false
+	}
 	for name, held := range p.files {
-		if !isTable(name) {
-			if now, err := held.file.Stat(); err != nil || now.Size() != held.info.Size() {
-				return false
-			}
+		if isTable(name) {
+			continue
+		}
+		now, err := held.file.Stat()
+		if err != nil || now.Size() != held.info.Size() {
+			return false
 		}
 	}
-	return (err == nil || p.broken != nil) && slices.Equal(names, p.names)
+	return slices.Equal(names, p.names)
 }
 
 // size returns the bytes that the index takes.

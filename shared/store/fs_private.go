@@ -23,9 +23,11 @@ func (p privateFS) OpenReadWrite(name string, category vfs.DiskWriteCategory, op
 
 // MkdirAll only ever has one directory to make, in the home.
 func (p privateFS) MkdirAll(dir string, _ os.FileMode) error {
-	if err := os.Mkdir(dir, 0o700); errors.Is(err, fs.ErrExist) {
+	err := os.Mkdir(dir, 0o700)
+	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return os.Chmod(dir, 0o700)

@@ -15,7 +15,8 @@ type spendingFS struct {
 // spending returns the home as a prune, purge or repair writes to it.
 func (h Home) spending() Home {
 	if h.retry == nil {
-		pool, dir := h.pool(), h.Dir
+		pool := h.pool()
+		dir := h.Dir
 		h.retry = func(call func() error) error { return pool.RetryAt(dir, call) }
 	}
 	return h

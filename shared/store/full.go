@@ -28,7 +28,8 @@ func (w *Writer) leaveIndexBehind() (err error) {
 		return nil
 	}
 	w.closeIndex()
-	w.disk, w.logged = nil, 0
+	w.disk = nil
+	w.logged = 0
 	w.pinned, err = pin(w.home.fs(), w.home.path(indexDir))
 	if err != nil {
 		return err
@@ -43,7 +44,8 @@ func (w *Writer) secureTail() error {
 		return nil
 	}
 	last := w.tail[len(w.tail)-1]
-	if reported := last.after < last.last && last.last <= w.announced; reported {
+	wasAnnounced := last.after < last.last && last.last <= w.announced
+	if wasAnnounced {
 		return nil
 	}
 	return w.spend(func() error { return w.packs.Resync(last.extent) })
@@ -68,7 +70,9 @@ func (w *Writer) appendToSpare(c *commit, frames []objects.Frame, failed *object
 
 // layOver adds a commit to what the writer reads, and not to the index.
 func (w *Writer) layOver(c *commit) error {
-	w.tail, w.tailSecure, w.losses = append(w.tail, c), true, nil
+	w.tail = append(w.tail, c)
+	w.tailSecure = true
+	w.losses = nil
 	if w.overlay == nil {
 		w.overlay = w.db.NewIndexedBatch()
 		w.index = w.overlay
@@ -76,5 +80,5 @@ func (w *Writer) layOver(c *commit) error {
 	return c.index(w.overlay)
 }
 
-// outlasts reports whether the writer can go on after an error.
-func (w *Writer) outlasts(err error) bool { return w.options.UseReserve && reserve.Full(err) }
+// canContinueAfter reports whether the writer can go on after an error.
+func (w *Writer) canContinueAfter(err error) bool { return w.options.UseReserve && reserve.Full(err) }

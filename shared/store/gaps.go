@@ -22,11 +22,15 @@ type Gap struct {
 func (v *View) Gaps(path string, span Span) iter.Seq2[Gap, error] {
 	return func(yield func(Gap, error) bool) {
 		for m, err := range v.marksInto(path, span, OldestFirst) {
-			var gap Gap
-			if err == nil && m.gap != "" {
-				gap, err = v.gapAt(path, m)
+			if err != nil {
+				yield(Gap{}, err)
+				return
 			}
-			if (m.gap != "" || err != nil) && !yield(gap, err) || err != nil {
+			if m.gap == "" {
+				continue
+			}
+			gap, err := v.gapAt(path, m)
+			if !yield(gap, err) || err != nil {
 				return
 			}
 		}
@@ -113,7 +117,9 @@ func (l Loss) Rescanned(through entry.ID) FactUpdate {
 func (v *View) Vouch(path string, newest, point entry.ID) error {
 	all, err := v.Losses()
 	for _, loss := range all {
-		if newest < loss.First && loss.First <= point && (loss.Until == 0 || point < loss.Until) {
+		sinceNewest := newest < loss.First && loss.First <= point
+		rescanned := loss.Until != 0 && loss.Until <= point
+		if sinceNewest && !rescanned {
 			return loss.err(path)
 		}
 	}

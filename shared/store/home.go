@@ -139,7 +139,10 @@ func (h Home) Prepare() error {
 			return fmt.Errorf("create store: %s holds other files, such as %q", h.Dir, file.Name())
 		}
 	}
-	return os.Chmod(h.Dir, 0o700)
+	if err := os.Chmod(h.Dir, 0o700); err != nil {
+		return fmt.Errorf("create store: %w", err)
+	}
+	return nil
 }
 
 // ours reports whether a name can be in a home whose store is still being made.

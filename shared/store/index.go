@@ -30,6 +30,12 @@ func (c *commit) indexSize() int {
 // index adds to a batch every key that the commit implies. Nothing else
 // decides what the index holds, so a replay cannot differ from the original.
 func (c *commit) index(batch keySink) (err error) {
+	// After the first failure these do nothing, and that failure is returned at the end.
+	unset := func(key []byte) {
+		if err == nil {
+			err = batch.Delete(key, nil)
+		}
+	}
 	set := func(key, value []byte) {
 		if err == nil {
 			err = batch.Set(key, value, nil)
@@ -54,7 +60,8 @@ func (c *commit) index(batch keySink) (err error) {
 	for i := range c.entries {
 		e := &c.entries[i]
 		set(versionKey(e.Path, e.ID), []byte(e.Gap))
-		if e.Gap == "" && (i+1 == len(c.entries) || c.entries[i+1].Set != e.Set) {
+		endsRunOfSet := i+1 == len(c.entries) || c.entries[i+1].Set != e.Set
+		if e.Gap == "" && endsRunOfSet {
 			set(idKey(setTable, entry.ID(e.Set)), encodeNumbers(uint64(e.ID)))
 		}
 		if MarksSecret(e.State) {
@@ -64,8 +71,8 @@ func (c *commit) index(batch keySink) (err error) {
 	for _, fact := range c.facts {
 		if len(fact.value) > 0 {
 			set(nameKey(factTable, fact.name), fact.value)
-		} else if err == nil {
-			err = batch.Delete(nameKey(factTable, fact.name), nil)
+		} else {
+			unset(nameKey(factTable, fact.name))
 		}
 	}
 	set([]byte{tipTable}, c.tip().encode())

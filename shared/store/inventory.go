@@ -28,9 +28,10 @@ func (v *View) Inventory() (*Inventory, error) {
 	// Counting first saves the copies that a growing slice would leave behind.
 	count := 0
 	for _, err := range v.allObjects() {
-		if count++; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		count++
 	}
 	items := make([]stocked, 0, count)
 	for object, err := range v.allObjects() {
@@ -69,7 +70,8 @@ func (v *View) Size() int64 { return v.packs.Total() + v.pinned.size() + v.Origi
 
 // OriginalsSize returns the bytes in the damaged files that repairs have set aside.
 func (v *View) OriginalsSize() (total int64) {
-	filesystem, dir := v.home.fs(), v.home.path(v.layout.dir(damagedDir))
+	filesystem := v.home.fs()
+	dir := v.home.path(v.layout.dir(damagedDir))
 	names, _ := filesystem.List(dir) // usually there is no such directory
 	for _, name := range names {
 		if info, err := filesystem.Stat(filesystem.PathJoin(dir, name)); err == nil {

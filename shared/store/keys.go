@@ -62,7 +62,8 @@ func decodeNumbers(value []byte, required int, numbers []uint64) error {
 		if size <= 0 {
 			return errValue
 		}
-		numbers[i], value = n, value[size:]
+		numbers[i] = n
+		value = value[size:]
 	}
 	return nil
 }

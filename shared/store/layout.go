@@ -31,7 +31,8 @@ func (g generation) of(name string) string {
 	return name + separator(name) + strconv.FormatUint(uint64(g), 10)
 }
 
-// separator is one that nobody would give a backup, since directories that have it get deleted.
+// separator returns what comes between a name and its generation's number. Old generations'
+// directories get deleted, so theirs is one that nobody would put in the name of a backup.
 func separator(name string) string {
 	if name == generationFile {
 		return "."
@@ -51,10 +52,12 @@ func (h Home) layout() (layout, error) {
 	for _, name := range names {
 		stem, _, _ := strings.Cut(name, ".")
 		number, err := strconv.ParseUint(strings.TrimPrefix(name, stem+separator(stem)), 10, 63)
-		if err != nil || stem != generationFile && stem != salvageDir && !slices.Contains(parts, stem) {
+		canBeNumbered := stem == generationFile || stem == salvageDir || slices.Contains(parts, stem)
+		if err != nil || !canBeNumbered {
 			continue
 		}
-		if l.numbered = append(l.numbered, name); stem == generationFile {
+		l.numbered = append(l.numbered, name)
+		if stem == generationFile {
 			l.generation = max(l.generation, generation(number))
 		}
 	}
@@ -93,12 +96,12 @@ func (h Home) switchTo(next generation) error {
 		return err
 	}
 	marker.Close()
-	return h.settle()
+	return h.finishSwitch()
 }
 
-// settle finishes a switch, and clears up after an upkeep that died. Each step
-// can be repeated. The caller holds the lease.
-func (h Home) settle() error {
+// finishSwitch moves the present generation into place, and clears up after an upkeep
+// that died. Each step can be repeated. The caller holds the lease.
+func (h Home) finishSwitch() error {
 	l, err := h.layout()
 	if err != nil {
 		return err
@@ -111,6 +114,7 @@ func (h Home) settle() error {
 		}
 	}
 	if len(l.leftovers()) > 0 {
+		// Taking the claim removes them. If it is held, they belong to an upkeep that is under way.
 		if release, err := h.claimUpkeep(0); err == nil {
 			release()
 		}
@@ -143,12 +147,13 @@ func (h Home) claimUpkeep(patience time.Duration) (release func(), err error) {
 	unlock, err := durable.LockDir(h.Dir, patience)
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return nil, fmt.Errorf("%w: another prune, purge or repair is running on %s", ErrBusy, h.Dir)
-	} else if err != nil {
-		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lock store %s: %w", h.Dir, err)
 	}
 	if err := h.removeLeftovers(); err != nil {
 		unlock()
-		return nil, err
+		return nil, fmt.Errorf("clear away an interrupted prune, purge or repair: %w", err)
 	}
 	return func() {
 		_ = h.removeLeftovers() // the next writer tries again

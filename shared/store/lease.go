@@ -42,14 +42,17 @@ func (h Home) takeLease(patience time.Duration) (*lease, error) {
 	err = durable.WhileLocked(patience, func() error {
 		err := durable.TryLock(held, durable.Exclusive)
 		if err != nil {
-			_ = durable.TryLock(queue, durable.Shared) // fails only for the instant of another's look
+			_ = durable.TryLock(queue, durable.Shared) // fails only while another process is in tryQueue
 		}
 		return err
 	})
 	if errors.Is(err, durable.ErrLocked) {
 		err = fmt.Errorf("%w: %s is still writing to %s after %v", ErrBusy, holder(held), h.Dir, patience)
+	} else if err != nil {
+		err = fmt.Errorf("take the lease on %s: %w", h.Dir, err)
 	}
-	if err = errors.Join(err, durable.Unlock(queue)); err != nil {
+	err = errors.Join(err, durable.Unlock(queue))
+	if err != nil {
 		l.release()
 		return nil, err
 	}
@@ -100,12 +103,12 @@ func (h Home) ClaimRecorder(beforehand func()) (release func(), err error) {
 		beforehand()
 	}
 	// RecorderRunning holds the lock for an instant.
-	if err = durable.Lock(claim, durable.Exclusive, courtesy); err != nil {
+	if err := durable.Lock(claim, durable.Exclusive, courtesy); err != nil {
 		defer claim.Close()
 		if errors.Is(err, durable.ErrLocked) {
-			err = fmt.Errorf("already running on %s: %s", h.Dir, holder(claim))
+			return nil, fmt.Errorf("already running on %s: %s", h.Dir, holder(claim))
 		}
-		return nil, err
+		return nil, fmt.Errorf("claim %s for the recorder: %w", h.Dir, err)
 	}
 	if file, err := os.OpenFile(claim.Name(), os.O_WRONLY, 0); err == nil {
 		signHolder(file)

@@ -99,12 +99,19 @@ func (v *View) Lookup(ids []entry.ID) ([]entry.Entry, error) {
 func (v *View) lookupStored(ids []entry.ID) ([]entry.Entry, error) {
 	found := make([]entry.Entry, len(ids))
 	err := v.parseEach(ids, found)
+	if err != nil {
+		return found, err
+	}
 	for i, id := range ids {
-		if err == nil && (found[i].ID != id || found[i].Gap != "") {
-			found[i], err = v.Entry(id)
+		if found[i].ID == id && found[i].Gap == "" {
+			continue
+		}
+		found[i], err = v.Entry(id) // which says why it is not there
+		if err != nil {
+			return found, err
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // parseEach fills found with whichever of the ids the index has, gaps included.
@@ -149,7 +156,11 @@ func (v *View) Heads(dir string) iter.Seq2[Head, error] {
 		func(key, value []byte) (Head, error) { return decodeHead(string(key[1:]), value) })
 	return func(yield func(Head, error) bool) {
 		head, err := v.Head(stem)
-		if (head.ID != 0 || err != nil) && !yield(head, err) || err != nil {
+		if err != nil {
+			yield(head, err)
+			return
+		}
+		if head.ID != 0 && !yield(head, nil) {
 			return
 		}
 		below(yield)
@@ -166,11 +177,15 @@ func (v *View) Set(set entry.SetID) iter.Seq2[entry.Entry, error] {
 			return
 		}
 		for e, err := range v.Entries(span, OldestFirst) {
-			if (e.Set == set || err != nil) && !yield(e, err) || err != nil {
+			if err != nil {
+				yield(e, err)
+				return
+			}
+			if e.Set == set && !yield(e, nil) {
 				return
 			}
 		}
-		if err := v.setIsWhole(set, span); err != nil {
+		if err := v.checkSetWhole(set, span); err != nil {
 			yield(entry.Entry{}, err)
 		}
 	}
@@ -188,20 +203,25 @@ func (v *View) setSpan(set entry.SetID) (Span, error) {
 	return Span{entry.ID(set), entry.ID(last[0])}, nil
 }
 
-func (v *View) setIsWhole(set entry.SetID, span Span) error {
+// checkSetWhole fails with ErrNotKept if some of a set's entries are gone, or may be.
+func (v *View) checkSetWhole(set entry.SetID, span Span) error {
+	partial := func() error { return fmt.Errorf("set %v is %w in full", set, ErrNotKept) }
 	_, err := v.Entry(span.First)
-	if errors.Is(err, ErrNoEntry) {
+	switch {
+	case errors.Is(err, ErrNoEntry):
 		return nil
+	case errors.Is(err, ErrNotKept):
+		return partial()
+	case err != nil:
+		return err
 	}
-	thinned, lost := errors.Is(err, ErrNotKept), false
-	if err == nil {
-		_, thinned, err = thinnedSets.Numbered(uint64(set)).Get(v)
+	_, thinned, err := thinnedSets.Numbered(uint64(set)).Get(v)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, lost, err = v.lossIn(Span{span.First, span.Last + 1})
-	}
+	_, lost, err := v.lossIn(Span{span.First, span.Last + 1})
 	if thinned || lost {
-		return fmt.Errorf("set %v is %w in full", set, ErrNotKept)
+		return partial()
 	}
 	return err
 }

@@ -17,14 +17,17 @@ func (v *View) lookup(key []byte) ([]byte, error) {
 	for v.index != nil {
 		index := v.index
 		value, closer, err := index.Get(key)
-		if err == nil {
-			defer closer.Close()
-			return append([]byte{}, value...), nil
-		} else if errors.Is(err, pebble.ErrNotFound) {
+		if errors.Is(err, pebble.ErrNotFound) {
 			break
-		} else if err := v.fallBack(index, err); err != nil {
-			return nil, err
 		}
+		if err != nil {
+			if err := v.fallBack(index, err); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		defer closer.Close()
+		return append([]byte{}, value...), nil
 	}
 	return nil, nil
 }
@@ -44,20 +47,26 @@ func (v *View) seekEach(table byte, n int, key func(i int) []byte, found func(i 
 		}
 	}
 	slices.SortFunc(rest, func(a, b wanted) int { return bytes.Compare(a.key, b.key) })
-	return v.iterate(func() (lower, upper []byte) { return []byte{table}, []byte{table + 1} }, func(keys *pebble.Iterator) error {
+	return v.iterate(wholeTable(table), func(keys *pebble.Iterator) error {
 		for ; len(rest) > 0 && advance(keys, rest[0].key); rest = rest[1:] {
-			if bytes.Equal(keys.Key(), rest[0].key) {
-				value, err := keys.ValueAndErr()
-				if err == nil {
-					err = found(rest[0].i, value)
-				}
-				if err != nil {
-					return err
-				}
+			if !bytes.Equal(keys.Key(), rest[0].key) {
+				continue
+			}
+			value, err := keys.ValueAndErr()
+			if err != nil {
+				return err
+			}
+			if err := found(rest[0].i, value); err != nil {
+				return err
 			}
 		}
 		return keys.Error()
 	})
+}
+
+// wholeTable returns the bounds of a table, for iterate.
+func wholeTable(table byte) func() (lower, upper []byte) {
+	return func() (lower, upper []byte) { return []byte{table}, []byte{table + 1} }
 }
 
 // advance is SeekGE for an iterator that is new, or has only been sent to lesser
@@ -84,7 +93,8 @@ func walk[T any](v *View, lower, upper []byte, order Order, decode func(key, val
 		remaining := func() ([]byte, []byte) {
 			if reached == nil {
 				return lower, upper
-			} else if order == NewestFirst {
+			}
+			if order == NewestFirst {
 				return lower, bytes.Clone(reached)
 			}
 			return append(bytes.Clone(reached), 0), upper
@@ -127,18 +137,25 @@ func (v *View) iterate(bounds func() (lower, upper []byte), use func(*pebble.Ite
 		if bytes.Compare(lower, upper) >= 0 {
 			break
 		}
-		keys, err := index.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
-		if err == nil {
-			err = use(keys)
-			keys.Close()
-		}
+		err := useIterator(index, lower, upper, use)
 		if err == nil {
 			break
-		} else if err := v.fallBack(index, err); err != nil {
+		}
+		if err := v.fallBack(index, err); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func useIterator(index pebble.Reader, lower, upper []byte, use func(*pebble.Iterator) error) error {
+	keys, err := index.NewIter(&pebble.IterOptions{LowerBound: lower, UpperBound: upper})
+	if err != nil {
+		return err
+	}
+	err = use(keys)
+	keys.Close()
+	return err
 }
 
 // first returns the first of items, if there is one.

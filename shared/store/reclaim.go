@@ -34,7 +34,8 @@ func reclaim(h Home, patience time.Duration, progress Progress) error {
 			progress.Report("emptying old packs", done, done+int64(len(retired)))
 			err = w.empty(retired[0])
 		}
-		if w.Close(); err != nil {
+		w.Close()
+		if err != nil {
 			return err
 		}
 		// Until a sync, a deleted pack could come back, and its blocks are not free.
@@ -48,7 +49,8 @@ func (w *Writer) empty(pack objects.PackID) error {
 	frames, err := w.neededFrom(pack)
 	if unreadable(err) {
 		return w.home.damaged(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return w.home.failed("read", err)
 	}
 	// Even with nothing to move, a commit makes an earlier attempt's durable.

@@ -46,7 +46,8 @@ func Repair(h Home, patience time.Duration, progress Progress) (*Repaired, error
 			return nil, err
 		}
 		err = result.rebuild(h.spending(), progress)
-		if held.release(); err != nil {
+		held.release()
+		if err != nil {
 			return nil, h.failed("repair", err)
 		}
 	}
@@ -59,7 +60,7 @@ func (r *Repaired) rebuild(h Home, progress Progress) error {
 			return err
 		}
 	}
-	if err := h.settle(); err != nil {
+	if err := h.finishSwitch(); err != nil {
 		return err
 	}
 	v := &View{home: h}
@@ -99,7 +100,8 @@ func (r *Repaired) rewrite(v *View, progress Progress) error {
 	if err != nil {
 		return err
 	}
-	cut, last := Cut{Time: time.Now().UTC(), Cause: entry.Lost}, v.Last()
+	cut := Cut{Time: time.Now().UTC(), Cause: entry.Lost}
+	last := v.Last()
 	for _, span := range r.LostEntries {
 		cut.Entries += int(span.Last - span.First + 1)
 	}

@@ -64,7 +64,8 @@ func Rewrite(v *View, revision Revision) error {
 
 func rewrite(v *View, revision Revision) error {
 	h := v.home
-	if v.warn = nil; v.replay != nil {
+	v.warn = nil // a rewrite must fail on a damaged index, not fall back on a replay
+	if v.replay != nil {
 		return h.damaged(errors.New("its index needs repair first"))
 	}
 	// This finds out early if the store cannot be written, and finishes an earlier switch.
@@ -83,19 +84,22 @@ func rewrite(v *View, revision Revision) error {
 	}
 	defer d.close()
 	d.edit = revision.Edit
-	if err = d.copyHistory(v); err == nil {
-		err = h.fs().MkdirAll(d.dir(damagedDir), 0o700)
-	}
-	if err != nil {
+	if err := d.copyHistory(v); err != nil {
 		return h.failed("write", err)
 	}
-	if w, err = leaseGeneration(v, revision.Patience); err != nil {
+	// An empty directory takes the place of the damaged originals.
+	if err := h.fs().MkdirAll(d.dir(damagedDir), 0o700); err != nil {
+		return h.failed("write", err)
+	}
+	w, err = leaseGeneration(v, revision.Patience)
+	if err != nil {
 		return err
 	}
 	defer w.Close()
 	var added []entry.Entry
 	if revision.Conclude != nil {
-		if added, err = revision.Conclude(&w.View); err != nil {
+		added, err = revision.Conclude(&w.View)
+		if err != nil {
 			return err
 		}
 	}
@@ -105,11 +109,14 @@ func rewrite(v *View, revision Revision) error {
 // leaseGeneration takes the lease on a store that has only grown since a view was opened.
 func leaseGeneration(v *View, patience time.Duration) (*Writer, error) {
 	w, err := v.home.Lease(LeaseOptions{Patience: patience, UseReserve: true})
-	if err == nil && (w.layout.generation != v.layout.generation || w.Last() < v.Last()) {
+	if err != nil {
+		return nil, err
+	}
+	if w.layout.generation != v.layout.generation || w.Last() < v.Last() {
 		w.Close()
 		return nil, ErrOvertaken
 	}
-	return w, err
+	return w, nil
 }
 
 // mustBorrow reports whether a draft has room only if it leaves content where it is.

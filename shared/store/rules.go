@@ -58,10 +58,12 @@ func (v *View) UseRules(rules Rules) error {
 		return nil
 	}
 	compiled, err := rules.Compile()
-	if err == nil {
-		v.rules, v.scope = rules, compiled
+	if err != nil {
+		return err
 	}
-	return err
+	v.rules = rules
+	v.scope = compiled
+	return nil
 }
 
 // MarksSecret reports whether a state's hash may keep copies of its content out

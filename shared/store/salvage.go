@@ -30,17 +30,23 @@ func (v *View) salvageInto(filesystem vfs.FS, dir string, progress Progress) (*s
 	defer s.old.Close()
 	s.openOld(v.pinned)
 	var err error
-	if s.into, err = newFreshIndex(filesystem, dir); err != nil {
+	s.into, err = newFreshIndex(filesystem, dir)
+	if err != nil {
 		return nil, err
 	}
-	if err = s.replay(max(v.announced, s.old.tip.last), progress); err == nil {
-		err = s.into.compact()
-	}
-	if err != nil {
+	if err := s.replay(max(v.announced, s.old.tip.last), progress); err != nil {
 		s.into.close()
 		return nil, err
 	}
-	v.replay, v.index, v.tip, v.losses, v.inventory = s.into, s.into.db, s.into.tip, nil, nil
+	if err := s.into.compact(); err != nil {
+		s.into.close()
+		return nil, err
+	}
+	v.replay = s.into
+	v.index = s.into.db
+	v.tip = s.into.tip
+	v.losses = nil
+	v.inventory = nil
 	return s, nil
 }
 
@@ -49,28 +55,33 @@ func (s *salvage) openOld(pinned *pinnedFS) {
 	if err != nil {
 		db, err = pinned.withoutLogs().open(false)
 	}
-	if err == nil {
-		s.old.db, s.old.index = db, db
-		s.old.tip, err = s.old.readTip()
-		s.whole = err == nil
+	if err != nil {
+		return
 	}
+	s.old.db = db
+	s.old.index = db
+	s.old.tip, err = s.old.readTip()
+	s.whole = err == nil
 }
 
-// replay is given the highest id that is known to have been given out.
+// replay indexes every commit that can be read. last is the highest id that is known to have been given out.
 func (s *salvage) replay(last entry.ID, progress Progress) error {
 	sure := s.old.tip
 	sure.last = last
 	for c, err := range readCommits(s.packs, objects.Position{}, sure) {
-		if unreadable(err) || err == nil && c.sequence <= s.into.tip.sequence {
+		if unreadable(err) {
 			continue
 		}
-		if err == nil {
-			err = s.catchUp(tip{c.sequence - 1, c.after, c.extent.Position})
-		}
-		if err == nil {
-			err = s.into.add(c)
-		}
 		if err != nil {
+			return err
+		}
+		if c.sequence <= s.into.tip.sequence {
+			continue
+		}
+		if err := s.fillHole(tip{c.sequence - 1, c.after, c.extent.Position}); err != nil {
+			return err
+		}
+		if err := s.into.add(c); err != nil {
 			return err
 		}
 		progress.Report("replaying packs", int64(c.last), int64(max(c.last, last)))
@@ -80,7 +91,7 @@ func (s *salvage) replay(last entry.ID, progress Progress) error {
 	if end.last > max(reached.last, s.old.tip.last) {
 		end.sequence++
 	}
-	if err := s.catchUp(end); err != nil {
+	if err := s.fillHole(end); err != nil {
 		return err
 	}
 	s.lostFacts = s.lostFacts || s.holed
@@ -92,8 +103,8 @@ func (s *salvage) replay(last entry.ID, progress Progress) error {
 	return nil
 }
 
-// catchUp makes up for the commits, if any, that the packs lack before a point.
-func (s *salvage) catchUp(to tip) error {
+// fillHole makes up for the commits, if any, that the packs lack before a point.
+func (s *salvage) fillHole(to tip) error {
 	if from := s.into.tip; to.sequence > from.sequence {
 		s.patched = true
 		s.holed = s.holed || from.sequence < s.old.tip.sequence
@@ -127,15 +138,21 @@ func (s *salvage) takeObjects(from, to objects.Position) error {
 			break
 		}
 		if err == nil && record.Type == objects.Object {
-			if _, err = s.packs.Read(record.Location, record.Hash); err == nil {
-				err = s.add(&commit{objects: []objects.Record{record}})
-			}
+			err = s.takeObject(record)
 		}
 		if err != nil && !unreadable(err) {
 			return err
 		}
 	}
 	return nil
+}
+
+// takeObject indexes an object if its content is sound.
+func (s *salvage) takeObject(record objects.Record) error {
+	if _, err := s.packs.Read(record.Location, record.Hash); err != nil {
+		return err
+	}
+	return s.add(&commit{objects: []objects.Record{record}})
 }
 
 func (s *salvage) takeEntries(span Span) error {
@@ -159,8 +176,8 @@ func (s *salvage) takeEntries(span Span) error {
 	return nil
 }
 
-// missing notes ids that the old index lacks. Up to the tip of a whole one,
-// that only means that they were let go.
+// missing notes as lost some ids that the old index lacks. If that index is whole, those up
+// to its tip are no loss: they were pruned or purged.
 func (s *salvage) missing(span Span) {
 	if s.whole {
 		span.First = max(span.First, s.old.tip.last+1)
@@ -178,20 +195,31 @@ func (s *salvage) lose(span Span) {
 	}
 }
 
-// takeTables takes over the old index's facts and objects, as far as it can read them.
-func (s *salvage) takeTables() error {
+// takeFacts replaces the facts so far with the old index's, unless those cannot be read.
+func (s *salvage) takeFacts() error {
 	facts, err := s.old.AllFacts()
 	if err != nil {
 		s.lostFacts = true
-	} else if err := s.into.update(func(batch *pebble.Batch) error {
+		return nil //nolint:nilerr // the loss is noted, and the salvage goes on
+	}
+	err = s.into.update(func(batch *pebble.Batch) error {
 		return batch.DeleteRange([]byte{factTable}, []byte{factTable + 1}, nil)
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	for run := range slices.Chunk(facts, commitLines) {
 		if err := s.add(&commit{facts: run}); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// takeTables takes over the old index's facts and objects, as far as it can read them.
+func (s *salvage) takeTables() error {
+	if err := s.takeFacts(); err != nil {
+		return err
 	}
 	for object, err := range s.old.allObjects() {
 		if err != nil {

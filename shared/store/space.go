@@ -82,7 +82,8 @@ func (v *View) KeepReserve() { v.planReserve()() }
 // planReserve is the part of KeepReserve that reads the view. What it returns may
 // make thousands of files, and needs neither the view nor the lease.
 func (v *View) planReserve() (keep func()) {
-	h, nothing := v.home, func() {}
+	h := v.home
+	nothing := func() {}
 	if h.FS != nil || v.index == nil || v.tip.sequence == 0 {
 		return nothing
 	}
@@ -96,7 +97,7 @@ func (v *View) planReserve() (keep func()) {
 	if !reserve.Due(besideFiles, edition) && !reserve.Due(h.Dir, edition) {
 		return nothing
 	}
-	needs, err := v.census()
+	needs, err := v.spareNeeds()
 	if err != nil {
 		return nothing // whoever next reads that part of the index reports it
 	}
@@ -129,9 +130,9 @@ func commitSpares(paths int) []reserve.Spare {
 // upkeepSpares hold inodes for a prune, a purge and a repair, which each make a dozen files or so.
 func upkeepSpares() []reserve.Spare { return slices.Repeat([]reserve.Spare{reserve.File(0)}, 40) }
 
-// census lists what it would take to write every path again. A deleted path
+// spareNeeds lists what it would take to write every path again. A deleted path
 // counts as it last was, since that is the likeliest to be restored.
-func (v *View) census() ([]reserve.Spare, error) {
+func (v *View) spareNeeds() ([]reserve.Spare, error) {
 	const most = reserve.MaxSpares / 2
 	var present, deleted []reserve.Spare
 	count := func(spares []reserve.Spare, state entry.State) []reserve.Spare {

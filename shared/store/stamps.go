@@ -37,11 +37,12 @@ func (w *Writer) restamp(heads []Head) error {
 	err := w.home.checkRoom(int64(256 * len(heads)))
 	if w.lagging || errors.Is(err, ErrNoSpace) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	err = w.writeStamps(heads)
-	if w.outlasts(err) {
+	if w.canContinueAfter(err) {
 		err = w.leaveIndexBehind()
 	}
 	return w.breakOn(err)

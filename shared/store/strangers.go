@@ -24,7 +24,8 @@ func (h Home) Strangers() ([]string, error) {
 	names, err := h.fs().List(h.Dir)
 	var paths []string
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		if !ours(name) && name != damagedDir && name != HealthFile && name != ReplicasDir && !slices.Contains(l.numbered, name) {
+		known := ours(name) || name == damagedDir || name == HealthFile || name == ReplicasDir
+		if !known && !slices.Contains(l.numbered, name) {
 			paths = append(paths, h.path(name))
 		}
 	}

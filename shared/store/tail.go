@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -40,10 +39,16 @@ func readCommits(packs *objects.Packs, from objects.Position, sure tip) iter.Seq
 			if err == nil && record.Type == objects.Commit {
 				c, err = readCommit(packs, record)
 			}
-			if err != nil && !yield(nil, err) || c != nil && !release(c) {
+			if err != nil && !yield(nil, err) {
 				return
 			}
-			held = cmp.Or(c, held)
+			if c == nil {
+				continue
+			}
+			if !release(c) {
+				return
+			}
+			held = c
 		}
 		release(nil)
 	}
@@ -54,7 +59,8 @@ func readCommit(packs *objects.Packs, record objects.Record) (*commit, error) {
 	text, err := packs.Read(record.Location, record.Hash)
 	if errors.Is(err, ErrDamaged) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return parseCommit(text, record.Location)
@@ -81,7 +87,10 @@ func (c *commit) counts(packs *objects.Packs, next *commit, sure tip) (bool, err
 	if errors.Is(err, ErrDamaged) {
 		return false, nil
 	}
-	return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	return true, nil
 }
 
 // readTail returns the commits that the packs hold beyond the index's tip.
@@ -97,8 +106,10 @@ func (v *View) readTail() ([]*commit, error) {
 		if c.sequence != reached.sequence+1 {
 			return nil, fmt.Errorf("commit %d follows commit %d in the packs", c.sequence, reached.sequence)
 		}
+		tail = append(tail, c)
+		reached = c.tip()
 		// A crash leaves one commit. Many mean a lost index, which a repair rebuilds in bounded memory.
-		if tail, reached = append(tail, c), c.tip(); reached.last-tail[0].last > maxTail {
+		if reached.last-tail[0].last > maxTail {
 			return nil, fmt.Errorf("its index lacks everything after entry %v", v.tip.last)
 		}
 	}

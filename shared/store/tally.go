@@ -29,7 +29,8 @@ func (t *tally) has(key []byte) bool {
 }
 
 func (t *tally) Set(key, value []byte, _ *pebble.WriteOptions) error {
-	table, name := key[0], t.digest(key)
+	table := key[0]
+	name := t.digest(key)
 	switch table {
 	case countTable:
 		return nil

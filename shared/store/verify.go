@@ -77,8 +77,11 @@ func Verify(h Home, progress Progress) (*Report, error) {
 	}
 	c.Unfinished = c.view.Unfinished()
 	report := &c.Report
-	if c.packsDamaged = c.packsDamaged || len(c.bad) > 0; c.packsDamaged {
-		c.expected, c.bad = nil, nil
+	if len(c.bad) > 0 {
+		c.packsDamaged = true
+	}
+	if c.packsDamaged {
+		c.expected, c.bad = nil, nil // their memory is of more use to what follows
 		if err := c.listDamagedContent(fault == nil); err != nil {
 			return nil, h.failed("read", err)
 		}
@@ -100,15 +103,18 @@ func (c *verifier) readPacks() error {
 	sure := v.tip
 	sure.last = max(sure.last, v.announced)
 	var reached tip
-	read, total := int64(0), v.packs.Total()
+	var read int64
+	total := v.packs.Total()
 	for next, err := range readCommits(v.packs, objects.Position{}, sure) {
 		if unreadable(err) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if next.sequence <= reached.sequence {
-			c.packsDamaged, c.spoiled[next.extent.Pack] = true, true
+			c.packsDamaged = true
+			c.spoiled[next.extent.Pack] = true
 			c.problem("%v has a commit out of order at byte %d", next.extent.Pack, next.extent.Offset)
 			continue
 		}
@@ -116,11 +122,14 @@ func (c *verifier) readPacks() error {
 		if err := c.readCommit(next); err != nil {
 			return err
 		}
-		reached, read = next.tip(), read+next.extent.Length
+		reached = next.tip()
+		read += next.extent.Length
 		c.progress.Report("reading packs", read, total)
 	}
 	if sure.last > max(reached.last, v.tip.last) {
-		sure.sequence, sure.end.Pack = reached.sequence+1, ^objects.PackID(0)
+		// An id was announced that neither the packs nor the index has, so any later pack may have lost a commit.
+		sure.sequence = reached.sequence + 1
+		sure.end.Pack = ^objects.PackID(0)
 	}
 	c.noteHole(reached, sure)
 	return nil
@@ -133,7 +142,9 @@ func (c *verifier) noteHole(from, to tip) {
 	}
 	c.holed, c.packsDamaged = true, true
 	for _, id := range c.view.packs.IDs() {
-		c.spoiled[id] = c.spoiled[id] || from.end.Pack <= id && id <= to.end.Pack
+		if from.end.Pack <= id && id <= to.end.Pack {
+			c.spoiled[id] = true
+		}
 	}
 	what := "a commit without entries"
 	if span := (Span{from.last + 1, to.last}); span.First <= span.Last {
@@ -144,14 +155,15 @@ func (c *verifier) noteHole(from, to tip) {
 
 func (c *verifier) readCommit(next *commit) error {
 	for _, object := range next.objects {
-		// A sound copy heals a damaged one.
 		name := c.expected.digest(hashKey(objectTable, object.Hash))
-		if _, err := c.view.packs.Read(object.Location, object.Hash); unreadable(err) {
+		_, err := c.view.packs.Read(object.Location, object.Hash)
+		switch {
+		case unreadable(err):
 			c.bad[name] = true
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else {
-			delete(c.bad, name)
+		default:
+			delete(c.bad, name) // a sound copy heals a damaged one
 			c.Objects++
 		}
 	}
@@ -172,14 +184,15 @@ func (c *verifier) readCommit(next *commit) error {
 
 func (c *verifier) readIndex() error {
 	found := c.expected.twin()
-	read, total := int64(0), int64(2*c.Entries+len(c.expected.replaceable))
-	for _, err := range walk(c.view, []byte{0}, []byte{0xff}, OldestFirst, func(key, value []byte) (struct{}, error) {
-		return struct{}{}, found.Set(key, value, nil)
-	}) {
+	var read int64
+	total := int64(2*c.Entries + len(c.expected.replaceable))
+	addKey := func(key, value []byte) (struct{}, error) { return struct{}{}, found.Set(key, value, nil) }
+	for _, err := range walk(c.view, []byte{0}, []byte{0xff}, OldestFirst, addKey) {
 		if err != nil {
 			return fmt.Errorf("its index cannot be read: %s", reason(err))
 		}
-		if read++; read%commitLines == 0 {
+		read++
+		if read%commitLines == 0 {
 			c.progress.Report("reading the index", min(read, total), total)
 		}
 	}
@@ -209,19 +222,21 @@ func (c *verifier) listDamagedContent(indexSound bool) error {
 			return err
 		}
 		object, found := inventory.Find(e.State)
-		if found && !sound[object] {
+		switch {
+		case found && !sound[object]:
 			at := inventory.location(object)
-			if _, err = v.packs.Read(at, e.Hash); unreadable(err) {
+			_, err := v.packs.Read(at, e.Hash)
+			switch {
+			case unreadable(err):
 				c.spoiled[at.Pack] = true
-			} else if err != nil {
+				c.Problems = append(c.Problems, Problem{e.ID, e.Path, err.Error()})
+			case err != nil:
 				return err
+			default:
+				sound[object] = true
 			}
-			sound[object] = err == nil
-		} else if !found && e.Kind == entry.File && e.Dropped == "" {
-			err = errMissing
-		}
-		if err != nil {
-			c.Problems = append(c.Problems, Problem{e.ID, e.Path, err.Error()})
+		case !found && e.Kind == entry.File && e.Dropped == "":
+			c.Problems = append(c.Problems, Problem{e.ID, e.Path, errMissing.Error()})
 		}
 		c.progress.Report("finding what is affected", int64(e.ID), int64(v.Last()))
 	}

@@ -45,14 +45,17 @@ func (v *View) marksInto(path string, span Span, order Order) iter.Seq2[mark, er
 // be missing it yields ErrNotKept, after which the caller may go on.
 func (v *View) Versions(path string, span Span, order Order) iter.Seq2[entry.ID, error] {
 	return func(yield func(entry.ID, error) bool) {
+		// pass yields any loss among the ids between two versions, and reports whether to go on.
 		pass := func(between Span) bool {
 			loss, found, err := v.lossIn(between)
+			if err != nil {
+				yield(0, err)
+				return false
+			}
 			if found {
 				return yield(0, loss.err(path))
-			} else if err != nil {
-				yield(0, err)
 			}
-			return err == nil
+			return true
 		}
 		rest := span
 		for m, err := range v.marksInto(path, span, order) {
@@ -65,9 +68,11 @@ func (v *View) Versions(path string, span Span, order Order) iter.Seq2[entry.ID,
 				passed, ahead = ahead, passed
 			}
 			if m.gap != "" {
-				m.id, err = 0, m.err(path)
+				err = m.err(path)
+				m.id = 0
 			}
-			if rest = ahead; !pass(passed) || !yield(m.id, err) {
+			rest = ahead
+			if !pass(passed) || !yield(m.id, err) {
 				return
 			}
 		}
@@ -91,10 +96,10 @@ func (v *View) KeptVersions(path string, span Span, order Order) iter.Seq2[entry
 // Entry. It fails with ErrNotKept if that entry is gone, or may be.
 func (v *View) At(path string, point entry.ID) (entry.Entry, error) {
 	m, _, err := first(v.marks(path, Span{1, point}, NewestFirst))
-	if err == nil {
-		err = v.Vouch(path, m.id, point)
-	}
 	if err != nil {
+		return entry.Entry{}, err
+	}
+	if err := v.Vouch(path, m.id, point); err != nil {
 		return entry.Entry{}, err
 	}
 	return v.marked(path, m)
@@ -114,9 +119,11 @@ func (v *View) After(path string, point entry.ID) (entry.Entry, error) {
 	if !found {
 		return entry.Entry{}, v.Vouch(path, point, v.Last())
 	}
-	if loss, lost, err := v.lossIn(Span{point + 1, m.id}); err != nil {
+	loss, lost, err := v.lossIn(Span{point + 1, m.id})
+	if err != nil {
 		return entry.Entry{}, err
-	} else if lost {
+	}
+	if lost {
 		return entry.Entry{}, loss.err(path)
 	}
 	return e, nil

@@ -61,7 +61,8 @@ func (h Home) Read() (*View, error) {
 
 func (v *View) open() error {
 	fault := v.home.Check()
-	if fault != nil && (v.warn == nil || !errors.Is(fault, ErrDamaged)) {
+	canFallBack := v.warn != nil && errors.Is(fault, ErrDamaged)
+	if fault != nil && !canFallBack {
 		return fault
 	}
 	if err := v.pin(); err != nil {
@@ -90,7 +91,8 @@ func (v *View) pin() error {
 			return nil
 		}
 		v.Close()
-		if !errors.Is(err, errMoved) && !errors.Is(err, fs.ErrNotExist) || time.Now().After(deadline) {
+		raced := errors.Is(err, errMoved) || errors.Is(err, fs.ErrNotExist)
+		if !raced || time.Now().After(deadline) {
 			return v.home.failed("read", err)
 		}
 	}
@@ -100,40 +102,36 @@ var errMoved = errors.New("its index never stood still")
 
 func (v *View) tryPin() (err error) {
 	h := v.home
-	if v.layout, err = h.layout(); err != nil {
+	v.layout, err = h.layout()
+	if err != nil {
 		return err
 	}
-	if v.pinned, err = pin(h.fs(), h.path(v.layout.dir(indexDir))); err != nil {
+	v.pinned, err = pin(h.fs(), h.path(v.layout.dir(indexDir)))
+	if err != nil {
 		return err
 	}
-	if v.packs, err = objects.Open(h.fs(), h.path(v.layout.dir(objectsDir))); err != nil {
+	v.packs, err = objects.Open(h.fs(), h.path(v.layout.dir(objectsDir)))
+	if err != nil {
 		return err
 	}
 	still := v.pinned.unchanged()
 	after, err := h.layout()
-	if err == nil && (!still || !slices.Equal(after.numbered, v.layout.numbered)) {
+	if err != nil {
+		return err
+	}
+	if !still || !slices.Equal(after.numbered, v.layout.numbered) {
 		return errMoved
 	}
-	return err
+	return nil
 }
 
 // openIndex opens the pinned index, with whatever the packs have beyond it.
 func (v *View) openIndex() (err error) {
-	v.db, err = v.pinned.open(true)
-	switch {
-	case err == nil:
-		v.index = v.db
-		v.tip, err = v.readTip()
-	case errors.Is(err, pebble.ErrDBDoesNotExist):
-		// The index is made before the first pack, so only a new store has none.
-		if err = nil; len(v.packs.IDs()) > 0 {
-			err = errors.New("its index is missing")
-		}
-	}
-	if err != nil {
+	if err := v.openPinned(); err != nil {
 		return err
 	}
-	if v.tail, err = v.readTail(); err != nil || len(v.tail) == 0 {
+	v.tail, err = v.readTail()
+	if err != nil || len(v.tail) == 0 {
 		return err
 	}
 	v.overlay = v.db.NewIndexedBatch()
@@ -147,25 +145,51 @@ func (v *View) openIndex() (err error) {
 	return nil
 }
 
+// openPinned opens the pinned index by itself, unless the store is too new to have one.
+func (v *View) openPinned() (err error) {
+	v.db, err = v.pinned.open(true)
+	if errors.Is(err, pebble.ErrDBDoesNotExist) {
+		// The index is made before the first pack, so only a new store has none.
+		if len(v.packs.IDs()) > 0 {
+			return errors.New("its index is missing")
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	v.index = v.db
+	v.tip, err = v.readTip()
+	return err
+}
+
 // readTip also proves that the index has every commit up to its tip. Pebble
 // does not notice when a lost log or a shortened manifest leaves a hole.
+// If only that proof fails, the tip is returned with the error, and a repair uses it.
 func (v *View) readTip() (t tip, err error) {
 	strict := View{home: v.home, index: v.index}
 	value, err := strict.lookup([]byte{tipTable})
-	if err == nil && value != nil {
-		t, err = decodeTip(value)
-	}
 	if err != nil {
 		return tip{}, err
 	}
+	if value != nil {
+		t, err = decodeTip(value)
+		if err != nil {
+			return tip{}, err
+		}
+	}
+	value, err = strict.lookup([]byte{countTable})
+	if err != nil {
+		return t, err
+	}
 	var count [1]uint64
-	if value, err = strict.lookup([]byte{countTable}); err == nil {
-		err = decodeNumbers(value, 0, count[:])
+	if err := decodeNumbers(value, 0, count[:]); err != nil {
+		return t, err
 	}
-	if err == nil && count[0] != t.sequence {
-		err = fmt.Errorf("its index has only %d of %d commits", count[0], t.sequence)
+	if count[0] != t.sequence {
+		return t, fmt.Errorf("its index has only %d of %d commits", count[0], t.sequence)
 	}
-	return t, err
+	return t, nil
 }
 
 // fallBack is told that reading from an index failed. It returns nil if the
@@ -174,8 +198,10 @@ func (v *View) fallBack(failed pebble.Reader, cause error) error {
 	if failed != v.index {
 		return nil // a read within this one has seen to it
 	}
-	damage, warn := v.home.damaged(cause), v.warn
-	if v.warn = nil; warn == nil {
+	damage := v.home.damaged(cause)
+	warn := v.warn
+	v.warn = nil // a view falls back only once
+	if warn == nil {
 		return damage
 	}
 	if _, err := v.salvageInto(vfs.NewMem(), indexDir, nil); err != nil {
@@ -191,7 +217,11 @@ func (v *View) Close() {
 	if v.packs != nil {
 		v.packs.Close()
 	}
-	v.packs, v.tail, v.tip, v.losses, v.inventory = nil, nil, tip{}, nil, nil
+	v.packs = nil
+	v.tail = nil
+	v.tip = tip{}
+	v.losses = nil
+	v.inventory = nil
 	v.reasons = nil
 }
 

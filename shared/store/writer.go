@@ -50,21 +50,31 @@ func (h Home) Lease(options LeaseOptions) (*Writer, error) {
 }
 
 func (w *Writer) acquire() (err error) {
-	if w.lease, err = w.home.takeLease(w.options.Patience); err != nil {
+	w.lease, err = w.home.takeLease(w.options.Patience)
+	if err != nil {
 		return err
 	}
-	if err = w.home.Check(); errors.Is(err, ErrNoStore) {
-		err = w.home.failed("create", w.home.create())
-	} else if err == nil {
-		err = w.home.failed("write", w.home.spending().settle())
+	if err := w.prepareHome(); err != nil {
+		w.Close()
+		return err
 	}
-	if err == nil {
-		err = w.open()
+	if err := w.open(); err != nil {
+		w.Close()
+		return err
+	}
+	return nil
+}
+
+// prepareHome creates the store, or finishes any switch of generations that was interrupted in it.
+func (w *Writer) prepareHome() error {
+	err := w.home.Check()
+	if errors.Is(err, ErrNoStore) {
+		return w.home.failed("create", w.home.create())
 	}
 	if err != nil {
-		w.Close()
+		return err
 	}
-	return err
+	return w.home.failed("write", w.home.spending().finishSwitch())
 }
 
 // Close gives up the lease. It may be called more than once.
@@ -80,7 +90,9 @@ func (w *Writer) Close() {
 	if w.lease != nil {
 		w.lease.release()
 	}
-	w.lease, w.disk, w.logged = nil, nil, 0
+	w.lease = nil
+	w.disk = nil
+	w.logged = 0
 	w.lagging, w.tailSecure = false, false
 }
 
@@ -124,15 +136,7 @@ func (w *Writer) openForWriting() error {
 	// A compaction that ran out of space would take our commit down with it.
 	options.DisableAutomaticCompactions = volume.Available < 2*w.pinned.size()
 	w.closeIndex()
-	var indexed tip
-	if w.db, err = openPebble(w.home.path(indexDir), options); err == nil {
-		w.index = w.db
-		indexed, err = w.readTip()
-	}
-	// A failing disk can show Pebble less, or more, than it showed the view.
-	if err == nil && indexed.sequence+uint64(len(w.tail)) != w.tip.sequence {
-		err = errors.New("its index reads differently each time")
-	}
+	err = w.reopenIndex(options)
 	if err != nil {
 		err = w.home.damaged(err)
 	}
@@ -147,13 +151,33 @@ func (w *Writer) openForWriting() error {
 			return err
 		}
 	}
-	w.tail, w.lagging = nil, false
+	w.tail = nil
+	w.lagging = false
+	return nil
+}
+
+// reopenIndex opens the index for writing, and checks that it ends where the view's did.
+func (w *Writer) reopenIndex(options *pebble.Options) (err error) {
+	w.db, err = openPebble(w.home.path(indexDir), options)
+	if err != nil {
+		return err
+	}
+	w.index = w.db
+	indexed, err := w.readTip()
+	if err != nil {
+		return err
+	}
+	// A failing disk can show Pebble less, or more, than it showed the view.
+	if indexed.sequence+uint64(len(w.tail)) != w.tip.sequence {
+		return errors.New("its index reads differently each time")
+	}
 	return nil
 }
 
 // updateIndex durably applies what fill puts in a batch of about the expected size.
 func (w *Writer) updateIndex(expected int, fill func(*pebble.Batch) error) error {
 	size, err := applyBatch(w.db.NewBatchWithSize(expected), pebble.Sync, fill)
-	w.logged, w.losses = w.logged+size, nil
+	w.logged += size
+	w.losses = nil
 	return w.disk.explain(err)
 }

@@ -65,10 +65,10 @@ func (d *Dir) Handle() string {
 func (d *Dir) handleOf(name string) string { return filepath.Join(d.Handle(), name) }
 
 func (d *Dir) fail(op, name string, err error) error {
-	if err == nil {
-		return nil
+	if err != nil {
+		return pathError(op, entry.Join(d.path, name), err)
 	}
-	return pathError(op, entry.Join(d.path, name), err)
+	return nil
 }
 
 // Stat describes name. A missing name is no error.
@@ -132,7 +132,8 @@ func (d *Dir) ListAtMost(limit int) ([]string, error) {
 		if err != nil || n == 0 {
 			return names, pathError("list", d.path, err)
 		}
-		if _, _, names = unix.ParseDirent(buffer[:n], -1, names); len(names) > limit {
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+		if len(names) > limit {
 			return nil, pathError("list", d.path, fmt.Errorf("holds more than the limit of %d names", limit))
 		}
 	}

@@ -41,7 +41,8 @@ func parseMounts(table string) []Mount {
 	var mounts []Mount
 	for line := range strings.Lines(table) {
 		before, after, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " - ")
-		mount, filesystem := strings.Split(before, " "), strings.Split(after, " ")
+		mount := strings.Split(before, " ")
+		filesystem := strings.Split(after, " ")
 		var major, minor uint32
 		if len(mount) < 6 || len(filesystem) < 3 {
 			continue

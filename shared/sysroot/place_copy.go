@@ -3,6 +3,7 @@ package sysroot
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -120,7 +121,7 @@ func (d *Dir) copyFile(from, to string, flags int) error {
 	if narrow := present.Mode & want.Mode; narrow != present.Mode {
 		err = unix.Fchmod(int(target.Fd()), uint32(narrow))
 		if err != nil {
-			return err
+			return fmt.Errorf("change mode: %w", err)
 		}
 	}
 	err = target.Truncate(min(present.Stamp.Size, info.Stamp.Size))

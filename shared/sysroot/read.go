@@ -32,27 +32,42 @@ func (c *Cursor) Read(path string, limit int64) (entry.Reading, Info, error) {
 		}
 		reading := entry.Reading{Path: path}
 		after, err := dir.read(name, info, limit, &reading)
-		replaced := Missing(err) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ESPIPE)
-		// A directory's stamp moves with its children, which are read apart.
-		steady := err == nil && (after.Stamp == info.Stamp ||
-			info.Kind == entry.Dir && after.Stamp.Inode == info.Stamp.Inode)
-		switch {
-		case err != nil && (!replaced || attempt == readAttempts):
+		if err != nil {
+			if wasReplaced(err) && attempt < readAttempts {
+				continue
+			}
 			return entry.Reading{}, info, pathError("read", path, err)
-		case steady && Settled(info.Stamp, began):
-			reading.Stamp = info.Stamp
-		case !steady && attempt < readAttempts:
+		}
+		steady := heldStill(info, after)
+		if !steady && attempt < readAttempts {
 			continue
+		}
+		if steady && StampReliable(info.Stamp, began) {
+			reading.Stamp = info.Stamp
 		}
 		reading.Unsteady = !steady
 		return reading, info, nil
 	}
 }
 
-// Settled reports whether any write after began is sure to move the stamp.
+// wasReplaced reports whether a read failed because the name went, or passed to another kind of file, after its stat.
+func wasReplaced(err error) bool {
+	return Missing(err) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ESPIPE)
+}
+
+// heldStill reports whether a path stayed as it was during a read.
+func heldStill(before, after Info) bool {
+	if before.Kind == entry.Dir {
+		// A directory's stamp moves with its children, which are read separately.
+		return after.Stamp.Inode == before.Stamp.Inode
+	}
+	return after.Stamp == before.Stamp
+}
+
+// StampReliable reports whether any write after began is sure to move the stamp.
 // File times come from a clock that ticks every 10 ms at the slowest, and some
 // filesystems keep only seconds or, like FAT, pairs of them.
-func Settled(stamp entry.Stamp, began time.Time) bool {
+func StampReliable(stamp entry.Stamp, began time.Time) bool {
 	tick := 20 * time.Millisecond
 	if stamp.Changed%int64(10*time.Millisecond) == 0 {
 		tick += 2 * time.Second
@@ -68,35 +83,45 @@ func (d *Dir) read(name string, info Info, limit int64, reading *entry.Reading) 
 		return Info{}, ErrForeign
 	}
 	if info.Kind == entry.Link {
-		if reading.Target, err = d.readlink(name); err != nil {
+		reading.Target, err = d.readlink(name)
+		if err != nil {
 			return Info{}, err
 		}
 		return d.readUnopened(name, reading)
 	}
 	fd, err := d.openForReading(name)
-	if err == nil {
-		defer unix.Close(fd)
-		if info.Kind == entry.File {
-			err = readContent(fd, info.Stamp, limit, reading)
-		}
-	}
-	if errors.Is(err, unix.EACCES) || errors.Is(err, unix.EPERM) || errors.Is(err, unix.EIO) {
-		if info.Kind == entry.File {
-			withhold(reading, entry.Unreadable, info.Stamp.Size, StampHash(info.Stamp))
-		}
-		return d.readUnopened(name, reading)
-	}
 	if err != nil {
-		return Info{}, err
+		return d.readRefused(name, info, reading, err)
 	}
-	if reading.Xattrs, err = readXattrs(openFile(fd)); err != nil {
+	defer unix.Close(fd)
+	if info.Kind == entry.File {
+		if err := readContent(fd, info.Stamp, limit, reading); err != nil {
+			return d.readRefused(name, info, reading, err)
+		}
+	}
+	reading.Xattrs, err = readXattrs(openFile(fd))
+	if err != nil {
 		return Info{}, err
 	}
 	return statx(fd, "")
 }
 
+// readRefused ends a read whose open or content failed. Where permissions or a bad disk
+// are the cause, the metadata is still read. Any other failure is returned.
+func (d *Dir) readRefused(name string, info Info, reading *entry.Reading, failure error) (after Info, err error) {
+	unreadable := errors.Is(failure, unix.EACCES) || errors.Is(failure, unix.EPERM) || errors.Is(failure, unix.EIO)
+	if !unreadable {
+		return Info{}, failure
+	}
+	if info.Kind == entry.File {
+		withhold(reading, entry.Unreadable, info.Stamp.Size, StampHash(info.Stamp))
+	}
+	return d.readUnopened(name, reading)
+}
+
 func (d *Dir) readUnopened(name string, reading *entry.Reading) (after Info, err error) {
-	if reading.Xattrs, err = readXattrs(namedFile(d.handleOf(name))); err != nil {
+	reading.Xattrs, err = readXattrs(namedFile(d.handleOf(name)))
+	if err != nil {
 		return Info{}, err
 	}
 	return statx(d.fd, name)
@@ -121,13 +146,18 @@ func readContent(fd int, stamp entry.Stamp, limit int64, reading *entry.Reading)
 		if err != nil {
 			return err
 		}
-		reading.Content, reading.Size, reading.Hash = content, int64(len(content)), entry.Sum(content)
+		reading.Content = content
+		reading.Size = int64(len(content))
+		reading.Hash = entry.Sum(content)
 	}
 	return nil
 }
 
 func withhold(reading *entry.Reading, reason entry.Reason, size int64, hash entry.Hash) {
-	reading.Kind, reading.Withheld, reading.Size, reading.Hash = entry.Fingerprint, reason, size, hash
+	reading.Kind = entry.Fingerprint
+	reading.Withheld = reason
+	reading.Size = size
+	reading.Hash = hash
 }
 
 // StampHash stands in for the hash of content that was not read.
@@ -156,7 +186,8 @@ func readAt(fd int, buffer []byte, offset int64) (int, error) {
 }
 
 func hashStream(fd int, size int64) (entry.Hash, error) {
-	digest, buffer := sha256.New(), make([]byte, 256<<10)
+	digest := sha256.New()
+	buffer := make([]byte, 256<<10)
 	for offset := int64(0); offset < size; offset += int64(len(buffer)) {
 		n, err := readAt(fd, buffer, offset)
 		if err != nil {

@@ -27,7 +27,8 @@ func FindReadOnlyMount(host string) ReadOnlyMount {
 		parent, _ := entry.Split(host)
 		info, _ := statx(unix.AT_FDCWD, host)
 		above, _ := statx(unix.AT_FDCWD, parent)
-		if info.MountPoint || !info.knowsMounts && info.Device != above.Device {
+		looksMounted := !info.knowsMounts && info.Device != above.Device
+		if info.MountPoint || looksMounted {
 			break
 		}
 		host = parent

@@ -36,9 +36,10 @@ type Root struct {
 // Open opens the machine whose files are under the host's directory dir.
 func Open(dir string) (*Root, error) {
 	host, err := filepath.Abs(dir)
-	if err == nil {
-		host, err = filepath.EvalSymlinks(host)
+	if err != nil {
+		return nil, pathError("open root", dir, cause(err))
 	}
+	host, err = filepath.EvalSymlinks(host)
 	if err != nil {
 		return nil, pathError("open root", dir, cause(err))
 	}
@@ -102,7 +103,8 @@ func (r *Root) resolve(path string, follow func(link Info) bool) (string, error)
 			resolved = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", pathError("resolve", path, unix.ELOOP)
 		}
 		if !follow(info) {
@@ -162,10 +164,11 @@ func (r *Root) ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	defer unix.Close(fd)
 	// Another file may have taken the name, and the first one's size would cut it short.
-	if info, err = statx(fd, ""); err == nil {
-		err = info.readable(limit)
-	}
+	info, err = statx(fd, "")
 	if err != nil {
+		return nil, pathError("read", path, err)
+	}
+	if err := info.readable(limit); err != nil {
 		return nil, pathError("read", path, err)
 	}
 	content, err := readAll(fd, info.Stamp.Size)
@@ -186,10 +189,10 @@ func (i Info) readable(limit int64) error {
 
 // pathError returns nil for a nil err.
 func pathError(op, path string, err error) error {
-	if err == nil {
-		return nil
+	if err != nil {
+		return &fs.PathError{Op: op, Path: path, Err: err}
 	}
-	return &fs.PathError{Op: op, Path: path, Err: err}
+	return nil
 }
 
 // cause strips the operation and path from an error of package os.

@@ -66,7 +66,8 @@ func (d *Dir) setMetadata(fd int, meant Info, want entry.Metadata, durable bool)
 	if err != nil {
 		return entry.Metadata{}, err
 	}
-	if info.Kind != meant.Kind || meant.Stamp.Inode != 0 && meant.Stamp.Inode != info.Stamp.Inode {
+	otherInode := meant.Stamp.Inode != 0 && meant.Stamp.Inode != info.Stamp.Inode
+	if info.Kind != meant.Kind || otherInode {
 		return entry.Metadata{}, ErrSwapped
 	}
 	var xattrs []entry.Xattr
@@ -79,12 +80,15 @@ func (d *Dir) setMetadata(fd int, meant Info, want entry.Metadata, durable bool)
 	}
 	if durable {
 		if err := unix.Fsync(fd); err != nil {
-			return entry.Metadata{}, err
+			return entry.Metadata{}, fmt.Errorf("sync: %w", err)
 		}
 	}
 	info, err = statx(fd, "")
+	if err != nil {
+		return entry.Metadata{}, err
+	}
 	got := info.metadata()
-	if err == nil && len(xattrs) > 0 {
+	if len(xattrs) > 0 {
 		got.Xattrs, err = readXattrs(openFile(fd)) // chmod rewrites an ACL's mask
 	}
 	return got, err
@@ -97,25 +101,32 @@ func applyMetadata(fd int, info Info, want entry.Metadata) ([]entry.Xattr, error
 	if info.UID != want.UID || info.GID != want.GID {
 		if narrow := info.Mode & want.Mode; narrow != info.Mode {
 			if err := unix.Fchmod(fd, uint32(narrow)); err != nil {
-				return nil, err
+				return nil, fmt.Errorf("change mode: %w", err)
 			}
 		}
 		if err := unix.Fchown(fd, int(want.UID), int(want.GID)); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("change owner: %w", err)
 		}
 	}
 	present, err := writeXattrs(openFile(fd), want)
 	if err != nil {
 		return nil, err
 	}
-	return append(present, want.Xattrs...), unix.Fchmod(fd, uint32(want.Mode))
+	xattrs := append(present, want.Xattrs...)
+	if err := unix.Fchmod(fd, uint32(want.Mode)); err != nil {
+		return xattrs, fmt.Errorf("change mode: %w", err)
+	}
+	return xattrs, nil
 }
 
 // keepsNoMetadata reports whether a file is on FAT, as on an EFI partition,
 // where owners and modes come from the mount's options.
 func keepsNoMetadata(fd int) bool {
 	var st unix.Statfs_t
-	return unix.Fstatfs(fd, &st) == nil && (st.Type == unix.MSDOS_SUPER_MAGIC || st.Type == unix.EXFAT_SUPER_MAGIC)
+	if err := unix.Fstatfs(fd, &st); err != nil {
+		return false
+	}
+	return st.Type == unix.MSDOS_SUPER_MAGIC || st.Type == unix.EXFAT_SUPER_MAGIC
 }
 
 // setLinkMetadata changes the owner through a descriptor, so that it cannot
@@ -127,20 +138,28 @@ func (d *Dir) setLinkMetadata(name string, want entry.Metadata) (entry.Metadata,
 	}
 	defer unix.Close(fd)
 	info, err := statx(fd, "")
-	if err == nil && info.Kind != entry.Link {
-		err = ErrSwapped
+	if err != nil {
+		return entry.Metadata{}, err
 	}
-	if err == nil && (info.UID != want.UID || info.GID != want.GID) {
+	if info.Kind != entry.Link {
+		return entry.Metadata{}, ErrSwapped
+	}
+	if info.UID != want.UID || info.GID != want.GID {
 		err = d.withRoom(func() error { return unix.Fchownat(fd, "", int(want.UID), int(want.GID), unix.AT_EMPTY_PATH) })
+		if err != nil {
+			return entry.Metadata{}, fmt.Errorf("change owner: %w", err)
+		}
 	}
-	link, got := namedFile(d.handleOf(name)), entry.Metadata{Mode: info.Mode, UID: want.UID, GID: want.GID}
-	if err == nil {
-		err = d.withRoom(func() (err error) {
-			got.Xattrs, err = writeXattrs(link, want)
-			return err
-		})
+	link := namedFile(d.handleOf(name))
+	got := entry.Metadata{Mode: info.Mode, UID: want.UID, GID: want.GID}
+	err = d.withRoom(func() (err error) {
+		got.Xattrs, err = writeXattrs(link, want)
+		return err
+	})
+	if err != nil {
+		return entry.Metadata{}, err
 	}
-	if err == nil && len(got.Xattrs)+len(want.Xattrs) > 0 {
+	if len(got.Xattrs)+len(want.Xattrs) > 0 {
 		got.Xattrs, err = readXattrs(link)
 	}
 	return got, err
@@ -156,19 +175,21 @@ func (d *Dir) SetFlags(name string, flags entry.Flags) error {
 	}
 	defer unix.Close(fd)
 	bits, err := unix.IoctlGetUint32(fd, unix.FS_IOC_GETFLAGS)
-	if bits &^= immutable | appendOnly; flags&entry.Immutable != 0 {
+	if err != nil {
+		return d.fail("set flags of", name, err)
+	}
+	bits &^= immutable | appendOnly
+	if flags&entry.Immutable != 0 {
 		bits |= immutable
 	}
 	if flags&entry.AppendOnly != 0 {
 		bits |= appendOnly
 	}
-	if err == nil {
-		err = d.withRoom(func() error { return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits)) })
+	err = d.withRoom(func() error { return unix.IoctlSetPointerInt(fd, unix.FS_IOC_SETFLAGS, int(bits)) })
+	if err != nil {
+		return d.fail("set flags of", name, err)
 	}
-	if err == nil {
-		err = unix.Fsync(fd)
-	}
-	return d.fail("set flags of", name, err)
+	return d.fail("set flags of", name, unix.Fsync(fd))
 }
 
 // Remove deletes name, which must be empty if it is a directory. A name that is
@@ -190,9 +211,9 @@ func (d *Dir) Sync() error { return d.sync(unix.Fsync) }
 // SyncFilesystem makes everything on the directory's filesystem durable.
 func (d *Dir) SyncFilesystem() error { return d.sync(unix.Syncfs) }
 
-// SyncfsTells reports whether SyncFilesystem fails when a write has. Before Linux
-// 5.8 it does not, and only a file's own sync can be believed.
-var SyncfsTells = sync.OnceValue(func() bool {
+// SyncfsReportsErrors reports whether SyncFilesystem fails when a write has. Before
+// Linux 5.8 it does not, and only a file's own sync can be believed.
+var SyncfsReportsErrors = sync.OnceValue(func() bool {
 	var (
 		kernel       unix.Utsname
 		major, minor int
@@ -200,14 +221,17 @@ var SyncfsTells = sync.OnceValue(func() bool {
 	if unix.Uname(&kernel) == nil {
 		_, _ = fmt.Sscanf(unix.ByteSliceToString(kernel.Release[:]), "%d.%d", &major, &minor)
 	}
-	return major > 5 || major == 5 && minor >= 8
+	if major == 5 {
+		return minor >= 8
+	}
+	return major > 5
 })
 
 func (d *Dir) sync(call func(fd int) error) error {
 	fd, err := d.openForReading(".")
-	if err == nil {
-		defer unix.Close(fd)
-		err = call(fd)
+	if err != nil {
+		return pathError("sync", d.path, err)
 	}
-	return pathError("sync", d.path, err)
+	defer unix.Close(fd)
+	return pathError("sync", d.path, call(fd))
 }

@@ -66,7 +66,8 @@ func readXattrs(file attributed) ([]entry.Xattr, error) {
 		if err != nil {
 			return nil, err
 		}
-		if total += len(value); total > MaxXattrBytes {
+		total += len(value)
+		if total > MaxXattrBytes {
 			return nil, fmt.Errorf("extended attributes exceed the limit of %d KiB", MaxXattrBytes>>10)
 		}
 		xattrs = append(xattrs, entry.Xattr{Name: name, Value: value})
@@ -82,7 +83,8 @@ func fetch(call func(buffer []byte) (int, error)) (string, error) {
 		return "", err
 	}
 	buffer := make([]byte, size)
-	if size, err = call(buffer); errors.Is(err, unix.ERANGE) { // it grew in between
+	size, err = call(buffer)
+	if errors.Is(err, unix.ERANGE) { // it grew in between
 		buffer = make([]byte, maxXattrCall)
 		size, err = call(buffer)
 	}

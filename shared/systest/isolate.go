@@ -1,6 +1,7 @@
 package systest
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 
@@ -21,8 +22,9 @@ func init() {
 	if err != nil || unix.Unshare(unix.CLONE_NEWNS) != nil {
 		return // the tests that mount will say what is lacking
 	}
-	if err = unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err == nil {
-		err = unix.Exec(self, os.Args, append(os.Environ(), marker+"=1"))
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		panic(fmt.Errorf("make the test's mounts private: %w", err))
 	}
-	panic(err)
+	err = unix.Exec(self, os.Args, append(os.Environ(), marker+"=1"))
+	panic(fmt.Errorf("start the test again: %w", err)) // Exec returns only if it fails
 }

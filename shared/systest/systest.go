@@ -4,6 +4,7 @@
 package systest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,5 +98,8 @@ func Build(dir string, packages ...string) error {
 	}
 	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	command.Stderr = os.Stderr
-	return command.Run()
+	if err := command.Run(); err != nil {
+		return fmt.Errorf("build %s: %w", strings.Join(packages, " "), err)
+	}
+	return nil
 }

@@ -86,7 +86,7 @@ func (w *work) where(keep func(*Step) bool) []*Step {
 }
 
 // syncsEach reports whether files are synced as they are written.
-func (w *work) syncsEach() bool { return len(w.Steps) <= manySteps || !sysroot.SyncfsTells() }
+func (w *work) syncsEach() bool { return len(w.Steps) <= manySteps || !sysroot.SyncfsReportsErrors() }
 
 // act is something done to the name in dir that stands for a step.
 type act func(step *Step, dir *sysroot.Dir, name string) error

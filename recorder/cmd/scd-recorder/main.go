@@ -68,7 +68,7 @@ func main() {
 }
 
 func serve(root, home string) (exitCode int) {
-	economise()
+	limitMemory()
 	// A panic on a goroutine of Pebble's cannot be caught, but it can be kept short.
 	debug.SetTraceback("none")
 	signal.Ignore(syscall.SIGPIPE)

@@ -20,9 +20,9 @@ const (
 	releaseTries = 4
 )
 
-// economise trades a little speed for memory. The runtime keeps caches for each
+// limitMemory trades a little speed for memory. The runtime keeps caches for each
 // core that it may use, so it is given no more than a scan can.
-func economise() {
+func limitMemory() {
 	debug.SetGCPercent(busyGrowth)
 	runtime.MemProfileRate = 0 // on only because Pebble links the profiler
 	runtime.GOMAXPROCS(parallel.Workers())
@@ -34,8 +34,9 @@ func economise() {
 func hibernate() (resume func()) {
 	runtime.GC() // a sync.Pool, such as that of the zstd coders, lets go only at the second
 	for range releaseTries {
-		// It passes over what the runtime is busy with in the background.
-		if debug.FreeOSMemory(); memoryClass("heap/free") < idleGrowth/8 {
+		// One call can miss memory that the runtime is busy with in the background.
+		debug.FreeOSMemory()
+		if memoryClass("heap/free") < idleGrowth/8 {
 			break
 		}
 	}

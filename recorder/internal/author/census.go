@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// afterlife is how long after its last sighting a pid that nobody has now can
+	// pidGrace is how long after its last sighting a pid that nobody has now can
 	// still be taken for that process. sed is seen as it makes its temporary file,
 	// and may be gone by its rename.
-	afterlife = 500 * time.Millisecond
-	// mostProcesses bounds the census.
-	mostProcesses = 128
+	pidGrace = 500 * time.Millisecond
+	// maxProcesses bounds the census.
+	maxProcesses = 128
 )
 
 // census is the processes that have written lately. It belongs to one goroutine.
@@ -103,7 +103,7 @@ func (c *census) look(event *fanotify.Event) (p *process, isNew bool) {
 // departed returns what still holds of a process that has gone since it was seen,
 // or nil if another process may have had its pid since.
 func (c *census) departed(p *process) *process {
-	if p == nil || time.Since(p.lastSeen) > afterlife || c.allocation().MayHaveGivenOut(p.PID, p.pids) {
+	if p == nil || time.Since(p.lastSeen) > pidGrace || c.allocation().MayHaveGivenOut(p.PID, p.pids) {
 		return nil
 	}
 	if staysItself(p.stat.Name) {
@@ -116,10 +116,10 @@ func (c *census) departed(p *process) *process {
 }
 
 func (c *census) add(p *process) {
-	if len(c.byPID) >= mostProcesses {
-		maps.DeleteFunc(c.byPID, func(_ int, old *process) bool { return time.Since(old.lastSeen) > afterlife })
+	if len(c.byPID) >= maxProcesses {
+		maps.DeleteFunc(c.byPID, func(_ int, old *process) bool { return time.Since(old.lastSeen) > pidGrace })
 	}
-	if c.byPID == nil || len(c.byPID) >= mostProcesses {
+	if c.byPID == nil || len(c.byPID) >= maxProcesses {
 		c.byPID = map[int]*process{}
 	}
 	p.lastSeen = time.Now()

@@ -20,8 +20,8 @@ const (
 	anyChange                = rewrites | departures | unix.FAN_ATTRIB
 )
 
-// mostActors bounds what a user with many terminals can have one claim hold.
-const mostActors = 16
+// maxActors bounds what a user with many terminals can have one claim hold.
+const maxActors = 16
 
 // evidenceFor returns the events of which one must have been seen, or else the
 // change is someone else's: made through a hard link, say, or before the
@@ -129,7 +129,7 @@ func (c *claim) add(mask fanotify.Mask, p *process, proven bool) {
 func (c *claim) addActor(actor store.Actor) {
 	i := slices.IndexFunc(c.actors, func(known store.Actor) bool { return known.Login == actor.Login && known.Terminal == actor.Terminal })
 	if i < 0 {
-		if len(c.actors) < mostActors {
+		if len(c.actors) < maxActors {
 			c.actors = append(c.actors, actor)
 		}
 		return

@@ -100,7 +100,11 @@ func (t *Tracker) Tidy(cursor *sysroot.Cursor) {
 	m.mu.Unlock()
 	for handle, path := range strays {
 		for parent := range entry.Above(path) {
-			if dir, err := cursor.Dir(parent); err == nil && t.group.Unmark(handle, dir.Handle()) {
+			dir, err := cursor.Dir(parent)
+			if err != nil {
+				continue
+			}
+			if t.group.Unmark(handle, dir.Handle()) {
 				break
 			}
 		}

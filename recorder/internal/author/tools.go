@@ -84,7 +84,10 @@ type order struct {
 }
 
 func (o order) covers(hostPath string) bool {
-	return hostPath == o.path || (o.tree && entry.Within(hostPath, o.path))
+	if o.tree {
+		return entry.Within(hostPath, o.path)
+	}
+	return hostPath == o.path
 }
 
 // orders reads a tool's arguments. resolve makes a path absolute.

@@ -15,8 +15,8 @@ import (
 	"smartconfig/shared/sysroot"
 )
 
-// mostClaims bounds the paths whose writers are remembered. It is twice what may wait to be recorded.
-const mostClaims = 20_000
+// maxClaims bounds the paths whose writers are remembered. It is twice what may wait to be recorded.
+const maxClaims = 20_000
 
 // Tracker follows the writers in some directories. One goroutine calls Read, and
 // only that one looks at /proc, where a process can keep its reader waiting.
@@ -91,7 +91,10 @@ func (t *Tracker) handle(events []fanotify.Event) {
 			if event.Name != "." {
 				path = entry.Join(path, event.Name)
 			}
-			if t.matters(path, event.Mask.Has(unix.FAN_ONDIR)) && !t.claim(path, event.Mask, p) {
+			if !t.matters(path, event.Mask.Has(unix.FAN_ONDIR)) {
+				continue
+			}
+			if !t.claim(path, event.Mask, p) {
 				lost = true
 			}
 		}
@@ -112,7 +115,7 @@ func (t *Tracker) claim(path string, mask fanotify.Mask, p *process) bool {
 	defer t.mu.Unlock()
 	c := t.claims[path]
 	if c == nil {
-		if len(t.claims) == mostClaims {
+		if len(t.claims) == maxClaims {
 			return false
 		}
 		if t.claims == nil {
@@ -130,7 +133,8 @@ func (t *Tracker) claim(path string, mask fanotify.Mask, p *process) bool {
 // is within patience. It does not wait twice for a Read that hangs.
 func (t *Tracker) CatchUp(patience time.Duration) bool {
 	p := &t.progress
-	began, deadline := p.reads.Load(), time.Now().Add(patience)
+	began := p.reads.Load()
+	deadline := time.Now().Add(patience)
 	behind := func() bool { return !t.group.Empty() || p.busy.Load() }
 	for behind() && p.lull.Load() <= began {
 		read := p.reads.Load()
@@ -144,29 +148,29 @@ func (t *Tracker) CatchUp(patience time.Duration) bool {
 	return true
 }
 
-// Change is a difference between history and the disk.
-type Change struct {
+// Edit is a difference between history and the disk, whose author is sought.
+type Edit struct {
 	Path          string
 	Before, After entry.State
 	// Noticed is when the caller first learnt of it.
 	Noticed time.Time
 }
 
-// Judge says who made a change, and who is known to have had any part in it. It is
+// Judge says who made an edit, and who is known to have had any part in it. It is
 // right only if CatchUp has succeeded since the path was read.
-func (t *Tracker) Judge(change Change) (Verdict, []store.Actor) {
+func (t *Tracker) Judge(edit Edit) (Verdict, []store.Actor) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var above *claim
-	for dir := range entry.Above(change.Path) {
+	for dir := range entry.Above(edit.Path) {
 		if c := t.claims[dir]; c != nil && c.events.Has(arrivals|departures) {
 			above = c
 			break
 		}
 	}
-	own := t.claims[change.Path]
+	own := t.claims[edit.Path]
 	var actors []store.Actor
-	lost := change.Noticed.Before(t.lostAt)
+	lost := edit.Noticed.Before(t.lostAt)
 	for _, c := range []*claim{own, above} {
 		if c != nil {
 			actors = append(actors, c.actors...)
@@ -176,7 +180,7 @@ func (t *Tracker) Judge(change Change) (Verdict, []store.Actor) {
 	if lost {
 		return Verdict{}, actors
 	}
-	return judge(own, above, evidenceFor(change.Before, change.After)), actors
+	return judge(own, above, evidenceFor(edit.Before, edit.After)), actors
 }
 
 // Forget drops the writers of each path that is done with, given when it was last written.

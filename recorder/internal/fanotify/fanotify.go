@@ -115,7 +115,8 @@ func parse(raw []byte) Event {
 		case unix.FAN_EVENT_INFO_TYPE_DFID_NAME:
 			end := handleHeader + order.Uint32(body[fsidSize:])
 			name, _, _ := bytes.Cut(body[end:], []byte{0})
-			event.Dir, event.Name = Handle(body[:end]), string(name)
+			event.Dir = Handle(body[:end])
+			event.Name = string(name)
 		}
 		records = records[length:]
 	}

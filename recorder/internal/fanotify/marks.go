@@ -57,11 +57,12 @@ func (g *Group) Unmark(handle Handle, neighbour string) bool {
 	}
 	defer unix.Close(mount)
 	kind := int32(binary.NativeEndian.Uint32([]byte(handle[handleHeader-4:])))
-	// The mark of a deleted directory went with it.
-	if dir, err := unix.OpenByHandleAt(mount, unix.NewFileHandle(kind, []byte(handle[handleHeader:])), flags); err == nil {
-		_ = unix.FanotifyMark(g.fd, unix.FAN_MARK_REMOVE, changes, dir, "")
-		unix.Close(dir)
+	dir, err := unix.OpenByHandleAt(mount, unix.NewFileHandle(kind, []byte(handle[handleHeader:])), flags)
+	if err != nil {
+		return true // the mark of a deleted directory went with it
 	}
+	defer unix.Close(dir)
+	_ = unix.FanotifyMark(g.fd, unix.FAN_MARK_REMOVE, changes, dir, "")
 	return true
 }
 

@@ -74,9 +74,11 @@ func describe(e *entry.Entry) string {
 
 // summarise is as loud as the loudest of the entries.
 func summarise(entries []*entry.Entry, subject string) Line {
-	priority, paths := Info, make([]string, len(entries))
+	priority := Info
+	paths := make([]string, len(entries))
 	for i, e := range entries {
-		priority, paths[i] = min(priority, priorityOf(e)), e.Path
+		priority = min(priority, priorityOf(e))
+		paths[i] = e.Path
 	}
 	last := slices.MaxFunc(entries, byID)
 	return Line{priority, fmt.Sprintf("%s in set %v, up to %v: %s", subject, last.Set, last.ID, Some(slices.Compact(paths)))}

@@ -111,7 +111,9 @@ func (j *Journal) take() []byte {
 	if j.dropped > 0 {
 		lines = append(lines, j.format(Warning, "the log was not being read: dropped "+Count(j.dropped, "line", "lines"))...)
 	}
-	j.waiting, j.dropped, j.busy = nil, 0, len(lines) > 0
+	j.waiting = nil
+	j.dropped = 0
+	j.busy = len(lines) > 0
 	return lines
 }
 

@@ -49,15 +49,19 @@ type Ledger struct {
 // is set at the first refusal since the path's allowance was last whole.
 func (l *Ledger) Allow(path string, limit Limit, now time.Time) (allowed, first bool) {
 	a := l.accounts[path]
-	until := instant.Latest(a.entries.Add(-time.Duration(limit.Burst-1)*limit.Interval), a.bytes.Add(-limit.earning(limit.BurstBytes)))
+	entriesAllow := a.entries.Add(-time.Duration(limit.Burst-1) * limit.Interval)
+	bytesAllow := a.bytes.Add(-limit.earning(limit.BurstBytes))
+	until := instant.Latest(entriesAllow, bytesAllow)
 	if !until.After(now) {
 		return true, false
 	}
 	if l.held == nil {
 		l.held = map[string]time.Time{}
 	}
-	first, a.warned = !a.warned, true
-	l.accounts[path], l.held[path] = a, until
+	first = !a.warned
+	a.warned = true
+	l.accounts[path] = a
+	l.held[path] = until
 	return false, first
 }
 

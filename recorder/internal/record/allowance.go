@@ -69,7 +69,8 @@ func (r *recorder) charge(e *entry.Entry, now time.Time) {
 // cost is about the most that an entry adds to the store, its attributes included.
 func cost(rules *scope.Scope, e *entry.Entry) int64 {
 	size := store.Footprint(e)
-	if e.Kind == entry.File && (e.What == entry.Created || e.What == entry.Changed) {
+	newContent := e.What == entry.Created || e.What == entry.Changed
+	if e.Kind == entry.File && newContent {
 		size += e.Size
 	}
 	if e.What == entry.Created && rules.UserArea(e.Path) != "" {

@@ -16,8 +16,8 @@ func (p *pass) attribute(d *store.Delta, item settle.Item) {
 	var verdict author.Verdict
 	item = p.dated(item)
 	if p.note != entry.FoundByRescan && p.note != entry.WhileNotWatching {
-		change := author.Change{Path: d.Path(), Before: d.Before.State, After: d.After(), Noticed: item.First}
-		verdict, d.Actors = p.authors.Judge(change, item.User)
+		edit := author.Edit{Path: d.Path(), Before: d.Before.State, After: d.After(), Noticed: item.First}
+		verdict, d.Actors = p.authors.Judge(edit, item.User)
 	}
 	d.By = entry.Author{Program: verdict.Program, Terminal: verdict.Terminal, Package: verdict.Run.Command}
 	if verdict.Login.Known {
@@ -40,16 +40,18 @@ func (p *pass) dated(item settle.Item) settle.Item {
 	return item
 }
 
-// forgetAuthors lets the paths that were just read start afresh, unless they
-// have to be read again. So it does, later, for any that were never queued.
+// forgetAuthors drops what is known of the writers of the paths that were just read, and of
+// any path whose last write is long past. It keeps that for a path that is still to be recorded.
 func (r *recorder) forgetAuthors(read []settle.Item) {
-	now, wasRead := time.Now(), make(map[string]bool, len(read))
+	now := time.Now()
+	wasRead := make(map[string]bool, len(read))
 	for _, item := range read {
 		wasRead[item.Path] = true
 	}
 	r.watcher.Drain() // what was written before now and not read is in the queue after this
 	r.watcher.ForgetAuthors(func(path string, written time.Time) bool {
-		over := wasRead[path] && written.Before(now) || now.Sub(written) > r.Config.Settle.Slow
+		readSince := wasRead[path] && written.Before(now)
+		over := readSince || now.Sub(written) > r.Config.Settle.Slow
 		return over && !r.pending(path)
 	})
 }
@@ -67,10 +69,10 @@ func (r *recorder) pending(path string) bool {
 	return false
 }
 
-// noteNameless says once that authors are missing. That is no fault: most containers allow no better.
-func (r *recorder) noteNameless() {
-	if reason := r.watcher.Nameless(); reason != nil && !r.findings.nameless {
-		r.findings.nameless = true
+// noteNoAuthors says once that authors are missing. That is no fault: most containers allow no better.
+func (r *recorder) noteNoAuthors() {
+	if reason := r.watcher.WhyNoAuthors(); reason != nil && !r.findings.noAuthors {
+		r.findings.noAuthors = true
 		r.Journal.Logf(journal.Info, "changes are recorded without authors: %v", reason)
 	}
 }

@@ -29,7 +29,7 @@ func startNaming(s *recordtest.Site, tweaks ...tweak) *recordtest.Process {
 	s.Helper()
 	systest.NeedRoot(s)
 	p := start(s, tweaks...)
-	if _, reason, nameless := strings.Cut(p.Log(), "without authors: "); nameless {
+	if _, reason, noAuthors := strings.Cut(p.Log(), "without authors: "); noAuthors {
 		systest.Lacking(s, "fanotify: "+reason)
 	}
 	return p
@@ -105,7 +105,7 @@ func TestBriefWritersAreNamedRightlyOrNotAtAll(t *testing.T) {
 			scriptOf[path] = script
 		}
 	}
-	s.Settle()
+	s.AwaitRecorded()
 	for _, e := range s.News() {
 		script, edited := scriptOf[e.Path]
 		if !edited {
@@ -160,7 +160,7 @@ func TestProgramThatAWriterBecameIsNeverNamed(t *testing.T) {
 			})
 		}
 	})
-	s.Settle()
+	s.AwaitRecorded()
 	for i, script := range scripts {
 		if e, _ := s.Newest(paths[i]); e.By.Program != "" || e.By.User != "alice" {
 			t.Errorf("%s: by %+v", script, e.By)
@@ -241,7 +241,7 @@ func TestWhatNoEventAccountsForHasNoAuthor(t *testing.T) {
 	expectAuthor(s, "/etc/touched", "linked\n", entry.Author{})
 
 	session.Do(": >etc/rescanned")
-	s.Settle()
+	s.AwaitRecorded()
 	session.Do("echo linked >rescanned")
 	p.Signal(syscall.SIGHUP)
 	expectAuthor(s, "/etc/rescanned", "linked\n", entry.Author{})
@@ -253,12 +253,12 @@ func TestRateLimitedEntryStandsForEveryWriterSinceTheLast(t *testing.T) {
 	first, second := s.Login(alice), s.Login(bob)
 	s.Save("/etc/one", "uses up the ration")
 	s.Save("/etc/both", "uses up the ration")
-	s.Settle()
+	s.AwaitRecorded()
 	first.Do("echo 1 >etc/one")
 	second.Do("echo 1 >etc/both")
-	s.Settle()
+	s.AwaitRecorded()
 	first.Do("echo 2 >etc/one; echo 2 >etc/both")
-	s.Settle()
+	s.AwaitRecorded()
 	s.AwaitCondition(health.RateLimited, true)
 	p.Stop()
 	expectAuthor(s, "/etc/one", "2\n", aliceAtHerShell)
@@ -283,7 +283,7 @@ func TestWriterLostToAnOverflowLeavesNoOtherToBlame(t *testing.T) {
 		second.Do("echo bob >etc/a")
 	})
 	expectAuthor(s, "/etc/a", "bob\n", entry.Author{})
-	s.Settle()
+	s.AwaitRecorded()
 	second.Do("echo again >etc/a")
 	expectAuthor(s, "/etc/a", "again\n", entry.Author{User: "bob", Program: "sh"})
 }
@@ -310,11 +310,11 @@ func TestUsersKeysHaveAuthorsToo(t *testing.T) {
 func TestDirectoryThatLeavesTheScopeLosesItsMarks(t *testing.T) {
 	s := newSite(t, "mkdir -p etc/leaves/sub etc/renamed/sub; touch etc/leaves/sub/f")
 	p := startNaming(s, noRescans)
-	s.Settle() // by now the recorder has seen this program
+	s.AwaitRecorded() // by now the recorder has seen this program
 	marks := p.Marks()
 	systest.Must(t, os.Rename(s.Root+"/etc/leaves", s.Root+"/outside"))
 	systest.Must(t, os.Rename(s.Root+"/etc/renamed", s.Root+"/etc/stays"))
-	s.Settle()
+	s.AwaitRecorded()
 	if got := p.Marks(); marks != 5 || got != 3 {
 		t.Errorf("%d marks after %d, want 3 after 5", got, marks)
 	}

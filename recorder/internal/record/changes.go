@@ -49,7 +49,8 @@ func (r *recorder) recordItems(items []settle.Item) (err error) {
 			r.rules.stale = true
 		}
 		if item.Gate && item.Restless {
-			r.queue.Touch(item.Subject, settle.Written, time.Now()) // it is recorded, but not yet believed
+			// The file may be half written. It is recorded, but staying in the queue keeps its rules from being loaded.
+			r.queue.Touch(item.Subject, settle.Written, time.Now())
 		}
 	}
 	if err := r.loadRules(); err != nil {
@@ -80,8 +81,9 @@ func (r *recorder) recordNoted(items []settle.Item) error {
 	}
 	r.noticeOtherWriters()
 	result, err := r.scanner.Record(r.writer, recording)
-	if err == nil {
-		r.noteTroubles(recording.Targets, result.Survey)
+	if err != nil {
+		return err
 	}
-	return err
+	r.noteTroubles(recording.Targets, result.Survey)
+	return nil
 }

@@ -18,36 +18,40 @@ import (
 
 // findings is what has been logged and still holds, so that each is logged once.
 type findings struct {
-	leftOut  map[string]health.Condition // by path
-	skipped  map[string]string           // roots, and why
-	withheld map[string]entry.Reason     // by path
-	said     map[watch.Gap]bool          // gaps that a user can cause again and again
-	lost     []watch.Gap                 // lost events that no rescan has made up for yet
-	nameless bool                        // some changes can have no author
+	leftOut   map[string]health.Condition // by path
+	skipped   map[string]string           // roots, and why
+	withheld  map[string]entry.Reason     // by path
+	said      map[watch.Miss]bool         // misses that a user can cause again and again
+	lost      []watch.Miss                // lost events that no rescan has made up for yet
+	noAuthors bool                        // some changes can have no author
 }
 
 func newFindings() findings {
-	return findings{leftOut: map[string]health.Condition{}, withheld: map[string]entry.Reason{}, said: map[watch.Gap]bool{}}
+	return findings{leftOut: map[string]health.Condition{}, withheld: map[string]entry.Reason{}, said: map[watch.Miss]bool{}}
 }
 
-// heedWatcher turns the watcher's gaps and refused watches into rescans.
-func (r *recorder) heedWatcher() {
+// requestRescans turns the watcher's misses and refused watches into rescans.
+func (r *recorder) requestRescans() {
 	changed := false
-	for _, gap := range r.watcher.Gaps() {
-		if gap.User {
-			r.rescans.request(userRoots, cause(gap.Cause))
+	for _, miss := range r.watcher.Misses() {
+		if miss.User {
+			r.rescans.request(userRoots, cause(miss.Cause))
 		} else {
-			r.rescans.request(wholeScope, cause(gap.Cause))
+			r.rescans.request(wholeScope, cause(miss.Cause))
 		}
-		if gap.LostEvents() && !slices.Contains(r.findings.lost, gap) {
-			if !r.findings.said[gap] {
-				r.Journal.Logf(journal.Warning, "%s", lostDetail(gap))
+		if miss.LostEvents() && !slices.Contains(r.findings.lost, miss) {
+			if !r.findings.said[miss] {
+				r.Journal.Logf(journal.Warning, "%s", lostDetail(miss))
 			}
-			r.findings.lost, r.findings.said[gap], changed = append(r.findings.lost, gap), gap.User, true
+			r.findings.lost = append(r.findings.lost, miss)
+			r.findings.said[miss] = miss.User
+			changed = true
 		}
 	}
-	if unwatched := r.watcher.Lacking(); unwatched != r.rescans.unwatched {
-		if r.rescans.unwatched, changed = unwatched, true; unwatched {
+	if unwatched := r.watcher.HasUnwatched(); unwatched != r.rescans.unwatched {
+		r.rescans.unwatched = unwatched
+		changed = true
+		if unwatched {
 			r.Journal.Logf(journal.Warning, "%s", r.unwatchedDetail(r.watcher.Coverage()))
 		} else {
 			r.Journal.Logf(journal.Notice, "every directory is watched again")
@@ -58,11 +62,11 @@ func (r *recorder) heedWatcher() {
 	}
 }
 
-func lostDetail(gap watch.Gap) string {
-	if gap.User {
-		return fmt.Sprintf("events were lost: %s for users' files; a rescan follows", gap.Cause)
+func lostDetail(miss watch.Miss) string {
+	if miss.User {
+		return fmt.Sprintf("events were lost: %s for users' files; a rescan follows", miss.Cause)
 	}
-	return fmt.Sprintf("events were lost: %s; a rescan follows", gap.Cause)
+	return fmt.Sprintf("events were lost: %s; a rescan follows", miss.Cause)
 }
 
 func (r *recorder) unwatchedDetail(coverage watch.Coverage) string {
@@ -91,7 +95,10 @@ func (r *recorder) noteTroubles(targets []scan.Target, survey *scan.Survey) {
 		}
 	}
 	maps.DeleteFunc(r.findings.leftOut, func(path string, _ health.Condition) bool {
-		return len(targets) == 0 || slices.ContainsFunc(targets, func(t scan.Target) bool { return t.Tree && entry.Within(path, t.Path) })
+		if len(targets) == 0 {
+			return true
+		}
+		return slices.ContainsFunc(targets, func(t scan.Target) bool { return t.Tree && entry.Within(path, t.Path) })
 	})
 	maps.Copy(r.findings.leftOut, found)
 }
@@ -101,7 +108,8 @@ func (r *recorder) noteSkippedRoots(roots []scan.Trouble) {
 	skipped := map[string]string{}
 	var missing []string
 	for _, root := range roots {
-		switch skipped[root.Path] = root.Err.Error(); {
+		skipped[root.Path] = root.Err.Error()
+		switch {
 		case skipped[root.Path] == r.findings.skipped[root.Path]:
 		case errors.Is(root.Err, fs.ErrNotExist):
 			missing = append(missing, root.Path)

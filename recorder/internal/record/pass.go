@@ -28,7 +28,8 @@ type pass struct {
 	// alsoChanged is for the journal, by the paths that were admitted and are not yet announced.
 	alsoChanged map[string]entry.What
 
-	// start marks the scan at start, and first one that history has not been through yet.
+	// start is set for the scan that the recorder makes as it starts, and first
+	// as well if the store has never had a complete scan.
 	start, first       bool
 	firstSeen, changes int
 }
@@ -73,6 +74,7 @@ func (p *pass) admit(d *store.Delta) bool {
 			item.Note = ""
 		}
 	}
+	cameOrWent := d.Before.Kind == entry.Absent || d.After().Kind == entry.Absent
 	switch {
 	case !p.flushing && p.inUnsettledTree(d.Path()):
 		return false // and read again with that tree
@@ -80,8 +82,9 @@ func (p *pass) admit(d *store.Delta) bool {
 		item.Last = now
 		p.queue.PutBack(item)
 		return false
-	case (d.Before.Kind == entry.Absent || d.After().Kind == entry.Absent) && !item.Calm && !item.Final:
-		// Only history can tell that a file which was renamed into place is new.
+	case cameOrWent && !item.Calm && !item.Final:
+		// A new or missing path gets the longer wait. The queue could not give it that,
+		// since only history can tell that a file which was renamed into place is new.
 		p.queue.PutBack(item)
 		return false
 	case p.space.low && d.NewContent():
@@ -90,7 +93,8 @@ func (p *pass) admit(d *store.Delta) bool {
 	case !p.flushing && !p.rationAllows(item, now):
 		return false
 	}
-	switch d.Note = item.Note; {
+	d.Note = item.Note
+	switch {
 	case d.Note == entry.RateLimited || p.held(d.Path()):
 		d.Note = entry.RateLimited
 	case d.Unsteady() || item.Restless:

@@ -95,8 +95,9 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer func() { r.unclaim() }()
-	if r.watcher, err = watch.Start(r.scanner, r.queue, r.Config.Watch); err != nil {
-		return err
+	r.watcher, err = watch.Start(r.scanner, r.queue, r.Config.Watch)
+	if err != nil {
+		return fmt.Errorf("start watching: %w", err)
 	}
 	defer r.watcher.Close()
 	defer r.closeStore()
@@ -113,7 +114,7 @@ func Run(ctx context.Context, options Options) error {
 // is closed it wakes only for a reason.
 func (r *recorder) await(ctx context.Context) bool {
 	for ctx.Err() == nil {
-		r.heedWatcher()
+		r.requestRescans()
 		now := time.Now()
 		due := r.nextWork(now)
 		if !due.After(now) {
@@ -170,7 +171,8 @@ func (r *recorder) windDown(now time.Time) time.Duration {
 }
 
 func (r *recorder) wake() {
-	if r.wokeAt = time.Now(); r.resume != nil {
+	r.wokeAt = time.Now()
+	if r.resume != nil {
 		r.resume()
 		r.resume = nil
 	}
@@ -194,26 +196,34 @@ func (r *recorder) work() error {
 
 // noteOutcome logs each distinct error once, and sets the time of the next try.
 func (r *recorder) noteOutcome(err error) {
-	switch {
-	case err == nil && r.failure != nil:
-		r.Journal.Logf(journal.Notice, "recording again")
-	case err != nil && (r.failure == nil || err.Error() != r.failure.Error()):
-		r.Journal.Logf(journal.Error, "cannot record, and will keep trying: %v", err)
-	}
-	if r.failure = err; err == nil {
+	previous := r.failure
+	r.failure = err
+	if err == nil {
+		if previous != nil {
+			r.Journal.Logf(journal.Notice, "recording again")
+		}
 		return
 	}
+	if !sameMessage(err, previous) {
+		r.Journal.Logf(journal.Error, "cannot record, and will keep trying: %v", err)
+	}
+	r.closeStore()
 	// A busy store has been waited for already.
-	if r.closeStore(); !errors.Is(err, store.ErrBusy) {
+	if !errors.Is(err, store.ErrBusy) {
 		r.restAt = time.Now().Add(r.Config.Retry)
 	}
+}
+
+// sameMessage reports whether err says what previous, which may be nil, has said already.
+func sameMessage(err, previous error) bool {
+	return previous != nil && err.Error() == previous.Error()
 }
 
 // stop records everything that is pending, settled or not and rationed or not.
 func (r *recorder) stop() error {
 	r.wake()
 	r.watcher.Drain()
-	r.heedWatcher()
+	r.requestRescans()
 	r.flushing = true
 	if r.rescans.unwatched {
 		r.rescans.request(wholeScope, periodic)

@@ -13,10 +13,11 @@ import (
 
 func (r *recorder) claim() error {
 	unclaim, err := r.publisher.Claim(health.Report{PID: os.Getpid(), Started: r.started})
-	if err == nil {
-		r.unclaim = unclaim
+	if err != nil {
+		return err
 	}
-	return err
+	r.unclaim = unclaim
+	return nil
 }
 
 // publish brings the health report up to date.
@@ -30,7 +31,7 @@ func (r *recorder) publish() {
 		report.Roots = append(report.Roots, health.Root{Path: path, Watches: coverage.Watches[path]})
 		report.Watches += coverage.Watches[path]
 	}
-	// What stops this stops the store as well, which is logged. The next call tries again.
+	// Whatever makes this fail makes the store fail too, and that is logged. The next call tries again.
 	_ = r.publisher.Publish(report)
 }
 
@@ -54,12 +55,12 @@ func (r *recorder) conditions(coverage watch.Coverage) (conditions []health.Cond
 		add(health.RateLimited, "the newest state waits for its turn: "+journal.Some(held))
 	}
 	details := map[health.Kind][]string{}
-	for _, gap := range r.findings.lost {
+	for _, miss := range r.findings.lost {
 		kind := health.CatchingUp
-		if gap.User {
+		if miss.User {
 			kind = health.UserFiles // any user can cause it, so it must not count as a fault
 		}
-		details[kind] = append(details[kind], lostDetail(gap))
+		details[kind] = append(details[kind], lostDetail(miss))
 	}
 	for _, c := range r.findings.leftOut {
 		details[c.Kind] = append(details[c.Kind], c.Detail)

@@ -27,12 +27,12 @@ func (r *recorder) rescan(reach reach) (err error) {
 		return err
 	}
 	r.rescans.end(reach, time.Now())
-	r.findings.lost = slices.DeleteFunc(r.findings.lost, func(gap watch.Gap) bool { return gap.User || reach == wholeScope })
+	r.findings.lost = slices.DeleteFunc(r.findings.lost, func(miss watch.Miss) bool { return miss.User || reach == wholeScope })
 	if reach == wholeScope {
 		r.scanned = time.Now()
 		r.ledger.Tidy(r.scanned)
 		r.sets.tidy(r.scanned.Add(-time.Hour))
-		r.noteNameless()
+		r.noteNoAuthors()
 		r.noteSkippedRoots(result.SkippedRoots)
 		r.recheckRules()
 	}
@@ -40,27 +40,31 @@ func (r *recorder) rescan(reach reach) (err error) {
 		clear(r.findings.said) // what still goes on deserves a reminder
 	}
 	r.forgetAuthors(nil)
-	r.heedWatcher()
+	r.requestRescans()
 	r.publish()
 	p.summarise(reach, causes, result)
 	return nil
 }
 
 func (p *pass) scanAll(reach reach, start bool) (result scan.Result, err error) {
-	if p.start = start; start {
+	p.start = start
+	if start {
 		_, done, err := scan.Baseline(&p.writer.View)
 		if err != nil {
 			return result, err
 		}
-		p.note, p.first = entry.WhileNotWatching, !done
+		p.note = entry.WhileNotWatching
+		p.first = !done
 	}
-	recording, tops := p.recording(), []string{"/"}
+	recording := p.recording()
 	recording.Between = p.between
+	tops := []string{"/"}
 	if reach == userRoots {
 		tops = nil
 		for _, root := range p.rules.scope.Roots() {
 			if root.User {
-				tops, recording.Targets = append(tops, root.Path), append(recording.Targets, scan.Target{Path: root.Path, Tree: true})
+				tops = append(tops, root.Path)
+				recording.Targets = append(recording.Targets, scan.Target{Path: root.Path, Tree: true})
 			}
 		}
 	}
@@ -69,16 +73,18 @@ func (p *pass) scanAll(reach reach, start bool) (result scan.Result, err error) 
 		result, err = p.scanner.Record(p.writer, recording)
 		return err
 	})
-	if err == nil {
-		p.noteTroubles(recording.Targets, result.Survey)
+	if err != nil {
+		return result, err
 	}
-	return result, err
+	p.noteTroubles(recording.Targets, result.Survey)
+	return result, nil
 }
 
 // between records what has settled meanwhile, so that a long rescan neither
 // delays an edit nor takes it for something that it found.
 func (p *pass) between(int) error {
-	if p.checkSpace(); p.flushing {
+	p.checkSpace()
+	if p.flushing {
 		return nil
 	}
 	return p.recordDue()

@@ -19,26 +19,19 @@ type rulesState struct {
 }
 
 // loadRules gives the writer the machine's rules if they may have changed, and
-// has the watcher follow the writer's. Rules are read only while none of their
-// files is being written: half an override could let an excluded secret in.
+// has the watcher follow the writer's.
 func (r *recorder) loadRules() error {
-	if r.rules.stale && !r.queue.Gated() {
-		last, _, err := r.writer.Rules()
-		if err != nil {
-			return err
-		}
-		asked, mistake := r.Machine.Rules(last)
-		if r.watcher.Drain(); !r.queue.Gated() {
-			if err := r.useRules(asked, mistake); err != nil {
-				return err
-			}
-		}
+	if err := r.rereadRules(); err != nil {
+		return err
 	}
 	source, compiled, err := r.writer.Rules()
-	if err != nil || r.rules.scope != nil && source.Equal(r.rules.source) {
+	if err != nil {
 		return err
 	}
 	if r.rules.scope != nil {
+		if source.Equal(r.rules.source) {
+			return nil
+		}
 		r.Journal.Logf(journal.Notice, "the scope has changed")
 		r.rescans.request(wholeScope, newRules)
 	}
@@ -47,18 +40,38 @@ func (r *recorder) loadRules() error {
 	return nil
 }
 
+// rereadRules takes stale rules from the machine's files, but only while none of those
+// is being written: half an override could let an excluded secret in.
+func (r *recorder) rereadRules() error {
+	if !r.rules.stale || r.queue.Gated() {
+		return nil
+	}
+	last, _, err := r.writer.Rules()
+	if err != nil {
+		return err
+	}
+	asked, mistake := r.Machine.Rules(last)
+	r.watcher.Drain()
+	if r.queue.Gated() {
+		return nil // a write began while the files were being read
+	}
+	return r.useRules(asked, mistake)
+}
+
 // useRules stores the rules at once, so that they outlast the lease whatever else is recorded.
 func (r *recorder) useRules(rules store.Rules, mistake error) error {
-	if mistake != nil && (r.rules.mistake == nil || mistake.Error() != r.rules.mistake.Error()) {
+	if mistake != nil && !sameMessage(mistake, r.rules.mistake) {
 		r.Journal.Logf(journal.Error, "%s", mistakeDetail(mistake))
 	}
 	r.rules.mistake = mistake
-	err := r.writer.UseRules(rules)
-	if err == nil {
-		_, err = r.writer.Append(store.Batch{})
+	if err := r.writer.UseRules(rules); err != nil {
+		return err
 	}
-	r.rules.stale = err != nil
-	return err
+	if _, err := r.writer.Append(store.Batch{}); err != nil {
+		return err
+	}
+	r.rules.stale = false
+	return nil
 }
 
 func mistakeDetail(mistake error) string {

@@ -17,7 +17,7 @@ const (
 // cause is why a rescan is owed, in words for the journal.
 type cause string
 
-// The causes, besides those of a watch.Gap.
+// The causes, besides those of a watch.Miss.
 const (
 	atStart   cause = "start"
 	periodic  cause = "periodic"
@@ -51,7 +51,8 @@ func (s *schedule) next() (reach, time.Time) {
 	if len(s.causes[wholeScope]) > 0 {
 		wait = s.config.RescanSpacing
 	}
-	whole, users := s.ended[wholeScope].Add(wait), s.ended[userRoots].Add(s.config.RescanSpacing)
+	whole := s.ended[wholeScope].Add(wait)
+	users := s.ended[userRoots].Add(s.config.RescanSpacing)
 	if len(s.causes[userRoots]) > 0 && users.Before(whole) {
 		return userRoots, users
 	}

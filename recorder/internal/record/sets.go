@@ -47,7 +47,8 @@ type group struct {
 // place returns the group of a change, which continues an open set if any of its changes does.
 func (g *grouping) place(item settle.Item, cause author.Cause) *store.Group {
 	if g.groups == nil {
-		g.groups, g.byPath = map[author.Cause]*group{}, map[string]*group{}
+		g.groups = map[author.Cause]*group{}
+		g.byPath = map[string]*group{}
 	}
 	placed := g.groups[cause]
 	if placed == nil {
@@ -55,7 +56,9 @@ func (g *grouping) place(item settle.Item, cause author.Cause) *store.Group {
 		g.groups[cause] = placed
 	}
 	open := g.open[cause]
-	if placed.Set == 0 && (cause.Packaged() || !g.late && item.First.Sub(open.last) < g.gap) {
+	followsClosely := !g.late && item.First.Sub(open.last) < g.gap
+	continues := cause.Packaged() || followsClosely
+	if placed.Set == 0 && continues {
 		placed.Set = open.id
 	}
 	if item.Last.After(placed.last) {
@@ -71,7 +74,8 @@ func (g *grouping) learn(e *entry.Entry) {
 	if placed == nil {
 		return
 	}
-	if placed.Set = e.Set; g.late && !placed.cause.Packaged() {
+	placed.Set = e.Set
+	if g.late && !placed.cause.Packaged() {
 		return
 	}
 	if open := g.open[placed.cause]; open.id != e.Set || placed.last.After(open.last) {

@@ -53,7 +53,7 @@ func TestPackageRunIsOneSetAndAnEditMeanwhileStaysOut(t *testing.T) {
 	w.Close()
 	session.Do("echo >go-on")
 	s.AwaitContent("/etc/late", "1\n")
-	s.Settle()
+	s.AwaitRecorded()
 
 	created := 0
 	for _, e := range s.News() {

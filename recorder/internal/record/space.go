@@ -31,14 +31,16 @@ func (r *recorder) checkSpace() (free int64) {
 	s.floor = min(r.Config.FloorBytes, volume.Total/100*r.Config.FloorPercent)
 	switch low := volume.Available < s.floor; {
 	case low && !s.low:
-		s.low, s.waiting = true, map[string]entry.Note{}
+		s.low = true
+		s.waiting = map[string]entry.Note{}
 		r.Journal.Logf(journal.Error, "%s", r.lowSpaceDetail())
 	case !low && s.low:
 		r.Journal.Logf(journal.Notice, "there is free space again")
 		for path, note := range s.waiting {
 			r.requeue([]string{path}, note)
 		}
-		s.low, s.waiting = false, nil
+		s.low = false
+		s.waiting = nil
 	}
 	return volume.Available
 }

@@ -15,7 +15,8 @@ func (r *recorder) openStore() (err error) {
 	if r.writer != nil {
 		return r.writer.GiveWay()
 	}
-	if r.writer, err = r.Machine.Lease(store.LeaseOptions{Patience: r.Config.LeasePatience}); err != nil {
+	r.writer, err = r.Machine.Lease(store.LeaseOptions{Patience: r.Config.LeasePatience})
+	if err != nil {
 		return err
 	}
 	if fault := r.writer.PackFault(); fault != nil {
@@ -35,7 +36,9 @@ func (r *recorder) startOver() error {
 		return err
 	}
 	r.Journal.Logf(journal.Error, "history in %s has gone back from entry %v to %v", r.Machine.Home.Dir, r.lastSeen, r.writer.Last())
-	r.lastSeen, r.sets, r.rules.stale = r.writer.Last(), openSets{}, true
+	r.lastSeen = r.writer.Last()
+	r.sets = openSets{}
+	r.rules.stale = true
 	r.rescans.request(wholeScope, atStart)
 	return nil
 }

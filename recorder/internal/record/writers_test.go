@@ -78,7 +78,7 @@ func TestEachWriterGetsTheRightEntries(t *testing.T) {
 			s.Shell(fmt.Sprintf("OUT=$PWD/out; cd etc/%s; %s", w.name, w.script))
 		}
 	}
-	s.Settle()
+	s.AwaitRecorded()
 	history := recordtest.Describe(s.News())
 	for _, w := range writers {
 		t.Run(w.name, func(t *testing.T) {
@@ -107,7 +107,7 @@ func TestRenamedDirectoryIsWatchedUnderItsNewName(t *testing.T) {
 	watches := p.Watches()
 	s.Shell("mv etc/a etc/z")
 	s.AwaitContent("/etc/z/b/f", "one\n")
-	s.Settle()
+	s.AwaitRecorded()
 	s.News()
 	s.Save("/etc/z/b/f", "two")
 	s.Expect("/etc/z/b/f changed")
@@ -143,7 +143,7 @@ func TestRecursiveToolsReachEveryPath(t *testing.T) {
 	}
 	for _, script := range scripts {
 		s.Shell(script)
-		s.Settle()
+		s.AwaitRecorded()
 		entries, recorded := s.News(), map[string]bool{}
 		for _, e := range entries {
 			recorded[e.Path] = true
@@ -189,7 +189,7 @@ func TestOddNamesAreRecordedAndLoggedSafely(t *testing.T) {
 		systest.Must(t, os.Mkdir(s.Root+"/etc/"+name, 0o755))
 		s.Save("/etc/"+name+"/"+name, "text")
 	}
-	s.Settle()
+	s.AwaitRecorded()
 	if got := len(s.News()); got != 6*4 {
 		t.Errorf("%d entries, want 24", got)
 	}

@@ -53,7 +53,8 @@ func (s *Site) Launch(command *exec.Cmd) *Process {
 // AwaitBaseline waits for the start's scan, and passes over the entries of a first one.
 func (p *Process) AwaitBaseline() *Process {
 	p.site.Helper()
-	if p.AwaitLog("baseline:"); p.site.seen == 0 {
+	p.AwaitLog("baseline:")
+	if p.site.seen == 0 {
 		p.site.News()
 	}
 	return p
@@ -72,7 +73,8 @@ func (p *Process) Log() string {
 func (p *Process) AwaitLog(text string) {
 	p.site.Helper()
 	systest.Eventually(p.site, fmt.Sprintf("%q is logged", text), func() bool {
-		running, logged := p.running(), strings.Contains(p.Log(), text)
+		running := p.running() // before the log is read, which is then complete if this is false
+		logged := strings.Contains(p.Log(), text)
 		if !running && !logged {
 			p.site.Fatalf("the recorder exited without logging %q", text)
 		}

@@ -29,7 +29,8 @@ func (s *Site) Login(uid uint32) *Session {
 	shell := exec.Command("sh")
 	shell.Args[0] = "-sh" // as login starts it
 	shell.Env = append(os.Environ(), "HOME="+s.TempDir())
-	shell.Dir, shell.Stderr = s.Root, os.Stderr
+	shell.Dir = s.Root
+	shell.Stderr = os.Stderr
 	scripts, err := shell.StdinPipe()
 	systest.Must(s, err)
 	answers, err := shell.StdoutPipe()

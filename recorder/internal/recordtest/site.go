@@ -18,7 +18,7 @@ import (
 	"smartconfig/shared/systest"
 )
 
-// sentinelPrefix names the files by which Settle knows that the recorder has caught up.
+// sentinelPrefix names the files by which AwaitRecorded knows that the recorder has caught up.
 const sentinelPrefix = "/etc/sentinel-"
 
 // Site is a scratch root and its home.
@@ -78,12 +78,13 @@ func (s *Site) read(do func(*store.View)) {
 	do(v)
 }
 
-// History returns the entries after an id, oldest first, but for Settle's own.
+// History returns the entries after an id, oldest first, but for AwaitRecorded's own.
 func (s *Site) History(after entry.ID) (entries []entry.Entry) {
 	s.Helper()
 	s.read(func(v *store.View) {
 		for e, err := range v.Entries(store.Span{First: after + 1, Last: store.Always.Last}, store.OldestFirst) {
-			if systest.Must(s, err); !strings.HasPrefix(e.Path, sentinelPrefix) {
+			systest.Must(s, err)
+			if !strings.HasPrefix(e.Path, sentinelPrefix) {
 				entries = append(entries, e)
 			}
 		}
@@ -97,7 +98,8 @@ func (s *Site) Newest(path string) (e entry.Entry, content string) {
 	s.read(func(v *store.View) {
 		var err error
 		e, err = v.At(path, v.Last())
-		if systest.Must(s, err); e.Kind == entry.File {
+		systest.Must(s, err)
+		if e.Kind == entry.File {
 			stored, err := v.Content(e)
 			systest.Must(s, err)
 			content = string(stored)
@@ -117,10 +119,10 @@ func (s *Site) AwaitContent(path, want string) (e entry.Entry) {
 	return e
 }
 
-// Settle waits until the recorder is past everything done to /etc so far. It
+// AwaitRecorded waits until the recorder is past everything done to /etc so far. It
 // makes a new path, which has the longest wait, and looks for its entry. It does
 // so twice, since a directory's wait begins only once it has been walked.
-func (s *Site) Settle() {
+func (s *Site) AwaitRecorded() {
 	s.Helper()
 	s.awaitSentinel()
 	s.awaitSentinel()
@@ -150,7 +152,7 @@ func (s *Site) News() []entry.Entry {
 // Expect waits for the given news, in the form of Describe, and fails if there is any other.
 func (s *Site) Expect(want ...string) []entry.Entry {
 	s.Helper()
-	s.Settle()
+	s.AwaitRecorded()
 	systest.Eventually(s, fmt.Sprintf("there are %d new entries: %.20q", len(want), want), func() bool { return len(s.History(s.seen)) >= len(want) })
 	return s.ExpectNow(want...)
 }
@@ -182,7 +184,8 @@ func Describe(entries []entry.Entry) (lines []string) {
 func (s *Site) Health() health.Report {
 	s.Helper()
 	report, running, err := health.Read(s.Home)
-	if systest.Must(s, err); !running {
+	systest.Must(s, err)
+	if !running {
 		s.Fatal("no recorder is running")
 	}
 	return report

@@ -58,7 +58,8 @@ type Item struct {
 
 func (it *Item) apply(op Op, now time.Time) {
 	if it.First.IsZero() {
-		it.First, it.fresh = now, op == Created
+		it.First = now
+		it.fresh = op == Created
 	}
 	it.Last = now
 	switch op {

@@ -96,7 +96,8 @@ func (q *Queue) insert(item Item) *Item {
 }
 
 func (q *Queue) remove(it *Item) {
-	if delete(q.items, it.Path); len(q.items) == 0 {
+	delete(q.items, it.Path)
+	if len(q.items) == 0 {
 		q.items = nil // a map keeps the memory of its largest burst
 	}
 	if it.User {
@@ -109,7 +110,8 @@ func (q *Queue) remove(it *Item) {
 
 // expect keeps notBefore true after a change to an item. A gate moves every other item too.
 func (q *Queue) expect(it *Item) {
-	if q.notBefore = instant.Earliest(q.notBefore, q.dueAt(it)); it.Gate || len(q.items) == 1 {
+	q.notBefore = instant.Earliest(q.notBefore, q.dueAt(it))
+	if it.Gate || len(q.items) == 1 {
 		q.notBefore = time.Time{}
 	}
 }
@@ -154,7 +156,8 @@ func (q *Queue) Take(now time.Time) []Item {
 		it.Calm = now.Sub(it.Last) >= q.config.Slow
 		it.Final = !now.Before(it.deadline(q.config))
 		it.Restless = now.Before(it.settledAt(q.config))
-		if taken[i] = *it; it.User {
+		taken[i] = *it
+		if it.User {
 			q.userTurn = now.Add(q.config.UserSpacing)
 		}
 	}
@@ -170,7 +173,8 @@ func (q *Queue) TakeAll() []Item {
 	var taken []Item
 	for _, it := range q.items {
 		q.remove(it)
-		it.Final, it.Restless = true, it.writing
+		it.Final = true
+		it.Restless = it.writing
 		taken = append(taken, *it)
 	}
 	return taken

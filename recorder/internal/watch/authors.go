@@ -21,7 +21,7 @@ func (w *Watcher) trackAuthors(l *lane) {
 	matters := func(path string, isDir bool) bool { return w.plan.Load().rules.Covers(path, isDir) }
 	tracker, err := author.Open(w.scanner.Machine.Root, matters, func() { w.drain(l) })
 	if err != nil {
-		w.noteNameless(err)
+		w.noteNoAuthors(err)
 		return
 	}
 	l.authors = tracker
@@ -52,15 +52,15 @@ func (w *Watcher) markForAuthors(l *lane, dir *sysroot.Dir) {
 		return
 	}
 	if err := l.authors.Enter(dir); err != nil {
-		w.noteNameless(fmt.Errorf("%s: %w", dir.Path(), err))
+		w.noteNoAuthors(fmt.Errorf("%s: %w", dir.Path(), err))
 	}
 }
 
-func (w *Watcher) noteNameless(reason error) { w.nameless.CompareAndSwap(nil, &reason) }
+func (w *Watcher) noteNoAuthors(reason error) { w.noAuthors.CompareAndSwap(nil, &reason) }
 
-// Nameless returns the first reason why some or all changes get no author, or nil.
-func (w *Watcher) Nameless() error {
-	if reason := w.nameless.Load(); reason != nil {
+// WhyNoAuthors returns the first reason why some or all changes get no author, or nil.
+func (w *Watcher) WhyNoAuthors() error {
+	if reason := w.noAuthors.Load(); reason != nil {
 		return *reason
 	}
 	return nil
@@ -86,8 +86,8 @@ func (w *Watcher) Authors() Authors {
 	return Authors{caughtUp(w.system, w.config.AuthorPatience), caughtUp(w.users, 0)}
 }
 
-// Judge says who made a change, under a user's root or else under the system's.
-func (a Authors) Judge(change author.Change, user bool) (author.Verdict, []store.Actor) {
+// Judge says who made an edit, under a user's root or else under the system's.
+func (a Authors) Judge(edit author.Edit, user bool) (author.Verdict, []store.Actor) {
 	tracker := a.system
 	if user {
 		tracker = a.users
@@ -95,7 +95,7 @@ func (a Authors) Judge(change author.Change, user bool) (author.Verdict, []store
 	if tracker == nil {
 		return author.Verdict{}, nil
 	}
-	return tracker.Judge(change)
+	return tracker.Judge(edit)
 }
 
 // ForgetAuthors drops what is known of the paths that are done with, and the

@@ -80,7 +80,7 @@ func (w *Watcher) read(l *lane) int {
 func (b *batch) handle(event inotify.Event) {
 	switch {
 	case event.Mask.Has(unix.IN_Q_OVERFLOW):
-		b.report(Gap{Overflow, b.lane.user})
+		b.report(Miss{Overflow, b.lane.user})
 		if !b.lane.user {
 			b.touchScopeFiles(trees{"/": true})
 		}
@@ -103,7 +103,8 @@ func (b *batch) handle(event inotify.Event) {
 
 func (b *batch) handlePath(path string, mask inotify.Mask) {
 	root, inRoot := b.plan.rules.RootOf(path)
-	ours, isDir := inRoot && root.User == b.lane.user, mask.Has(unix.IN_ISDIR)
+	ours := inRoot && root.User == b.lane.user
+	isDir := mask.Has(unix.IN_ISDIR)
 	// A link counts too: one may lead to a root, or stand in a root's place.
 	isRoot := ours && root.Path == path
 	leadsToRoot := isRoot || b.plan.ways[way{path, b.lane.user}]
@@ -146,7 +147,7 @@ func (b *batch) touch(path string, tree bool, op settle.Op) {
 	subject := b.Subject(path)
 	subject.Tree = tree
 	if !b.queue.Touch(subject, op, b.now) {
-		b.report(Gap{Backlog, subject.User})
+		b.report(Miss{Backlog, subject.User})
 	}
 	b.notify()
 }
@@ -169,7 +170,7 @@ func (b *batch) walkMoved() {
 		if b.moved.holds(root.Path) {
 			b.touch(root.Path, true, settle.Found)
 			if !root.User {
-				b.report(Gap{Cause: RootMoved})
+				b.report(Miss{Cause: RootMoved})
 			}
 		}
 	}

@@ -51,31 +51,38 @@ func (w *Watcher) watch(l *lane, dir *sysroot.Dir, root string, events inotify.M
 	// The lock spans the system call, so that no event can come before its watch is known.
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	path, generation := dir.Path(), w.generation.Load()
-	watch, err := inotify.Watch(0), l.reason
-	if l.instance != nil {
-		watch, err = l.instance.Add(dir.Handle(), events)
+	path := dir.Path()
+	generation := w.generation.Load()
+	watch, err := l.add(dir, events)
+	if err != nil {
+		l.unwatch(path)
+		if !errors.Is(err, fs.ErrPermission) { // the scan reports what may not be read
+			l.refused[path] = generation
+			l.reason = err
+			w.notify()
+		}
+		return
 	}
 	known, ok := l.dirs[path]
 	sameRoot := root == "" || root == known.root
-	if err == nil && ok && known.watch == watch && sameRoot {
+	if ok && known.watch == watch && sameRoot {
 		known.generation = generation
 		l.dirs[path] = known
 		return
 	}
-	if err == nil {
-		// Adding the path first keeps the watch alive if it is the one being replaced.
-		l.paths[watch] = append(l.paths[watch], path)
-	}
+	// Adding the path first keeps the watch alive if it is the one being replaced.
+	l.paths[watch] = append(l.paths[watch], path)
 	l.unwatch(path)
-	switch {
-	case err == nil:
-		l.dirs[path] = watched{watch, root, generation}
-		l.perRoot[root]++
-	case !errors.Is(err, fs.ErrPermission): // the scan reports what may not be read
-		l.refused[path], l.reason = generation, err
-		w.notify()
+	l.dirs[path] = watched{watch, root, generation}
+	l.perRoot[root]++
+}
+
+// add asks the kernel for a watch. The caller holds mu.
+func (l *lane) add(dir *sysroot.Dir, events inotify.Mask) (inotify.Watch, error) {
+	if l.instance == nil {
+		return 0, l.reason
 	}
+	return l.instance.Add(dir.Handle(), events)
 }
 
 // drop forgets one directory. The caller holds mu.
@@ -156,11 +163,12 @@ func (l *lane) tally(coverage *Coverage) {
 	maps.Copy(coverage.Watches, l.perRoot)
 	delete(coverage.Watches, "")
 	if len(l.refused) > 0 {
-		coverage.Refused, coverage.Reason = slices.AppendSeq(coverage.Refused, maps.Keys(l.refused)), l.reason
+		coverage.Refused = slices.AppendSeq(coverage.Refused, maps.Keys(l.refused))
+		coverage.Reason = l.reason
 	}
 }
 
-func (l *lane) lacking() bool {
+func (l *lane) hasUnwatched() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.refused) > 0

@@ -84,6 +84,6 @@ func (w *Watcher) remounted(p *plan, points []string) {
 	}
 	if len(tops) > 0 {
 		w.rewatch(tops)
-		w.report(Gap{MountChanged, onlyUsers})
+		w.report(Miss{MountChanged, onlyUsers})
 	}
 }

@@ -76,7 +76,8 @@ func (w *Watcher) Subject(path string) settle.Subject {
 // Renew brings the watches in some trees up to date. walk must scan those trees;
 // if it succeeds, the directories that neither it nor an event entered are forgotten.
 func (w *Watcher) Renew(tops []string, walk func() error) error {
-	generation, within := w.generation.Add(1), newTrees(tops)
+	generation := w.generation.Add(1)
+	within := newTrees(tops)
 	w.watchWays(within)
 	if err := walk(); err != nil {
 		return err
@@ -99,7 +100,8 @@ func (w *Watcher) rewatch(tops []string) (found []string) {
 // watchWays watches the ways in and above some trees. It goes from the top down,
 // so that a directory made meanwhile is either found or announced.
 func (w *Watcher) watchWays(within trees) {
-	p, above := w.plan.Load(), map[string]bool{}
+	p := w.plan.Load()
+	above := map[string]bool{}
 	for top := range within {
 		for dir := range entry.Above(top) {
 			above[dir] = true
@@ -119,11 +121,13 @@ func (w *Watcher) watchWays(within trees) {
 		if !way.user && holdsScopeFile(way.path) {
 			events = contentEvents
 		}
-		if dir, err := cursor.Dir(way.path); err == nil {
-			w.watch(w.laneOf(way.user), dir, "", events)
-		} else {
-			w.laneOf(way.user).forget(way.path)
+		l := w.laneOf(way.user)
+		dir, err := cursor.Dir(way.path)
+		if err != nil {
+			l.forget(way.path)
+			continue
 		}
+		w.watch(l, dir, "", events)
 	}
 }
 

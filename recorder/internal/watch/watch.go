@@ -1,6 +1,6 @@
 // Package watch turns the kernel's events about a machine's scope into paths
 // waiting in a settle.Queue. What it cannot account for path by path, it reports
-// as a gap, which calls for a rescan.
+// as a miss, which calls for a rescan.
 //
 // It watches directories only, by descriptor, and holds none of them open. It
 // reads no file and never touches the store. Users' roots have an inotify
@@ -45,15 +45,15 @@ const (
 	MountChanged Cause = "a mount changed"
 )
 
-// Gap says that changes may have been missed.
-type Gap struct {
+// Miss says that changes may have been missed.
+type Miss struct {
 	Cause Cause
 	// User is set if only users' roots are concerned.
 	User bool
 }
 
-// LostEvents tells a gap that is a shortcoming from one that is routine.
-func (g Gap) LostEvents() bool { return g.Cause == Overflow || g.Cause == Backlog }
+// LostEvents tells a miss that is a shortcoming from one that is routine.
+func (m Miss) LostEvents() bool { return m.Cause == Overflow || m.Cause == Backlog }
 
 // Watcher watches one machine. It is safe for concurrent use.
 type Watcher struct {
@@ -69,11 +69,11 @@ type Watcher struct {
 	closing latch
 	running parallel.Group
 
-	naming   parallel.Group // the goroutines that identify writers
-	nameless atomic.Pointer[error]
+	naming    parallel.Group // the goroutines that identify writers
+	noAuthors atomic.Pointer[error]
 
-	mu   sync.Mutex
-	gaps []Gap
+	mu     sync.Mutex
+	misses []Miss
 }
 
 // Start returns a watcher that feeds queue, and makes scanner put a watch on each
@@ -102,7 +102,7 @@ func Start(scanner *scan.Scanner, queue *settle.Queue, config Config) (*Watcher,
 	return w, nil
 }
 
-// spawn runs a loop that lasts until Close. If it panics, so does Gaps.
+// spawn runs a loop that lasts until Close. If it panics, so does Misses.
 func (w *Watcher) spawn(loop func()) { w.running.GoThen(loop, w.notify) }
 
 func (w *Watcher) lanes() []*lane { return []*lane{w.system, w.users} }
@@ -131,7 +131,7 @@ func (w *Watcher) release() {
 	}
 }
 
-// News receives after a path was queued, a gap was found or a watch was refused.
+// News receives after a path was queued, a miss was found or a watch was refused.
 func (w *Watcher) News() <-chan struct{} { return w.news }
 
 func (w *Watcher) notify() {
@@ -141,22 +141,22 @@ func (w *Watcher) notify() {
 	}
 }
 
-// Gaps returns the gaps found since the last call.
-func (w *Watcher) Gaps() []Gap {
+// Misses returns the misses found since the last call.
+func (w *Watcher) Misses() []Miss {
 	w.running.Check()
 	w.naming.Check()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	gaps := w.gaps
-	w.gaps = nil
-	return gaps
+	misses := w.misses
+	w.misses = nil
+	return misses
 }
 
-func (w *Watcher) report(gap Gap) {
+func (w *Watcher) report(miss Miss) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !slices.Contains(w.gaps, gap) {
-		w.gaps = append(w.gaps, gap)
+	if !slices.Contains(w.misses, miss) {
+		w.misses = append(w.misses, miss)
 		w.notify()
 	}
 }
@@ -203,5 +203,5 @@ func (w *Watcher) Coverage() Coverage {
 	return coverage
 }
 
-// Lacking reports whether any directory could not be watched.
-func (w *Watcher) Lacking() bool { return slices.ContainsFunc(w.lanes(), (*lane).lacking) }
+// HasUnwatched reports whether any directory could not be watched.
+func (w *Watcher) HasUnwatched() bool { return slices.ContainsFunc(w.lanes(), (*lane).hasUnwatched) }

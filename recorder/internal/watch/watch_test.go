@@ -86,8 +86,8 @@ func TestEveryKindOfEditQueuesItsPathAndReadingDoesNot(t *testing.T) {
 	s.expect("chmod 600 etc/a", "/etc/a")
 	s.expect("mv etc/a etc/b", "/etc/a", "/etc/b")
 	s.expect("ln -s b etc/link; rm etc/b", "/etc/b", "/etc/link")
-	if gaps := s.Gaps(); len(gaps) > 0 {
-		t.Errorf("gaps: %v", gaps)
+	if misses := s.Misses(); len(misses) > 0 {
+		t.Errorf("misses: %v", misses)
 	}
 }
 
@@ -105,7 +105,7 @@ func TestDirectoryIsWatchedWhereverItIsWithinTheScope(t *testing.T) {
 	s.expect("touch etc/renamed/sub/f", "/etc/renamed/sub/f")
 	s.expect("mv etc/renamed outside", "/etc/renamed/")
 	s.expect("touch outside/sub/f")
-	if got := s.Coverage(); got.Watches["/etc"] != watches || s.Lacking() {
+	if got := s.Coverage(); got.Watches["/etc"] != watches || s.HasUnwatched() {
 		t.Errorf("coverage is %+v, want %d watches again", got, watches)
 	}
 }
@@ -133,8 +133,8 @@ func TestWhatCannotBeQueuedIsAGap(t *testing.T) {
 		systest.Must(t, os.Symlink("nowhere", fmt.Sprint(s.root, "/etc/", i)))
 	}
 	s.Drain()
-	if gaps := s.Gaps(); !slices.Equal(gaps, []watch.Gap{{Cause: watch.Backlog}}) {
-		t.Errorf("gaps: %v", gaps)
+	if misses := s.Misses(); !slices.Equal(misses, []watch.Miss{{Cause: watch.Backlog}}) {
+		t.Errorf("misses: %v", misses)
 	}
 }
 
@@ -142,8 +142,8 @@ func TestRootThatIsReplacedIsAGapAndIsWatchedAgain(t *testing.T) {
 	s := newSite(t, "")
 	systest.Shell(t, s.root, "mv etc old; mkdir etc")
 	s.Drain()
-	if gaps := s.Gaps(); !slices.Contains(gaps, watch.Gap{Cause: watch.RootMoved}) {
-		t.Errorf("gaps: %v", gaps)
+	if misses := s.Misses(); !slices.Contains(misses, watch.Miss{Cause: watch.RootMoved}) {
+		t.Errorf("misses: %v", misses)
 	}
 	s.queue.TakeAll()
 	s.expect("touch etc/a old/b", "/etc/a")

@@ -43,17 +43,22 @@ func run(args []string) error {
 	}
 	var consoles []*os.File
 	for name := range strings.SplitSeq(cmp.Or(os.Getenv("CONSOLES"), usualConsoles), ",") {
-		if console, err := openConsole("/dev/" + name); err == nil {
-			consoles = append(consoles, console)
-			go io.Copy(master, console) //nolint:errcheck // the other consoles go on
+		console, err := openConsole("/dev/" + name)
+		if err != nil {
+			continue
 		}
+		consoles = append(consoles, console)
+		go io.Copy(master, console) //nolint:errcheck // the other consoles go on
 	}
 	go show(master, consoles)
 
 	program := exec.Command(args[0], args[1:]...)
 	program.Stdin, program.Stdout, program.Stderr = terminal, terminal, terminal
 	program.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	return program.Run()
+	if err := program.Run(); err != nil {
+		return fmt.Errorf("run %s: %w", args[0], err)
+	}
+	return nil
 }
 
 // show does not use io.MultiWriter, which gives up on all when one fails.
@@ -72,7 +77,8 @@ func show(master io.Reader, consoles []*os.File) {
 
 // openTerminal follows pts(4).
 func openTerminal() (master, terminal *os.File, err error) {
-	if master, err = os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0); err != nil {
+	master, err = os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
 		return nil, nil, err
 	}
 	fd := int(master.Fd())
@@ -80,9 +86,10 @@ func openTerminal() (master, terminal *os.File, err error) {
 	err = errors.Join(err,
 		unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0),
 		unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 80}))
-	if err == nil {
-		terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	if err != nil {
+		return nil, nil, fmt.Errorf("set up /dev/ptmx: %w", err)
 	}
+	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	return master, terminal, err
 }
 

@@ -47,7 +47,9 @@ func (c *Container) Try(script string) Result {
 	command.WaitDelay = 10 * time.Second // for what the script left running with its output
 	err := command.Run()
 	result := Result{script, stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || ctx.Err() != nil {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	couldNotRun := err != nil && !exited
+	if couldNotRun || ctx.Err() != nil {
 		c.t.Fatalf("%v: %v", errors.Join(ctx.Err(), err), result)
 	}
 	return result
@@ -81,7 +83,11 @@ func (c *Container) Expect(script, want string) {
 func (c *Container) Await(script string) {
 	c.t.Helper()
 	var last Result
-	if !poll(func() bool { last = c.Try(script); return last.Code == 0 }) {
+	succeeds := func() bool {
+		last = c.Try(script)
+		return last.Code == 0
+	}
+	if !poll(succeeds) {
 		c.t.Fatalf("gave up waiting for: %v", last)
 	}
 }

@@ -45,7 +45,7 @@ func StartRecorder(ctx context.Context, binary, root string) (*Recorder, error) 
 		return nil, err
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start the recorder: %w", err)
 	}
 
 	// Room for far more lines than any script causes, so that logging never holds the recorder up.

@@ -47,13 +47,16 @@ func (c *console) unseen(controls *regexp.Regexp) string {
 // printed from the last match to the end of this one.
 func (g *Guest) Await(pattern string) string {
 	g.t.Helper()
-	wanted, controls := regexp.MustCompile(pattern), regexp.MustCompile(`\x1b(\[[0-9;?=!]*[a-zA-Z]?)?|[\r\x00]`)
+	wanted := regexp.MustCompile(pattern)
+	controls := regexp.MustCompile(`\x1b(\[[0-9;?=!]*[a-zA-Z]?)?|[\r\x00]`)
 	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
-		ended, text := g.hasEnded(), g.console.unseen(controls)
+		ended := g.hasEnded() // before the text is read, which is then complete if this is true
+		text := g.console.unseen(controls)
 		if match := wanted.FindStringIndex(text); match != nil {
 			g.console.seen += match[1]
 			return text[:match[1]]
-		} else if ended || time.Now().After(deadline) {
+		}
+		if ended || time.Now().After(deadline) {
 			g.t.Fatalf("the console never showed %q, but:\n%s", pattern, text)
 		}
 	}

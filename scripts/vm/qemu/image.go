@@ -12,7 +12,8 @@ import (
 // Overlay returns a disk that starts as a copy of an image, raw or .qcow2, and lasts as long as the test.
 func Overlay(t *testing.T, image string) string {
 	t.Helper()
-	overlay, format := filepath.Join(t.TempDir(), "disk.qcow2"), "raw"
+	overlay := filepath.Join(t.TempDir(), "disk.qcow2")
+	format := "raw"
 	if filepath.Ext(image) == ".qcow2" {
 		format = "qcow2"
 	}

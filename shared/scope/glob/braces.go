@@ -33,16 +33,20 @@ func Expand(text string) ([]string, error) {
 			return nil, errors.New(`"}" has no "{"`)
 		case c == '{':
 			expanded = product(expanded, text[start:i])
-			open, parts, start = true, parts[:0], i+1
+			open = true
+			parts = parts[:0]
+			start = i + 1
 		case c == ',' && open:
-			parts, start = append(parts, text[start:i]), i+1
+			parts = append(parts, text[start:i])
+			start = i + 1
 		case c == '}':
 			parts = append(parts, text[start:i])
 			if len(expanded)*len(parts) > MaxAlternatives {
 				return nil, fmt.Errorf("its braces give more than %d alternatives", MaxAlternatives)
 			}
 			expanded = product(expanded, parts...)
-			open, start = false, i+1
+			open = false
+			start = i + 1
 		}
 		i += width
 	}

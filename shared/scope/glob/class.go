@@ -38,14 +38,16 @@ func matchClass(pattern string, c rune) (matched bool, rest string) {
 	for members[0] != ']' {
 		var lo, hi rune
 		lo, hi, members = nextRange(members)
-		matched = matched || lo <= c && c <= hi
+		if lo <= c && c <= hi {
+			matched = true
+		}
 	}
 	return matched != negated, members[1:]
 }
 
 // openClass skips the bracket that begins text, and any sign of negation.
 func openClass(text string) (members string, negated bool) {
-	if len(text) > 1 && (text[1] == '^' || text[1] == '!') {
+	if strings.HasPrefix(text, "[^") || strings.HasPrefix(text, "[!") {
 		return text[2:], true
 	}
 	return text[1:], false

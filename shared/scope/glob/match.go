@@ -10,7 +10,7 @@ func (g Glob) Match(path string) bool {
 	if path == "/" {
 		path = ""
 	}
-	// The last name is the likeliest to differ, and settling it first spares a ** the search.
+	// The last name is the likeliest to differ, and checking it first spares a ** the search.
 	if last := len(g) - 1; last >= 0 && g[last] != anyNames {
 		slash := strings.LastIndexByte(path, '/')
 		if slash < 0 || !matchName(g[last], path[slash+1:]) {
@@ -23,7 +23,8 @@ func (g Glob) Match(path string) bool {
 	var retryPath string
 	for {
 		if len(g) > 0 && g[0] == anyNames {
-			if g = g[1:]; len(g) == 0 {
+			g = g[1:]
+			if len(g) == 0 {
 				return true
 			}
 			retryGlob, retryPath = g, path
@@ -51,7 +52,8 @@ func (g Glob) Reaches(dir string) bool {
 			return true
 		}
 		var name string
-		if name, dir = nextName(dir); !matchName(pattern, name) {
+		name, dir = nextName(dir)
+		if !matchName(pattern, name) {
 			return false
 		}
 	}
@@ -81,7 +83,8 @@ func matchName(pattern, name string) bool {
 	var retryPattern, retryName string // what follows the latest *
 	for {
 		if pattern != "" && pattern[0] == '*' {
-			if pattern = pattern[1:]; pattern == "" {
+			pattern = pattern[1:]
+			if pattern == "" {
 				return true
 			}
 			retryPattern, retryName = pattern, name

@@ -37,7 +37,8 @@ func (x *Index) first(path string, isDir bool) int32 {
 	for i := range x.Sieves {
 		for left := x.Sieves[i].Candidates(key); left != 0; left &= left - 1 {
 			p := &x.Patterns[i*glob.SieveSize+bits.TrailingZeros64(left)]
-			if (isDir || !p.DirOnly) && p.Glob.Match(path) {
+			kindFits := isDir || !p.DirOnly
+			if kindFits && p.Glob.Match(path) {
 				return p.Rule
 			}
 		}

@@ -85,10 +85,12 @@ func checkOperand(operand string) error {
 	}
 	escaped, afterSpace := false, false
 	for i, c := range operand {
-		switch rest := operand[i:]; {
+		rest := operand[i:]
+		startsPath := c == '/' || strings.HasPrefix(rest, "~/")
+		switch {
 		case afterSpace && c == '#':
 			return fmt.Errorf(`the comment %s needs a line of its own; write \# if it is part of the name`, quote(rest))
-		case afterSpace && (c == '/' || strings.HasPrefix(rest, "~/")):
+		case afterSpace && startsPath:
 			return fmt.Errorf("the second path %s needs a rule of its own; put a backslash before a space that ends a name", quote(rest))
 		}
 		afterSpace = !escaped && unicode.IsSpace(c)

@@ -40,7 +40,10 @@ func (s *Set) addRoot(text string) error {
 
 func isKernelTree(dir string) bool {
 	top, _, _ := strings.Cut(dir[1:], "/")
-	return top == "proc" || top == "sys" || top == "dev" && !strings.HasPrefix(dir, "/dev/shm/")
+	if top == "dev" {
+		return !strings.HasPrefix(dir, "/dev/shm/")
+	}
+	return top == "proc" || top == "sys"
 }
 
 // checkIncludes refuses an include that can have no effect, since its author believes that

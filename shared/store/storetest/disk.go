@@ -75,7 +75,9 @@ func (d *Disk) SetRoom(room uint64) {
 func (d *Disk) Arm(fault Fault, after int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.fault, d.fuse, d.count = fault, after, 0
+	d.fault = fault
+	d.fuse = after
+	d.count = 0
 }
 
 // Operations counts those since Arm, or since the disk was made.
@@ -93,7 +95,10 @@ func (d *Disk) Recover() (struck bool) {
 	if d.wreck != nil {
 		d.memory = d.wreck
 	}
-	struck, d.struck, d.wreck, d.fuse = d.struck, false, nil, -1
+	struck = d.struck
+	d.struck = false
+	d.wreck = nil
+	d.fuse = -1
 	return struck
 }
 
@@ -107,7 +112,9 @@ func (d *Disk) operate(op errorfs.Op) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	now := d.fuse == 0
-	d.count, d.fuse, d.struck = d.count+1, max(d.fuse-1, -1), d.struck || now
+	d.count++
+	d.fuse = max(d.fuse-1, -1)
+	d.struck = d.struck || now
 	switch {
 	case !d.struck, d.fault == Glitch && !now, d.fault == Full && op.Kind.ReadOrWrite() == errorfs.OpIsRead:
 		return nil

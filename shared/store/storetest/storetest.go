@@ -37,7 +37,8 @@ func File(path, content string) entry.Reading {
 
 // Append adds readings to a batch, and commits it.
 func Append(w *store.Writer, batch store.Batch, readings ...entry.Reading) (written []entry.Entry, err error) {
-	if batch.Deltas, err = w.Compare(readings); err != nil {
+	batch.Deltas, err = w.Compare(readings)
+	if err != nil {
 		return nil, err
 	}
 	return w.Append(batch)
@@ -102,9 +103,14 @@ func Files(tb testing.TB, h store.Home) map[string][]byte {
 	tb.Helper()
 	files := map[string][]byte{}
 	systest.Must(tb, fs.WalkDir(os.DirFS(h.Dir), ".", func(name string, file fs.DirEntry, err error) error {
-		if err == nil && !file.IsDir() && name != reserve.Ballast && filepath.Dir(name) != reserve.Spares {
-			files[name], err = os.ReadFile(filepath.Join(h.Dir, name))
+		if err != nil {
+			return err
 		}
+		inReserve := name == reserve.Ballast || filepath.Dir(name) == reserve.Spares
+		if file.IsDir() || inReserve {
+			return nil
+		}
+		files[name], err = os.ReadFile(filepath.Join(h.Dir, name))
 		return err
 	}))
 	return files
