@@ -84,6 +84,19 @@ func (c *Console) DisplacedLines(displaced []restore.Displaced) []string {
 	return lines
 }
 
+// MoveBackLines says how to get back what was moved aside, which no undo does.
+func (c *Console) MoveBackLines(displaced []restore.Displaced) []string {
+	switch len(displaced) {
+	case 0:
+		return nil
+	case 1:
+		root, moved := c.App.Machine.Root, displaced[0]
+		command := printable.Command("mv", "-T", root.HostPath(moved.To), root.HostPath(moved.Path))
+		return []string{"to get the previous file back: " + term.Tied(command)}
+	}
+	return []string{"to get a previous file back, move it to its old name"}
+}
+
 // RecoveryLines says how an interrupted restore was brought to an end.
 func (c *Console) RecoveryLines(recovery restore.Recovery) []string {
 	set := recovery.Set.String()

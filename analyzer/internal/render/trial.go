@@ -43,7 +43,7 @@ func (c *Console) EndedLines(t trial.Trial) []string {
 	if len(end.Sets) > 0 {
 		lines = append(lines, "to bring its changes back: "+term.Tied(c.Hint(app.Redo(t))))
 	}
-	return lines
+	return append(lines, c.MoveBackLines(end.SetAside())...)
 }
 
 // OwedEffects returns the commands that make an abort take effect, unless its reload has.

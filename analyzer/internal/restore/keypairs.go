@@ -43,6 +43,13 @@ func (p *planner) checkKeyPairs() error {
 	if err != nil {
 		return fmt.Errorf("look for private keys: %w", err)
 	}
+	if slices.ContainsFunc(halves, func(half publicHalf) bool { return half.mayHaveKeyBeyond(keys) }) {
+		outside, err := p.keysOutside()
+		if err != nil {
+			return fmt.Errorf("look for private keys outside the scope: %w", err)
+		}
+		keys = append(keys, outside...)
+	}
 	held := map[string]Leftover{}
 	var leaves []publicHalf
 	for _, half := range halves {
@@ -64,6 +71,14 @@ func (p *planner) checkKeyPairs() error {
 		}
 	}
 	return p.drop(func(step *Step) (Reason, string, error) { return held[step.Path].Reason, held[step.Path].Detail, nil })
+}
+
+// mayHaveKeyBeyond reports whether the step changes the file's key, and that is none of some keys.
+func (h publicHalf) mayHaveKeyBeyond(keys []privateKey) bool {
+	if h.step.Action() == Remove || sharesAny(h.have.IDs, h.want.IDs) {
+		return false
+	}
+	return !slices.ContainsFunc(keys, func(key privateKey) bool { return sharesAny(key.ids, h.have.IDs) })
 }
 
 func (p *planner) publicHalves() []publicHalf {

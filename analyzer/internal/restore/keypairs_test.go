@@ -32,6 +32,14 @@ ssh-keygen -q -s ca -h -I host etc/web/host.pub`
 	}{
 		"beside its key": {make: "pair etc/web/site.key etc/web/site.crt", left: []string{"site.crt", "site.key"}},
 		"key elsewhere":  {make: "pair etc/ssl/private/a.pem etc/web/b.pem", left: []string{"b.pem"}},
+		"key outside the scope": {
+			make: `mkdir -p srv; pair srv/a.pem etc/web/b.pem; echo 'ssl_certificate_key "/srv/a.pem";' >etc/site.conf`,
+			left: []string{"b.pem"},
+		},
+		"key behind a link": {
+			make: "mkdir -p srv; pair srv/a.pem etc/web/b.pem; ln -sf ../../srv/a.pem etc/ssl/a.pem",
+			left: []string{"b.pem"},
+		},
 		"old key kept": {
 			make: "pair etc/ssl/private/a.pem etc/web/b.pem", between: "cp -p etc/ssl/private/a.pem etc/ssl/private/2026.pem",
 			left: []string{"b.pem"},

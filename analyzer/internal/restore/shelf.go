@@ -29,13 +29,18 @@ type shelf struct {
 
 func (s shelf) path() string { return entry.Join(s.dir, s.name) }
 
+func shelvedName(path string) string {
+	_, base := entry.Split(path)
+	hash := entry.Sum([]byte(path))
+	return fmt.Sprintf("%s.%x", base[:min(len(base), longName)], hash[:4])
+}
+
 // shelves returns the places for a path, best first. The lower directories serve
 // where the top cannot be written or has another quota. The places that need no
 // new directory serve on a full disk.
 func (w *work) shelves(path string) ([]shelf, error) {
-	parent, base := entry.Split(path)
-	hash := entry.Sum([]byte(path))
-	name := fmt.Sprintf("%s.%x", base[:min(len(base), longName)], hash[:4])
+	parent, _ := entry.Split(path)
+	name := shelvedName(path)
 	above, err := w.sameMount(parent)
 	if err != nil {
 		return nil, err

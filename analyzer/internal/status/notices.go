@@ -9,6 +9,7 @@ import (
 	"smartconfig/analyzer/internal/config"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/replica"
+	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/trial"
 	"smartconfig/analyzer/internal/when"
 	"smartconfig/shared/health"
@@ -103,6 +104,25 @@ func (r *Report) startRecorder() hint.Hint {
 		return hint.Text("systemctl start scd-recorder")
 	}
 	return hint.Recorder()
+}
+
+// lookAtShelves tells of the files that restores have set aside, since only a person may delete them.
+func (r *Report) lookAtShelves() {
+	m := r.app.Machine
+	rules, _ := m.Rules(store.Rules{}) // A mistake in them has a notice of its own.
+	compiled, err := rules.Compile()
+	if err != nil {
+		return
+	}
+	for _, shelf := range restore.Shelves(m.Root, compiled, r.View) {
+		first := shelf.Items[0]
+		what := fmt.Sprintf("the previous %s is %s", cmp.Or(first.Path, "file"), m.Root.HostPath(first.To))
+		if len(shelf.Items) > 1 {
+			what += fmt.Sprintf(", with %d more beside it", len(shelf.Items)-1)
+		}
+		remove := hint.Text(printable.Command("rm", "-r", m.Root.HostPath(shelf.Path)))
+		r.note("set aside", remove, "%s; history has no copy, so move back what you need before you remove it", what)
+	}
 }
 
 // trialNews is how long after its abort a trial is still worth a line.

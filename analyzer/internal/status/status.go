@@ -61,6 +61,7 @@ func newReport(a *app.App, diagnosis *diagnose.Diagnosis) *Report {
 		r.Seeds, _ = seed.Latest(a.Machine, r.View) // Damage to the store has a notice of its own.
 	}
 	r.noteRecording()
+	r.lookAtShelves()
 	r.lookAtTrial()
 	r.lookAtReplica()
 	slices.SortStableFunc(r.Notices, degradedFirst)

@@ -21,6 +21,7 @@ func (p *Printer) Restored(r *app.Restored) {
 	}
 	p.printDoneSteps(r.Outcome)
 	p.sayEach(p.DisplacedLines(r.Displaced))
+	p.sayEach(p.MoveBackLines(r.Displaced))
 	p.printLeftovers(r.Plan)
 	p.printEffects(r.Effects)
 	if undo := r.Undo(); undo != nil {
