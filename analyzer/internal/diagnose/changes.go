@@ -24,7 +24,7 @@ type Change struct {
 	// After is the entry that made the change. For one that is only on the disk
 	// it has no ID, and its Time is the inode's, where there still is one.
 	After entry.Entry
-	// Content is that of a file which is only on the disk.
+	// Content is that of a file which is only on the disk, if it differs from the newest entry's.
 	Content []byte
 }
 
@@ -79,9 +79,12 @@ func (x *examination) compareDisk() error {
 			return nil
 		}
 		change := Change{
-			Before:  history.Version{Entry: d.Before, Known: d.Before.ID != 0 || d.Absence != nil},
-			After:   entry.Entry{Path: d.Path(), State: d.After(), What: entry.FirstSeen, Tier: uint8(rules.Tier(d.Path()))},
-			Content: d.Content(),
+			Before: history.Version{Entry: d.Before, Known: d.Before.ID != 0 || d.Absence != nil},
+			After:  entry.Entry{Path: d.Path(), State: d.After(), What: entry.FirstSeen, Tier: uint8(rules.Tier(d.Path()))},
+		}
+		// After a sweeping chmod, keeping every file's content would be keeping all of /etc.
+		if !d.Before.SameContent(d.After()) {
+			change.Content = d.Content()
 		}
 		x.unrecorded = append(x.unrecorded, change)
 		return nil

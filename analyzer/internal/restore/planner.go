@@ -211,19 +211,23 @@ func (p *planner) pursue(d *store.Delta, g goal) {
 	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: g.from}
 	step.supply = g.supply
 	step.amended = step.Drafted() || want.Kind != g.state.Kind || !want.Same(g.state)
-	if p.hasRoomFor(d.Content()) {
+	if p.hasRoomFor(deltaSize + len(d.Content())) {
 		seen := *d // or it would keep its whole batch alive
 		step.seen = &seen
 	}
 	p.Steps = append(p.Steps, step)
 }
 
-// maxHeld bounds the bytes of content that a plan keeps in memory. The rest is read a second time.
-const maxHeld = 8 << 20
+const (
+	// maxHeld bounds the bytes that a plan keeps of what it has read. The rest is read a second time.
+	maxHeld = 8 << 20
+	// deltaSize is about what a reading takes besides its content.
+	deltaSize = 1 << 10
+)
 
-// hasRoomFor reports whether a step may hold on to content, so as not to read it twice.
-func (p *planner) hasRoomFor(content []byte) bool {
-	return p.held.Add(int64(len(content))) <= maxHeld
+// hasRoomFor reports whether a step may hold on to that many bytes, so as not to read them twice.
+func (p *planner) hasRoomFor(size int) bool {
+	return p.held.Add(int64(size)) <= maxHeld
 }
 
 func (p *planner) leave(path string, reason Reason, detail string) {

@@ -63,6 +63,7 @@ func (p *planner) gatherNew() error {
 			p.pursue(&deltas[i], g)
 			if len(p.Steps) > known {
 				p.Steps[known].unlisted = true
+				p.Steps[known].seen = nil // An absence is found again without reading the disk.
 			}
 		}
 	}

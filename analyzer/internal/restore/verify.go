@@ -63,7 +63,7 @@ func (p *planner) startVerifying() error {
 		_ = parallel.Each(run, func(each **verdict) error {
 			found := *each
 			found.content, found.err = found.object.Read()
-			if !p.hasRoomFor(found.content) {
+			if !p.hasRoomFor(len(found.content)) {
 				found.content = nil
 			}
 			return nil
