@@ -18,6 +18,7 @@ func (g *Gate) metadataNotes(before, after entry.State, private bool) []string {
 			notes = append(notes, what+" "+old+" -> "+now)
 		}
 	}
+	bothFiles := before.Kind.Regular() && after.Kind.Regular()
 	switch {
 	case before.Same(after):
 		return nil
@@ -25,7 +26,7 @@ func (g *Gate) metadataNotes(before, after entry.State, private bool) []string {
 		notes = append(notes, "new "+g.describe(after))
 	case after.Kind == entry.Absent:
 		return []string{"deleted " + g.describe(before)}
-	case before.Kind != after.Kind && (!before.Kind.Regular() || !after.Kind.Regular()):
+	case before.Kind != after.Kind && !bothFiles:
 		note("was", g.describe(before), g.describe(after))
 	default:
 		note("link", g.Target(before), g.Target(after))

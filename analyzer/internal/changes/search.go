@@ -35,7 +35,8 @@ func (g *Gate) Search(candidates iter.Seq2[entry.Entry, error], text string) ite
 			if !g.yieldMatches(sides, text, yield) {
 				return
 			}
-			sides, run = sides[:0], min(2*run, longestRun)
+			sides = sides[:0]
+			run = min(2*run, longestRun)
 		}
 		g.yieldMatches(sides, text, yield)
 	}
@@ -95,7 +96,8 @@ func (g *Gate) count(sides []searched, text []byte) error {
 	)
 	for i := range sides {
 		if s := &sides[i]; s.Kind == entry.File {
-			files, hashes = append(files, s), append(hashes, s.Hash)
+			files = append(files, s)
+			hashes = append(hashes, s.Hash)
 		}
 	}
 	objects, err := g.view.Objects(hashes)

@@ -116,8 +116,9 @@ func Set(v *store.View, set entry.SetID) ([]entry.Entry, error) {
 	if len(members) > 0 {
 		return members, nil
 	}
-	if e, err := v.Entry(entry.ID(set)); err == nil {
-		return nil, fmt.Errorf("%w: %v; entry %v is in %v", ErrNoSet, set, e.ID, e.Set)
+	e, err := v.Entry(entry.ID(set))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrNoSet, set)
 	}
-	return nil, fmt.Errorf("%w: %v", ErrNoSet, set)
+	return nil, fmt.Errorf("%w: %v; entry %v is in %v", ErrNoSet, set, e.ID, e.Set)
 }

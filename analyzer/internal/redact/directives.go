@@ -25,7 +25,7 @@ func (s *scanner) scanDirective(word string, end int) int {
 		return s.maskArgument(column(3), 0)
 	case word == "CERTIDENT" && !s.comment:
 		return s.maskArgument(column(1), 0)
-	case (word == "ip" || word == "ipv6" || word == "isis" || word == "enable") && s.syntax == config: // FRR
+	case isFRRCommand(word) && s.syntax == config:
 		return s.maskAfter(end, " md5 ", " clear ", " authentication-key ", " authentication string ", " nhrp authentication ", " password ")
 	case word == "sentinel" && strings.HasPrefix(s.line[column(0):], "auth-pass "): // Redis
 		return s.maskArgument(column(2), 0)
@@ -77,6 +77,10 @@ func (s *scanner) scanPrefixed(word string, i int) int {
 	return 0
 }
 
+func isFRRCommand(word string) bool {
+	return word == "ip" || word == "ipv6" || word == "isis" || word == "enable"
+}
+
 // maskAfter masks what follows the earliest of the markers, from i on.
 func (s *scanner) maskAfter(i int, markers ...string) int {
 	start := len(s.line)
@@ -85,7 +89,11 @@ func (s *scanner) maskAfter(i int, markers ...string) int {
 			start = min(start, i+j+len(m))
 		}
 	}
-	if start == len(s.line) || s.comment && isWord(s.line[start:until(s.line, start, blank)]) && contains(s.line[start:], blank) {
+	if start == len(s.line) {
+		return 0
+	}
+	isSentence := s.comment && isWord(s.line[start:until(s.line, start, blank)]) && contains(s.line[start:], blank)
+	if isSentence {
 		return 0
 	}
 	return s.mask(start, len(s.line))

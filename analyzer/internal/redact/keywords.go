@@ -65,7 +65,8 @@ func (s *scanner) scanKeyword(start, end int) int {
 	if p, ok := programNamed(word); ok {
 		s.program = p
 	}
-	if equalsAnyFold(word, "login", "user", "username", "neighbor", "connect") && (start == s.first || !s.comment) {
+	midComment := s.comment && start != s.first
+	if !midComment && equalsAnyFold(word, "login", "user", "username", "neighbor", "connect") {
 		s.afterUser = skipWords(s.line, end, 1)
 	}
 	if start == s.first {
@@ -100,7 +101,8 @@ func (s *scanner) scanMountUser(i int) int {
 }
 
 func (s *scanner) scanFlag(start, end int) int {
-	p, word := s.program, s.line[start:end]
+	p := s.program
+	word := s.line[start:end]
 	if word == "--user" && p.after != 0 {
 		p.flag = word
 	}
@@ -120,9 +122,13 @@ func (s *scanner) maskArgument(i int, after byte) int {
 	v := s.valueAt(i)
 	if after != 0 {
 		user, secret, _ := strings.Cut(v.text, string(after))
-		v.start, v.text = v.start+len(user)+1, secret
+		v.start += len(user) + 1
+		v.text = secret
 	}
-	if v.text == "" || s.syntax.isReference(v.text) || s.comment && !v.last && isWord(v.text) {
+	if v.text == "" || s.syntax.isReference(v.text) {
+		return 0
+	}
+	if s.comment && !v.last && isWord(v.text) { // part of a sentence
 		return 0
 	}
 	if v.quote != "" {
@@ -139,8 +145,15 @@ func (s *scanner) scanCredentials(start, end int) int {
 	}
 	header := strings.TrimRight(s.line[max(start-32, 0):start], "\"'\\ \t:=>,")
 	token := s.line[from:span(s.line, from, nameByte|encoding)]
-	inHeader := name(header).endsIn("authorization") && (!s.comment || !isWord(token))
-	if token == "" || token[0] == '$' || !inHeader && (!equalsAnyFold(s.line[start:end], "Bearer") || isWord(token)) {
+	if token == "" || token[0] == '$' {
+		return 0
+	}
+	inHeader := name(header).endsIn("authorization")
+	if !inHeader && !equalsAnyFold(s.line[start:end], "Bearer") {
+		return 0
+	}
+	mayBeProse := s.comment || !inHeader
+	if mayBeProse && isWord(token) {
 		return 0
 	}
 	return s.mask(from, from+len(token))

@@ -49,7 +49,10 @@ func classify(word string) nameKind {
 	case 'm':
 		return secretIf(n.equals("passlm"))
 	case 'n':
-		if n.endsIn("token", "passwordin") || n.endsInPart("pin") && !n.equals("pin") {
+		if n.endsIn("token", "passwordin") {
+			return secretName
+		}
+		if n.endsInPart("pin") && !n.equals("pin") {
 			return secretName
 		}
 		return keyIf(n.endsIn("authorization", "pin"))
@@ -102,7 +105,8 @@ type name string
 func (n name) suffix(want string) int {
 	i := len(n)
 	for j := len(want) - 1; j >= 0; j-- {
-		if i--; i > 0 && is(n[i], joiner) {
+		i--
+		if i > 0 && is(n[i], joiner) {
 			i--
 		}
 		if i < 0 || n[i]|0x20 != want[j] {
@@ -126,7 +130,11 @@ func (n name) endsIn(suffixes ...string) bool {
 // endsInPart is endsIn for a suffix too short to mean much inside a word.
 func (n name) endsInPart(want string) bool {
 	i := n.suffix(want)
-	return i == 0 || i > 0 && (is(n[i-1], joiner) || is(n[i-1], lower) && is(n[i], upper))
+	if i <= 0 {
+		return i == 0
+	}
+	camelCase := is(n[i-1], lower) && is(n[i], upper)
+	return camelCase || is(n[i-1], joiner)
 }
 
 // isEnglish reports whether a secret's name is also a word of prose.

@@ -23,7 +23,8 @@ func Values(path string, content []byte) []byte {
 	isText := utf8.Valid(content) && !strings.Contains(out.text, "\x00")
 	offset := 0
 	for line := range strings.Lines(out.text) {
-		text, kept := strings.TrimRight(line, " \t\r\n"), 0
+		text := strings.TrimRight(line, " \t\r\n")
+		kept := 0
 		if isText {
 			kept = prefixOf(text)
 		}
@@ -115,12 +116,15 @@ func isSettingName(word string) bool {
 	runs := 1
 	for i := 1; i < len(word); i++ {
 		before, c := word[i-1], word[i]
-		startsWord := is(before, lower) && is(c, upper)
-		if startsWord || is(before, digit) && is(c, letter) || is(before, letter) && is(c, digit) {
+		switch {
+		case is(before, lower) && is(c, upper), is(before, digit) && is(c, letter), is(before, letter) && is(c, digit):
 			runs++
 		}
 	}
-	return runs == 1 || len(word) >= runs*shortestMeanRun && !looksRandom(word)
+	if runs == 1 {
+		return true
+	}
+	return len(word) >= runs*shortestMeanRun && !looksRandom(word)
 }
 
 // commonWords are what the names of settings are usually made of.

@@ -64,7 +64,8 @@ func (h *Host) observe(wanted func(*distro.Reload) bool) State {
 	if systemd.Booted() {
 		state.units, state.Init = h.units()
 	} else {
-		state.units, state.Init = scriptedUnits(wanted), withScripts
+		state.units = scriptedUnits(wanted)
+		state.Init = withScripts
 	}
 	methods := map[distro.Method]bool{}
 	for i := range distro.Reloads {
@@ -141,9 +142,11 @@ func scriptedUnits(wanted func(*distro.Reload) bool) map[string]systemd.Unit {
 func noteBuilt(built map[string]int64, pattern string) {
 	files, _ := filepath.Glob(pattern) // the pattern is from the table
 	for _, file := range files {
-		if info, err := os.Stat(file); err == nil {
-			built[file] = info.ModTime().UnixNano()
+		info, err := os.Stat(file)
+		if err != nil {
+			continue
 		}
+		built[file] = info.ModTime().UnixNano()
 	}
 }
 
@@ -164,10 +167,12 @@ func ask(program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	for _, name := range []string{program, "/usr/sbin/" + program, "/sbin/" + program} {
-		if path, err := exec.LookPath(name); err == nil {
-			output, err := exec.CommandContext(ctx, path, args...).Output()
-			return string(output), err
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
 		}
+		output, err := exec.CommandContext(ctx, path, args...).Output()
+		return string(output), err
 	}
 	return "", exec.ErrNotFound
 }

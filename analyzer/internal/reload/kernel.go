@@ -14,7 +14,7 @@ import (
 // readKernel returns the settings that can be both read and written, by their
 // paths below /proc/sys.
 func readKernel(procSys fs.FS) map[string]string {
-	const ownerReadWrite = 0o600
+
 	settings := map[string]string{}
 	// What cannot be read cannot be put back either, so errors are passed over.
 	_ = fs.WalkDir(procSys, ".", func(key string, found fs.DirEntry, err error) error {
@@ -26,14 +26,26 @@ func readKernel(procSys fs.FS) map[string]string {
 		case found.IsDir(), key == "vm/stat_refresh": // reading that one makes the kernel work
 			return nil
 		}
-		if info, err := found.Info(); err == nil && info.Mode()&ownerReadWrite == ownerReadWrite {
-			if value, err := fs.ReadFile(procSys, key); err == nil {
-				settings[key] = strings.Join(strings.Fields(string(value)), " ")
-			}
+		if value, ok := readSetting(procSys, key, found); ok {
+			settings[key] = value
 		}
 		return nil
 	})
 	return settings
+}
+
+// readSetting returns a setting's value with single spaces, if it can be both read and written.
+func readSetting(procSys fs.FS, key string, found fs.DirEntry) (value string, ok bool) {
+	const ownerReadWrite = 0o600
+	info, err := found.Info()
+	if err != nil || info.Mode()&ownerReadWrite != ownerReadWrite {
+		return "", false
+	}
+	text, err := fs.ReadFile(procSys, key)
+	if err != nil {
+		return "", false
+	}
+	return strings.Join(strings.Fields(string(text)), " "), true
 }
 
 // parseKeys follows sysctl.d(5). It returns paths below /proc/sys, which may be patterns.

@@ -73,9 +73,11 @@ func (p *planner) knowsUnits() bool { return p.now.Init != "" && p.now.Init == p
 
 // isRewritten reports whether a unit's files, or its template's, were put back.
 func (p *planner) isRewritten(unit string) bool {
+	if p.rewritten[unit] {
+		return true
+	}
 	prefix, _, isInstance := strings.Cut(unit, "@")
-	template := prefix + "@" + path.Ext(unit)
-	return p.rewritten[unit] || (isInstance && p.rewritten[template])
+	return isInstance && p.rewritten[prefix+"@"+path.Ext(unit)]
 }
 
 // affects reports whether a unit uses any file that was put back.

@@ -51,6 +51,19 @@ func (mgr *Manager) noteRunning(c *claim, r *record, v *store.View, existed []en
 	return durable.WriteFile(hostPath(c.machine, runningFile), hostPath(c.machine, runningFile+".new"), text)
 }
 
+// readRunning returns what noteRunning kept.
+func (c *claim) readRunning() (*reload.Before, error) {
+	text, err := os.ReadFile(hostPath(c.machine, runningFile))
+	if err != nil {
+		return nil, err
+	}
+	var before reload.Before
+	if err := json.Unmarshal(text, &before); err != nil {
+		return nil, err
+	}
+	return &before, nil
+}
+
 // changesSoFar describes the edits that a trial from an earlier point covers.
 func (r *record) changesSoFar(v *store.View, existed map[string]bool) (head reload.Head, err error) {
 	if r.Point == v.Last() {
@@ -99,11 +112,7 @@ func (mgr *Manager) owesReload(r *record) bool {
 
 // reloadReverted brings the running machine back in line with its files.
 func (mgr *Manager) reloadReverted(c *claim, r *record) {
-	var before reload.Before
-	text, err := os.ReadFile(hostPath(c.machine, runningFile))
-	if err == nil {
-		err = json.Unmarshal(text, &before)
-	}
+	before, err := c.readRunning()
 	if err != nil {
 		r.End.Reload = Result{Failure: "the note of what was running cannot be read: " + err.Error()}
 		return
@@ -117,5 +126,6 @@ func (mgr *Manager) reloadReverted(c *claim, r *record) {
 			r.End.Paths = counted
 		},
 	})
-	r.End.Ran, r.End.Effects = done, owed
+	r.End.Ran = done
+	r.End.Effects = owed
 }

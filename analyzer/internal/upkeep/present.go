@@ -50,7 +50,7 @@ func (p *Purge) sparePresent(m *machine.Machine) error {
 		case f == spared && !recent[state.Hash]:
 			copies[path] = state.Hash
 		}
-		p.sentence(state.Hash, f)
+		p.assign(state.Hash, f)
 	}
 	for path, hash := range copies {
 		if !own[hash] { // a copy of a version that stays anyway is in nobody's way
@@ -78,7 +78,7 @@ func (p *Purge) spareSharers() error {
 			return err
 		}
 		if ofUsers[e.Hash] && p.rules.UserArea(e.Path) == "" {
-			p.sentence(e.Hash, spared)
+			p.assign(e.Hash, spared)
 			sharers[e.Path] = true
 		}
 	}

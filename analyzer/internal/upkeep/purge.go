@@ -70,12 +70,13 @@ func planPurge(m *machine.Machine, v *store.View, path string, before entry.ID, 
 	if err != nil {
 		return nil, err
 	}
-	p.rules, p.ofSystem = rules, map[entry.Hash]bool{}
+	p.rules = rules
+	p.ofSystem = map[entry.Hash]bool{}
 	for head, err := range v.Heads(path) {
-		if err == nil {
-			err = p.condemn(head, before)
-		}
 		if err != nil {
+			return nil, err
+		}
+		if err := p.condemn(head, before); err != nil {
 			return nil, err
 		}
 	}
@@ -101,20 +102,22 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 			return err
 		}
 		concerned, err := p.concerns(e)
+		stays := !old || id == head.ID
+		erasedAlready := e.Dropped == entry.Purged && e.Hash == standIn(e.ID)
 		switch {
 		case err != nil:
 			return err
 		case !concerned:
-		case e.Kind == entry.Link && (!old || id == head.ID):
+		case e.Kind == entry.Link && stays:
 			targets = append(targets, e.Target)
 		case e.Kind == entry.Link && !slices.Contains(targets, e.Target):
 			p.links[id] = true
-		case !e.Kind.Regular() || e.Size == 0 || e.Dropped == entry.Purged && e.Hash == standIn(e.ID), e.What == entry.Purge:
+		case !e.Kind.Regular(), e.Size == 0, erasedAlready, e.What == entry.Purge:
 		case old:
-			p.sentence(e.Hash, erased)
+			p.assign(e.Hash, erased)
 			p.ofSystem[e.Hash] = p.ofSystem[e.Hash] || p.rules.UserArea(e.Path) == ""
 		default:
-			p.sentence(e.Hash, spared)
+			p.assign(e.Hash, spared)
 		}
 		old = old || id <= before
 	}
@@ -128,7 +131,8 @@ func (p *Purge) concerns(e entry.Entry) (bool, error) {
 	return history.HoldsSecret(p.view, e)
 }
 
-func (p *Purge) sentence(hash entry.Hash, f fate) { p.fates[hash] = max(p.fates[hash], f) }
+// assign gives some bytes a fate, unless they have one that takes precedence.
+func (p *Purge) assign(hash entry.Hash, f fate) { p.fates[hash] = max(p.fates[hash], f) }
 
 // standIn replaces an erased hash. It differs for each entry, so that no two of
 // them are taken to have had the same content.
@@ -136,14 +140,18 @@ func standIn(id entry.ID) entry.Hash { return entry.Sum([]byte("purged " + id.St
 
 // edit reports what it did to an entry as a loss.
 func (p *Purge) edit(e *entry.Entry) (loss Loss) {
-	switch f := p.fates[e.Hash]; {
+	f := p.fates[e.Hash]
+	switch {
 	case p.links[e.ID]:
 		loss.Entries++
 	case f == erased:
-		e.Hash, e.Dropped = standIn(e.ID), entry.Purged
+		e.Hash = standIn(e.ID)
+		e.Dropped = entry.Purged
 		loss.Contents++
 	case f == fingerprinted && e.Kind == entry.File:
-		e.Kind, e.Withheld, e.Dropped = entry.Fingerprint, entry.Secret, entry.Purged
+		e.Kind = entry.Fingerprint
+		e.Withheld = entry.Secret
+		e.Dropped = entry.Purged
 		loss.Contents++
 	}
 	return loss
@@ -154,13 +162,15 @@ func (p *Purge) count(progress store.Progress) error {
 	if err != nil {
 		return err
 	}
-	losses, counted := map[string]Loss{}, make([]bool, inventory.Len())
+	losses := map[string]Loss{}
+	counted := make([]bool, inventory.Len())
 	for e, err := range p.view.Entries(store.Always, store.OldestFirst) {
 		if err != nil {
 			return err
 		}
 		stored := e.Kind != entry.Fingerprint
-		if loss := p.edit(&e); loss != (Loss{}) {
+		loss := p.edit(&e)
+		if loss != (Loss{}) {
 			if stored {
 				p.Exposed = append(p.Exposed, e.ID)
 			}
@@ -170,7 +180,8 @@ func (p *Purge) count(progress store.Progress) error {
 		}
 		p.entryBytes += store.Footprint(&e)
 		if object, stored := inventory.Find(e.State); stored && !counted[object] {
-			counted[object], p.contentBytes = true, p.contentBytes+inventory.Size(object)
+			counted[object] = true
+			p.contentBytes += inventory.Size(object)
 		}
 		progress.Report("planning", int64(e.ID), int64(p.view.Last()))
 	}
@@ -192,7 +203,8 @@ func (p *Purge) Apply(by entry.Author, options Options) error {
 			for e, err := range now.Entries(store.Span{First: planned + 1, Last: now.Last()}, store.OldestFirst) {
 				if err != nil {
 					return nil, err
-				} else if p.edit(&e) != (Loss{}) {
+				}
+				if p.edit(&e) != (Loss{}) {
 					return nil, store.ErrOvertaken // the bytes have come back
 				}
 			}
@@ -207,7 +219,8 @@ func (p *Purge) notices(now *store.View, by entry.Author) (notices []entry.Entry
 		e, err := now.At(loss.Path, now.Last())
 		if errors.Is(err, store.ErrNotKept) {
 			continue // it has no known state to repeat
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		p.edit(&e)

@@ -42,11 +42,14 @@ var ErrInterrupted = errors.New("an interrupted restore is in the way")
 // apply completes a revision and carries it out, closing the view.
 func (o Options) apply(v *store.View, revision store.Revision) error {
 	conclude := revision.Conclude
-	revision.Patience, revision.Progress = o.Patience, o.Progress
+	revision.Patience = o.Patience
+	revision.Progress = o.Progress
 	revision.Conclude = func(now *store.View) ([]entry.Entry, error) {
-		if set, err := restore.Interrupted(now); err != nil {
+		set, err := restore.Interrupted(now)
+		if err != nil {
 			return nil, err
-		} else if set != 0 {
+		}
+		if set != 0 {
 			return nil, fmt.Errorf("%w: %v", ErrInterrupted, set)
 		}
 		return conclude(now)
