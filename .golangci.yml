@@ -125,6 +125,12 @@ linters:
           deny:
             - { pkg: smartconfig/analyzer/internal/render, desc: &no-terminal "return a value, and let a printer show it" }
             - { pkg: smartconfig/analyzer/internal/term, desc: *no-terminal }
+        printers-read-no-files:
+          files: ["**/internal/render/**", "!$test"]
+          deny:
+            - { pkg: smartconfig/shared/objects, desc: &is-given "a printer is given what it shows" }
+            - { pkg: smartconfig/shared/scan, desc: *is-given }
+            - { pkg: smartconfig/shared/sysroot, desc: *is-given }
         the-terminal-knows-no-results:
           files: ["**/internal/term/**"]
           deny:
@@ -141,6 +147,7 @@ linters:
             - { pkg: smartconfig/analyzer/internal/action, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/alert, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/diagnose, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/reload, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/replica, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/seed, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/sets, desc: *downward }
@@ -148,7 +155,7 @@ linters:
             - { pkg: smartconfig/analyzer/internal/upkeep, desc: *downward }
         foundations-know-no-history:
           list-mode: lax
-          files: ["**/internal/{address,child,conf,config,disks,distro,hint,keypair,keys,redact,scratch,spelling,systemd,textdiff,when}/**", "!$test"]
+          files: ["**/internal/{address,child,conf,config,disks,distro,hint,keypair,keys,plural,redact,scratch,spelling,systemd,textdiff,when}/**", "!$test"]
           allow:
             - smartconfig/analyzer/internal/address
             - smartconfig/analyzer/internal/conf

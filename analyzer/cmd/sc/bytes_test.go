@@ -100,3 +100,15 @@ func TestLackOfPermissionIsAnErrorWithSudoAsTheHint(t *testing.T) {
 		t.Errorf("exit %d: %s", command.ProcessState.ExitCode(), output)
 	}
 }
+
+func TestRunExitsAsItsCommandDidThoughSomethingWasNotRecorded(t *testing.T) {
+	t.Parallel()
+	systest.NeedRoot(t)
+	m := newMachine(t, "mkdir -m 0 etc/closed; chown -R 65534 .; chmod 755 . ..")
+	command := m.command("run", "--", "true")
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+	output, err := command.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "not recorded: list /etc/closed") {
+		t.Errorf("%v: %s", err, output)
+	}
+}

@@ -167,3 +167,13 @@ func TestRescueEndsAtASignalWhateverItIsAsking(t *testing.T) {
 	d.answer(menuPrompt, "q")
 	d.expectExit(3) // The blocker is left.
 }
+
+func TestRescueGoesOnAfterThePagerIsLeftEarly(t *testing.T) {
+	m := newPatient(t, "seq 100000 >etc/motd")
+	d := m.converse([]string{"PAGER=head -n 1"}, "rescue")
+	d.answer(menuPrompt, "d")
+	d.answer(menuPrompt, "h", "/etc/motd")
+	d.answer("or just Enter for the menu: ", "", "WHEN")
+	d.answer(menuPrompt, "q")
+	d.expectExit(0)
+}

@@ -189,3 +189,20 @@ func TestPlanFitsTheScreenAndOnlyYesGoesOn(t *testing.T) {
 		t.Errorf("a one-path restore shows:\n%s", screen)
 	}
 }
+
+func TestDifferenceStillCountsAfterThePagerIsLeftEarly(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "echo 1 >etc/motd")
+	m.sc("snapshot")
+	m.sh("seq 100000 >etc/motd")
+	m.converse([]string{"PAGER=head -n 1"}, "diff", "--exit-code").expectExit(3)
+}
+
+func TestMistakeInTheFlagsFitsAConsole(t *testing.T) {
+	t.Parallel()
+	screen := newMachine(t, ":").onTerminal("", nil, "log", "--tier", "the-ones-that-matter-most-of-all")
+	if !strings.Contains(screen, "is not 1 to 4") {
+		t.Errorf("it says:\n%s", screen)
+	}
+	assertFits(t, screen)
+}

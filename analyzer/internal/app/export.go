@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/dustin/go-humanize/english"
-
 	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/plural"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
@@ -101,7 +100,7 @@ func (a *App) checkNewest(v *store.View) error {
 
 func (a *App) warnOfUnrecorded(what string, paths int, record hint.Hint) {
 	if paths > 0 {
-		a.observer.Remark("sc: warning: the %s lacks unrecorded changes to %s; to record them: %s", what, english.Plural(paths, "path", ""), record)
+		a.observer.Remark("sc: warning: the %s lacks unrecorded changes to %s; to record them: %s", what, plural.Count(paths, "path"), record)
 	}
 }
 

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/analyzer/internal/keys"
+	"smartconfig/analyzer/internal/plural"
 	"smartconfig/analyzer/internal/replica"
 	"smartconfig/analyzer/internal/replica/backend"
 	"smartconfig/analyzer/internal/replica/piece"
@@ -89,7 +88,7 @@ func (a *App) Pull(source Source, at string, limit int64) (replica.Pulled, error
 		return pulled, err
 	}
 	if pulled.Unhashed > 0 {
-		a.observer.Remark("no hashes for %s: they cannot be compared with the disk", english.Plural(pulled.Unhashed, "fingerprint-only file", ""))
+		a.observer.Remark("no hashes for %s: they cannot be compared with the disk", plural.Count(pulled.Unhashed, "fingerprint-only file"))
 	}
 	return pulled, nil
 }
@@ -122,7 +121,7 @@ func (a *App) pullInto(home store.Home, source Source, last entry.ID, limit int6
 		a.observer.Remark("sc: warning: another key has pushed as %s since, on %s: the machine may have a new key", pulled.Host, when.Minute(pulled.Namesake))
 	}
 	if pulled.Behind > 0 {
-		a.observer.Remark("sc: warning: the last push was cut short: %s had %s more", pulled.Host, english.Plural(pulled.Behind, "entry", ""))
+		a.observer.Remark("sc: warning: the last push was cut short: %s had %s more", pulled.Host, plural.Count(pulled.Behind, "entry"))
 	}
 	return pulled, nil
 }
@@ -140,13 +139,13 @@ func (a *App) openSource(source Source) (backend.Backend, error) {
 }
 
 func (s Source) readKeys(into *replica.Source) error {
+	if keys.IsIdentity(s.Identity) && !strings.Contains(s.Identity, "/") {
+		return hint.Usage("--identity takes a file, since anyone can see a command's arguments")
+	}
 	var err error
 	into.Signer, err = readSigner(s.Signer)
 	if err != nil || s.Identity == "" {
 		return err
-	}
-	if keys.IsIdentity(s.Identity) && !strings.Contains(s.Identity, "/") {
-		return hint.Usage("--identity takes a file, since anyone can see a command's arguments")
 	}
 	into.Identities, err = readKeys("--identity", s.Identity, keys.ParseIdentities)
 	return err

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
 	"smartconfig/analyzer/internal/bundle"
 	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/hint"
+	"smartconfig/analyzer/internal/plural"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/analyzer/internal/scratch"
 	"smartconfig/analyzer/internal/seed"
@@ -160,7 +159,7 @@ func (s *seeding) agreedProposal(source *bundle.Bundle, origin seed.Origin) (*se
 		s.sink.Matched(origin)
 		return nil, nil
 	case s.request.DryRun:
-		s.observer.Remark("dry run: %s would change", english.Plural(paths, "path", ""))
+		s.observer.Remark("dry run: %s would change", plural.Count(paths, "path"))
 		return nil, nil
 	case s.request.Yes:
 		return proposal, nil

@@ -100,7 +100,7 @@ Something broke? "sc status" names the change, and the command that takes it bac
 
 // Main runs sc with the given arguments and returns its exit code.
 func Main(args []string) (code int) {
-	s := newSession(context.Background(), globals{}, term.Plain(os.Stdout), render.Invocation{Args: args})
+	s := newSession(context.Background(), globals{}, term.Stdout(term.Never), render.Invocation{Args: args})
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

@@ -26,7 +26,8 @@ func (c *diffCommand) Run(s *session) error {
 	s.console.Page()
 	request := app.DiffRequest{What: c.What, At: c.At, Reveal: c.Reveal, Strict: c.ExitCode}
 	result, err := s.app.Diff(request, func(d app.Difference) error { return s.print.Difference(d, c.Stat) })
-	if err != nil {
+	// A pager that is left early does not take away a difference. Other write errors are reported at the end.
+	if err != nil && s.console.Out.Failed() == nil {
 		return err
 	}
 	s.print.Compared(result, c.Stat)

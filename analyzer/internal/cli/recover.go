@@ -20,8 +20,11 @@ func (c *recoverCommand) Run(s *session) error {
 	switch {
 	case c.Abandon:
 		sets, err := s.app.Abandon()
+		if err != nil {
+			return err
+		}
 		s.print.Abandoned(sets)
-		return err
+		return nil
 	case c.AtBoot:
 		result, err := s.app.RecoverTrial(true, s.print)
 		return cmp.Or(err, troubledIf(result.Troubled))

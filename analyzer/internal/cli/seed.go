@@ -8,7 +8,6 @@ import (
 	"smartconfig/analyzer/internal/app"
 	"smartconfig/analyzer/internal/render"
 	"smartconfig/analyzer/internal/seed"
-	"smartconfig/shared/machine"
 	"smartconfig/shared/printable"
 )
 
@@ -17,8 +16,6 @@ type seedCommand struct {
 	At   string `placeholder:"ID" help:"Take the source as it was just after this entry, not at its newest."`
 	seedFlags
 	replicaFlags
-
-	root *machine.Machine // the source, if --from names its root and not only its history
 }
 
 func (*seedCommand) Help() string {

@@ -84,8 +84,8 @@ func (s *session) finish(err error) child.Status {
 		return s.console.Fail(err)
 	case writeErr != nil && !errors.Is(writeErr, syscall.EPIPE):
 		return s.console.Fail(writeErr)
-	case status != child.Done:
-		return status
+	case isStatus:
+		return status // Even if it is Done: sc run exits as its command did.
 	case s.app != nil && s.app.Incomplete():
 		return child.Troubled
 	}

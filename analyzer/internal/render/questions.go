@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"smartconfig/analyzer/internal/app"
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/term"
 )
@@ -25,6 +26,9 @@ func (c *Console) Confirm(ctx context.Context, question string) error {
 	}
 	return nil
 }
+
+// TheirChange implements app.Reviewer. It is text even among JSON, since only a person is shown it.
+func (c *Console) TheirChange(diff *changes.Diff) { WriteDiff(c.Out, diff) }
 
 // ChooseForDraft implements app.Reviewer.
 func (c *Console) ChooseForDraft(ctx context.Context) (app.EditChoice, error) {

@@ -4,16 +4,16 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"smartconfig/analyzer/internal/app"
 	"smartconfig/analyzer/internal/check"
+	"smartconfig/analyzer/internal/plural"
 	"smartconfig/analyzer/internal/term"
 	"smartconfig/shared/printable"
 )
 
 // Count returns a number with its noun, such as "1 path" or "3 entries".
-func Count(n int, noun string) string { return english.Plural(n, noun, "") }
+func Count(n int, noun string) string { return plural.Count(n, noun) }
 
 // Bytes returns a size such as "482 KiB".
 func Bytes(n int64) string { return humanize.IBytes(uint64(n)) }

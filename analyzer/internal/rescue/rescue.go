@@ -19,6 +19,7 @@ import (
 
 	"smartconfig/analyzer/internal/action"
 	"smartconfig/analyzer/internal/app"
+	"smartconfig/analyzer/internal/child"
 	"smartconfig/analyzer/internal/disks"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/status"
@@ -102,9 +103,10 @@ func Run(options Options, screen Screen, commands Commands) (blocked bool, err e
 	if s.searches && os.Geteuid() != 0 {
 		return false, fmt.Errorf("read the disks: %w", fs.ErrPermission)
 	}
-	// No signal may end sc before the disks are let go, nor may a closed pipe.
-	interrupted, stop := signal.NotifyContext(context.Background(),
-		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	// No signal may end sc before the disks are let go. SIGPIPE does not even ask for
+	// the end, since it also comes when a person leaves the pager early.
+	child.CatchSignals(syscall.SIGPIPE)
+	interrupted, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	s.interrupted = interrupted
 
@@ -213,6 +215,9 @@ func (s *session) examine() (offers, error) {
 	defer report.Close()
 	s.blocked = len(report.Blockers()) > 0
 	s.screen.RescueReport(report)
+	if err := s.screen.Flush(); errors.Is(err, syscall.EPIPE) {
+		return offers{}, errInterrupted // Whoever was reading has left.
+	}
 	return offersFor(a.Machine, report.Diagnosis), s.interrupted.Err()
 }
 

@@ -2,7 +2,6 @@ package jsonl
 
 import (
 	"smartconfig/analyzer/internal/app"
-	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/render"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
@@ -95,9 +94,6 @@ func (p *Printer) Edited(result app.Edited) {
 	}
 }
 
-// TheirChange is asked for only if there is a person, who needs it to decide.
-func (p *Printer) TheirChange(diff *changes.Diff) { render.WriteDiff(p.Out, diff) }
-
 type recoveryJSON struct {
 	Set   string       `json:"set"`
 	Side  restore.Side `json:"side,omitempty"`
@@ -106,10 +102,10 @@ type recoveryJSON struct {
 
 // RestoreEnded implements app.RecoverySink.
 func (p *Printer) RestoreEnded(recovery restore.Recovery) {
+	p.printLeftovers("left", recovery.Leftovers)
 	for _, moved := range recovery.Displaced {
 		emit(p, stepJSON{pathJSON: newPath(moved.Path), Action: "replace", MovedTo: moved.To})
 	}
-	p.printLeftovers("left", recovery.Leftovers)
 	emit(p, recoveryJSON{recovery.Set.String(), recovery.Side, recovery.Paths})
 }
 

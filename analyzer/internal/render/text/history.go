@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"smartconfig/analyzer/internal/app"
-	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/render"
 	"smartconfig/analyzer/internal/term"
@@ -52,9 +51,6 @@ func (p *Printer) Change(c app.ShownEntry) {
 	}
 	render.WriteDiff(p.Out, c.Diff)
 }
-
-// TheirChange implements app.Reviewer.
-func (p *Printer) TheirChange(diff *changes.Diff) { render.WriteDiff(p.Out, diff) }
 
 func (p *Printer) printCircumstances(e entry.Entry) {
 	p.printField("when", e.Time.Local().Format("2006-01-02 15:04:05 MST"))
