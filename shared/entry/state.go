@@ -87,6 +87,10 @@ const (
 // IsACL reports whether the attribute holds a POSIX access control list.
 func (x Xattr) IsACL() bool { return x.Name == AccessACL || x.Name == DefaultACL }
 
+// IsFreeText reports whether an attribute may hold anything, and so a secret. The
+// kernel shows such a one only to those who may read the file.
+func (x Xattr) IsFreeText() bool { return strings.HasPrefix(x.Name, "user.") }
+
 // Metadata is everything recorded about a path besides its kind and content.
 type Metadata struct {
 	Mode     Mode

@@ -115,6 +115,7 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 	if err != nil {
 		return err
 	}
+	r.noteEnclosed(batch.Deltas)
 	batch.Facts, err = r.facts(&w.View, surveyed)
 	if err != nil {
 		return err
@@ -128,6 +129,29 @@ func (r *Result) recordBatch(w *store.Writer, recording Recording, surveyed stor
 		}
 	}
 	return err
+}
+
+// noteEnclosed finds the new contents that only a directory outside the scope keeps
+// from other users. History will have no mode for that directory, which may be opened later.
+func (s *Survey) noteEnclosed(deltas []store.Delta) {
+	const othersRead, allEnter = 0o004, 0o011
+	encloses := map[string]bool{"/": false} // An image's mount point is often closed.
+	for i := range deltas {
+		d := &deltas[i]
+		readable := d.NewContent() && d.After().Mode&othersRead != 0
+		if !readable || s.rules.UserArea(d.Path()) != "" {
+			continue
+		}
+		for dir := range entry.Above(d.Path()) {
+			closed, known := encloses[dir]
+			if !known && !s.rules.Covers(dir, true) {
+				info, _ := s.scanner.Machine.Root.Stat(dir) // What cannot be looked at counts as closed.
+				closed = info.Mode&allEnter != allEnter
+			}
+			encloses[dir] = closed
+			d.Enclosed = d.Enclosed || closed
+		}
+	}
 }
 
 // admit returns the deltas that are to be recorded now. A path that is turned

@@ -28,6 +28,8 @@ type Delta struct {
 	Group *Group
 	// Actors are those who are known to have had a part in the change. They decide which OpenSet it joins.
 	Actors []Actor
+	// Enclosed says that a directory outside the scope keeps other users from the file.
+	Enclosed bool
 
 	reading entry.Reading
 	head    Head

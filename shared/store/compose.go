@@ -44,6 +44,9 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 			e := common
 			sets.place(&e, d, c.last+1)
 			c.addDelta(d, e, compiled)
+			if err := w.markEnclosed(c, d); err != nil {
+				return nil, nil, err
+			}
 		case d.head.ID != 0 && d.reading.Stamp != d.head.Stamp && d.reading.Stamp != (entry.Stamp{}):
 			head := d.head
 			head.Stamp = d.reading.Stamp
@@ -51,7 +54,7 @@ func (w *Writer) compose(batch Batch) (c *commit, restamped []Head, err error) {
 		}
 	}
 	if batch.Facts != nil {
-		c.facts = batch.Facts(c.entries)
+		c.facts = append(c.facts, batch.Facts(c.entries)...)
 	}
 	if len(c.entries) > 0 {
 		stepped, err := w.clockStep(common.Time)

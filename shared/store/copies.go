@@ -1,6 +1,8 @@
 package store
 
 import (
+	"encoding/hex"
+	"iter"
 	"time"
 
 	"smartconfig/shared/entry"
@@ -140,12 +142,9 @@ func (v *View) readSecrecies() (*secrecies, error) {
 		marked[hash] = true
 	}
 	s := &secrecies{of: map[contentIn]*secrecy{}, rules: rules, tip: v.tip}
-	for e, err := range v.Entries(Always, OldestFirst) {
+	for e, err := range v.entriesWith(marked) {
 		if err != nil {
 			return nil, err
-		}
-		if !marked[e.Hash] {
-			continue
 		}
 		area := rules.UserArea(e.Path)
 		s.about(contentIn{area, e.Hash}).learn(&e, rules)
@@ -155,6 +154,29 @@ func (v *View) readSecrecies() (*secrecies, error) {
 	}
 	v.secrecies = s
 	return s, nil
+}
+
+// entriesWith yields the entries that have one of some hashes, oldest first. A line
+// ends with its hash, so the others are passed over without being parsed.
+func (v *View) entriesWith(hashes map[entry.Hash]bool) iter.Seq2[entry.Entry, error] {
+	wanted := make(map[string]bool, len(hashes))
+	for hash := range hashes {
+		wanted[hex.EncodeToString(hash[:])] = true
+	}
+	digits := hex.EncodedLen(len(entry.Hash{}))
+	lines := walkTable(v, entryTable, func(_, line []byte) ([]byte, error) { return line, nil })
+	return func(yield func(entry.Entry, error) bool) {
+		for line, err := range lines {
+			if err != nil {
+				yield(entry.Entry{}, err)
+				return
+			}
+			ending := line[max(len(line)-digits, 0):]
+			if wanted[string(ending)] && !yield(entry.ParseLine(string(line))) {
+				return
+			}
+		}
+	}
 }
 
 // withholdCopiesInBatch withholds the copies of secrets that are read together with them.
@@ -196,7 +218,7 @@ func (v *View) withholdCopiesInBatch(deltas []Delta, rules *scope.Scope) error {
 
 // withholdCopiesOfKnown withholds the copies of secrets that history has.
 func (v *View) withholdCopiesOfKnown(deltas []Delta, rules *scope.Scope) error {
-	var suspects []*Delta
+	var ofSystem, ofUsers []*Delta
 	err := v.seekEach(secretTable, len(deltas), func(i int) []byte {
 		// A key that a crash has zeroed makes no secret of other files of zeros.
 		if deltas[i].reading.Kind != entry.File || secret.Blank(deltas[i].reading.Content) {
@@ -205,27 +227,82 @@ func (v *View) withholdCopiesOfKnown(deltas []Delta, rules *scope.Scope) error {
 		return hashKey(secretTable, deltas[i].reading.Hash)
 	}, func(i int, _ []byte) error {
 		d := &deltas[i]
-		// A user's file is judged again only when it changes, which is rationed. Otherwise each
-		// touch of it would have all history read.
-		judged := rules.UserArea(d.Path()) != "" && d.Before.Same(d.reading.State)
-		if !judged {
-			suspects = append(suspects, d)
-		} else if d.Before.Kind == entry.Fingerprint {
-			d.withhold()
+		switch {
+		case rules.UserArea(d.Path()) == "":
+			ofSystem = append(ofSystem, d)
+		case !d.Before.Same(d.reading.State):
+			ofUsers = append(ofUsers, d)
+		case d.Before.Kind == entry.Fingerprint:
+			d.withhold() // A user's file is judged again only when it changes.
 		}
 		return nil
 	})
-	if err != nil || len(suspects) == 0 {
+	if err != nil {
 		return err
+	}
+	if err := v.withholdUsersCopies(ofUsers, rules); err != nil {
+		return err
+	}
+	if len(ofSystem) == 0 {
+		return nil
 	}
 	known, err := v.readSecrecies()
 	if err != nil {
 		return err
 	}
-	for _, d := range suspects {
+	for _, d := range ofSystem {
 		if known.bars(d.Path(), d.reading.Hash) {
 			d.withhold()
 		}
 	}
 	return nil
+}
+
+// withholdUsersCopies goes by each path's newest entry alone. Otherwise any user could
+// keep the recorder reading all history, by saving such a copy again and again.
+func (v *View) withholdUsersCopies(suspects []*Delta, rules *scope.Scope) error {
+	if len(suspects) == 0 {
+		return nil
+	}
+	present, err := v.presentSecrets(rules)
+	if err != nil {
+		return err
+	}
+	for _, d := range suspects {
+		hash := d.reading.Hash
+		stored, err := v.Objects([]entry.Hash{hash})
+		if err != nil {
+			return err
+		}
+		// Content that is stored already was open before, so this takes back a chmod.
+		ownSecret := present[contentIn{rules.UserArea(d.Path()), hash}] && !stored[0].Kept()
+		if ownSecret || present[contentIn{"", hash}] {
+			d.withhold()
+		}
+	}
+	return nil
+}
+
+// presentSecrets returns the contents that some path's newest entry has as a secret.
+func (v *View) presentSecrets(rules *scope.Scope) (map[contentIn]bool, error) {
+	var ids []entry.ID
+	for head, err := range v.Heads("/") {
+		if err != nil {
+			return nil, err
+		}
+		if head.Kind == entry.Fingerprint {
+			ids = append(ids, head.ID)
+		}
+	}
+	newest, err := v.lookupStored(ids)
+	if err != nil {
+		return nil, err
+	}
+	present := map[contentIn]bool{}
+	for _, e := range newest {
+		if MarksSecret(e.State) {
+			present[contentIn{rules.UserArea(e.Path), e.Hash}] = true
+		}
+	}
+	return present, nil
 }

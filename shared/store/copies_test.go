@@ -50,6 +50,7 @@ func TestWhichCopiesOfAFingerprintAreStored(t *testing.T) {
 		"a key that was once open is copied":    {[]commit{{open}, {closed}, {binaryAt("/etc/b", 0o644)}}, false},
 		"a rule covers a copy":                  {[]commit{{open}, {binaryAt("/etc/wireguard/a", 0o644)}, {open}}, false},
 		"a user copies a key":                   {[]commit{{closed}, {binaryAt(usersRC, 0o644)}}, false},
+		"a user's chmod is taken back":          {[]commit{{binaryAt(usersRC, 0o644)}, {planted}, {binaryAt(usersRC, 0o644)}}, true},
 		"a user opens their own key":            {[]commit{{planted}, {binaryAt(usersRC, 0o644)}}, false},
 		"a user copies what a lost rule barred": {[]commit{{withheld()}, {planted}, {open}}, false},
 	} {

@@ -8,8 +8,8 @@ import (
 	"smartconfig/shared/objects"
 )
 
-// catchUp takes in what was recorded after an entry, adds more, and finishes the draft.
-func (d *draft) catchUp(w *Writer, after entry.ID, added []entry.Entry) error {
+// catchUp takes in what was recorded after an entry, adds more entries and facts, and finishes the draft.
+func (d *draft) catchUp(w *Writer, after entry.ID, added []entry.Entry, facts []FactUpdate) error {
 	for _, c := range w.tail { // an object that is borrowed must be durable
 		if err := w.packs.Resync(c.extent); err != nil {
 			return err
@@ -42,7 +42,7 @@ func (d *draft) catchUp(w *Writer, after entry.ID, added []entry.Entry) error {
 	if len(added) == 0 {
 		stepped = nil
 	}
-	return d.finish(&w.View, last, stepped)
+	return d.finish(&w.View, last, slices.Concat(facts, stepped))
 }
 
 // finish takes in the facts of the store as it is now, accounts for the ids up

@@ -25,6 +25,8 @@ type Revision struct {
 	Edit func(*entry.Entry) (keep bool)
 	// EntryBytes and ContentBytes estimate what is kept; see Footprint and Inventory.Size.
 	EntryBytes, ContentBytes int64
+	// Facts are set along with the rewrite.
+	Facts []FactUpdate
 	// Conclude, if set, sees the store under the lease, with what was recorded
 	// meanwhile, which is all kept. It may refuse, or give entries to add as one set.
 	Conclude func(now *View) ([]entry.Entry, error)
@@ -103,7 +105,7 @@ func rewrite(v *View, revision Revision) error {
 			return err
 		}
 	}
-	return h.failed("write", d.catchUp(w, v.Last(), added))
+	return h.failed("write", d.catchUp(w, v.Last(), added, revision.Facts))
 }
 
 // leaseGeneration takes the lease on a store that has only grown since a view was opened.

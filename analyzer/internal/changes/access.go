@@ -4,11 +4,10 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
-	"time"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
-	"smartconfig/shared/sysroot"
+	"smartconfig/shared/store"
 )
 
 // The permissions that a reader needs of a file, and of each directory above it.
@@ -87,11 +86,7 @@ type directory struct {
 }
 
 // diskState is the zero value for a directory that cannot be looked at.
-type diskState struct {
-	exists, closed bool
-	// chmodded is when its mode may have been set, if nothing has been done to it since.
-	chmodded time.Time
-}
+type diskState struct{ exists, closed bool }
 
 type directoryState struct {
 	since  entry.ID
@@ -106,13 +101,11 @@ func (d *directory) closes(file entry.Entry) bool {
 		return d.closedAt(file.ID)
 	}
 	// History has no mode for a directory above a root of the scope, or above a file
-	// outside it. The disk's stands in, unless it looks newer than the version.
+	// outside it. If it was closed at the time, the version has a mark. The disk
+	// says whether it is closed now.
 	disk := d.onDisk()
-	if d.standard {
-		return disk.closed
-	}
-	setSince := !file.Time.IsZero() && disk.chmodded.After(file.Time)
-	return !disk.exists || disk.closed || setSince
+	gone := !disk.exists && !d.standard
+	return gone || disk.closed
 }
 
 // closedAt takes zero for the newest entry. A directory that was first recorded
@@ -130,9 +123,12 @@ func (g *Gate) directoryAt(path string) (*directory, error) {
 	if dir, ok := g.directories[path]; ok {
 		return dir, nil
 	}
-	versions, err := g.versions(path, recentVersions)
-	if err != nil {
-		return nil, err
+	var versions []entry.Entry
+	for e, err := range g.versions(path, store.Always) {
+		if err != nil {
+			return nil, err
+		}
+		versions = append(versions, e)
 	}
 	dir := &directory{standard: isStandard(path)}
 	for _, e := range withPruned(versions) {
@@ -146,30 +142,29 @@ func (g *Gate) directoryAt(path string) (*directory, error) {
 }
 
 func (g *Gate) lookOnDisk(path string) diskState {
+	if g.historyOnly {
+		return diskState{exists: true}
+	}
 	if g.machine == nil {
 		return diskState{}
 	}
-	reading, info, err := metadataOnDisk(g.machine, path)
+	reading, err := metadataOnDisk(g.machine, path)
 	if err != nil || reading.Kind != entry.Dir {
 		return diskState{}
 	}
-	state := diskState{exists: true, closed: denies(reading.Metadata, mayEnter)}
-	// Adding or removing a name sets both times, and chmod sets only one.
-	if info.Stamp.Changed != info.Stamp.Modified {
-		state.chmodded = time.Unix(0, info.Stamp.Changed)
-	}
-	return state
+	return diskState{exists: true, closed: denies(reading.Metadata, mayEnter)}
 }
 
 // metadataOnDisk describes what a path leads to, without reading any content.
-func metadataOnDisk(m *machine.Machine, path string) (entry.Reading, sysroot.Info, error) {
+func metadataOnDisk(m *machine.Machine, path string) (entry.Reading, error) {
 	resolved, err := m.Root.Resolve(path)
 	if err != nil {
-		return entry.Reading{}, sysroot.Info{}, err
+		return entry.Reading{}, err
 	}
 	cursor := m.Root.Cursor(func(string) bool { return false })
 	defer cursor.Close()
-	return cursor.Read(resolved, 0)
+	reading, _, err := cursor.Read(resolved, 0)
+	return reading, err
 }
 
 // isStandard reports whether a directory is one that every system leaves open.

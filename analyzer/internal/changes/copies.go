@@ -1,18 +1,16 @@
 package changes
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"smartconfig/shared/entry"
+	"smartconfig/shared/store"
 )
 
-// copiedVersions is how many of each path's newest versions are looked at as the
-// source of a copy.
-const copiedVersions = 16
-
-// hashPrefix keeps an index of every path small. A match is checked in full.
-type hashPrefix [8]byte
+// openVersions is how many of the newest versions of a file that everyone can read
+// are looked at as the source of a copy, besides its first. Of a closed file, all are.
+const openVersions = 16
 
 // copiesPrivate reports whether a new file's content first appeared at another
 // path, and is private there. That is how a copy or a rename looks in history.
@@ -22,7 +20,7 @@ func (g *Gate) copiesPrivate(e entry.Entry) (bool, error) {
 			return false, err
 		}
 	}
-	id := g.firstHolder[hashPrefix(e.Hash[:])]
+	id := g.firstHolder[prefixOf(e.Hash)]
 	cameLater := e.ID != 0 && id >= e.ID
 	if id == 0 || cameLater {
 		return false, nil
@@ -31,55 +29,84 @@ func (g *Gate) copiesPrivate(e entry.Entry) (bool, error) {
 	if err != nil || source.Hash != e.Hash || source.Path == e.Path {
 		return false, err
 	}
-	past, err := g.trace(source.Path, func(entry.Entry) (bool, error) { return false, nil })
+	past, err := g.beginLineage(source.Path)
 	if err != nil {
 		return false, err
 	}
-	return past.private[e.Hash], nil
+	if err := g.trace(source.Path, past, source.ID); err != nil {
+		return false, err
+	}
+	return past.private[prefixOf(e.Hash)], nil
 }
 
-// indexContents finds the first holder of each recent content. The store has no
-// such table, so this reads every path's head, once, and only for a new file.
+// indexContents finds the first holder of each content that may have been copied. The
+// store has no such table, so this reads every path's head, once, and only for a new file.
 func (g *Gate) indexContents() error {
+	_, rules, err := g.view.Rules()
+	if err != nil {
+		return err
+	}
 	var heads []entry.ID
 	for head, err := range g.view.Heads("/") {
 		if err != nil {
 			return err
 		}
-		// What a user puts in their home must not change how another path is shown.
-		if head.Kind != entry.Dir && !strings.Contains(head.Path, "/.ssh/") {
+		// What a user supplies must not change how another path is shown.
+		if head.Kind != entry.Dir && rules.UserArea(head.Path) == "" {
 			heads = append(heads, head.ID)
 		}
 	}
 	slices.Sort(heads)
 	holders := map[hashPrefix]entry.ID{}
-	const batchSize = 1024
-	for batch := range slices.Chunk(heads, batchSize) {
-		newest, err := g.view.Lookup(batch)
+	var earlier []entry.ID
+	for head, err := range g.entries(heads) {
 		if err != nil {
 			return err
 		}
-		for i, head := range newest {
-			versions := newest[i : i+1]
-			if head.What != entry.FirstSeen {
-				versions, err = g.versions(head.Path, copiedVersions)
-			}
-			if err != nil {
-				return err
-			}
-			noteHolders(holders, versions)
+		noteHolder(holders, head)
+		ids, err := g.earlierSources(head)
+		if err != nil {
+			return err
 		}
+		earlier = append(earlier, ids...)
+	}
+	slices.Sort(earlier)
+	for e, err := range g.entries(slices.Compact(earlier)) {
+		if err != nil {
+			return err
+		}
+		noteHolder(holders, e)
 	}
 	g.firstHolder = holders
 	return nil
 }
 
-func noteHolders(holders map[hashPrefix]entry.ID, versions []entry.Entry) {
-	for _, e := range versions {
-		key := hashPrefix(e.Hash[:])
-		isFirst := holders[key] == 0 || e.ID < holders[key]
-		if e.Kind == entry.File && isFirst {
-			holders[key] = e.ID
-		}
+// earlierSources returns the versions before a path's newest that a copy may have been made from.
+func (g *Gate) earlierSources(newest entry.Entry) ([]entry.ID, error) {
+	if newest.What == entry.FirstSeen {
+		return nil, nil
+	}
+	before := store.Span{First: 1, Last: newest.ID - 1}
+	recent, err := g.versionIDs(newest.Path, before, store.NewestFirst, openVersions)
+	if err != nil || len(recent) < openVersions {
+		return recent, err
+	}
+	closed, err := g.newestIsClosed(newest.Path)
+	if err != nil {
+		return nil, err
+	}
+	most := 2 // The first entry may only say that the path did not exist.
+	if closed {
+		most = math.MaxInt
+	}
+	oldest, err := g.versionIDs(newest.Path, before, store.OldestFirst, most)
+	return append(oldest, recent...), err
+}
+
+func noteHolder(holders map[hashPrefix]entry.ID, e entry.Entry) {
+	key := prefixOf(e.Hash)
+	isFirst := holders[key] == 0 || e.ID < holders[key]
+	if e.Kind == entry.File && isFirst {
+		holders[key] = e.ID
 	}
 }

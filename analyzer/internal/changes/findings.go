@@ -38,7 +38,7 @@ func (q *Quotes) Conceal(m *machine.Machine, f check.Finding) check.Finding {
 // privateNow judges the file that a path leads to. A history that cannot be opened
 // has no say, and the file's present modes then decide alone.
 func privateNow(m *machine.Machine, path string) bool {
-	reading, _, err := metadataOnDisk(m, path)
+	reading, err := metadataOnDisk(m, path)
 	if err != nil {
 		return true
 	}
@@ -52,7 +52,7 @@ func privateNow(m *machine.Machine, path string) bool {
 	}
 	gate := NewGate(view, m)
 	past, err := gate.lineageOf(reading.Path)
-	if err != nil || past.closed || past.newestIsSecret {
+	if err != nil || past.closed || past.lastIsPrivate {
 		return true
 	}
 	if !reading.Kind.Regular() {

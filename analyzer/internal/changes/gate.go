@@ -24,6 +24,8 @@ type Gate struct {
 
 	view    *store.View // nil only for Quotes, on a machine without history
 	machine *machine.Machine
+	// historyOnly takes a directory that history does not have for an open one.
+	historyOnly bool
 
 	// What has been looked up so far.
 	names       *accounts.Names

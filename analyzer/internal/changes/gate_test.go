@@ -74,6 +74,9 @@ func TestPrivacyFollowsHistory(t *testing.T) {
 		"back to public content":  {history{file(f, 0o644, "a"), file(f, 0o600, "b"), file(f, 0o644, "a"), file(f, 0o644, "c")}, "opoo"},
 		"made empty and closed":   {history{file(f, 0o600, ""), file(f, 0o644, "a")}, "oo"},
 		"copied, source edited":   {history{file(f, 0o600, "a"), file(g, 0o644, "a"), file(f, 0o600, "b")}, "ppp"},
+		"moved, edited and moved": {history{file(f, 0o600, "a"), file(g, 0o644, "a"), file(g, 0o644, "b"), file("/etc/h", 0o644, "b")}, "pppp"},
+		"moved there and back":    {history{file(f, 0o600, "a"), file(g, 0o644, "a"), {Path: f}, file(g, 0o644, "b"), file(f, 0o644, "b")}, "pppp"},
+		"a crontab had it first":  {history{file("/var/spool/cron/crontabs/u", 0o600, "a"), file(f, 0o644, "a")}, "po"},
 		"a closed copy":           {history{file(f, 0o644, "a"), file(g, 0o600, "a"), file("/etc/h", 0o644, "a")}, "opo"},
 		"a user had it before us": {history{file("/home/u/.ssh/rc", 0o600, "a"), file(f, 0o644, "a")}, "po"},
 	} {
@@ -93,17 +96,25 @@ func TestPrivacyFollowsHistory(t *testing.T) {
 	}
 }
 
-func TestFileThatBeganClosedStaysPrivateAfterVeryManyEdits(t *testing.T) {
-	readings := []entry.Reading{file("/etc/f", 0o600, "secret")}
-	for i := range 1010 {
+func TestPrivacyOutlastsVeryManyEdits(t *testing.T) {
+	readings := []entry.Reading{file("/etc/f", 0o644, "public"), file("/etc/f", 0o600, "secret")}
+	for i := range 1030 {
 		readings = append(readings, file("/etc/f", 0o644, fmt.Sprint("secret\n", i)))
 	}
+	for i := range 40 {
+		readings = append(readings, file("/etc/source", 0o600, fmt.Sprint("key\n", i)))
+		if i == 10 {
+			readings = append(readings, file("/etc/copy", 0o644, fmt.Sprint("key\n", i)))
+		}
+	}
 	gate, view := record(t, readings...)
-	newest, err := view.Entry(view.Last())
-	systest.Must(t, err)
-	content, err := gate.Read(newest)
-	if err != nil || content.Hidden != changes.IsPrivate {
-		t.Errorf("got %q, %v", content.Bytes, err)
+	for _, path := range []string{"/etc/f", "/etc/copy"} {
+		newest, err := view.At(path, view.Last())
+		systest.Must(t, err)
+		content, err := gate.Read(newest)
+		if err != nil || content.Hidden != changes.IsPrivate {
+			t.Errorf("%s: got %q, %v", path, content.Bytes, err)
+		}
 	}
 }
 

@@ -2,23 +2,19 @@ package changes
 
 import (
 	"fmt"
+	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"smartconfig/analyzer/internal/redact"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
 )
 
-const (
-	// recentVersions bounds how many of a path's versions are read besides its
-	// first, so that the cost of a verdict does not grow with history.
-	recentVersions = 1000
-	// cachedLineages bounds the memory of a command that visits every path.
-	cachedLineages = 1024
-)
+// cachedLineages bounds the memory of a command that visits every path.
+const cachedLineages = 1024
 
 // Private reports whether every value in a file's version is to be taken for a
 // secret. An entry without an ID stands for what is on the disk.
@@ -44,7 +40,7 @@ func (g *Gate) private(e entry.Entry) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	private, recorded := past.private[e.Hash]
+	private, recorded := past.private[prefixOf(e.Hash)]
 	switch {
 	case past.closed || private:
 		return true, nil
@@ -53,72 +49,131 @@ func (g *Gate) private(e entry.Entry) (bool, error) {
 	case recorded:
 		return g.closed(e)
 	}
-	return g.judgeNew(e, past, g.copiesPrivate)
+	return g.judgeNew(e, past)
 }
 
-// lineage is what one path's history says of its contents.
+// hashPrefix stands for a content, and keeps the tables of a long history small.
+type hashPrefix [8]byte
+
+func prefixOf(hash entry.Hash) hashPrefix { return hashPrefix(hash[:]) }
+
+// lineage is what one path's history says of its contents, as far as it has been traced.
 type lineage struct {
-	private map[entry.Hash]bool
-	// The rest describes the newest version.
-	exists         bool
-	closed         bool
-	newestIsSecret bool
+	// closed is set if the path's newest file is closed, under its directories as they are now.
+	closed bool
+	marks  store.PrivateMarks
+
+	through     entry.ID
+	private     map[hashPrefix]bool
+	everPrivate bool
+	// These describe the last version that was traced.
+	exists, lastIsPrivate bool
 }
 
+// lineageOf traces all of a path's history, unless the file is closed and that makes no difference.
 func (g *Gate) lineageOf(path string) (*lineage, error) {
-	if past, ok := g.lineages[path]; ok {
-		return past, nil
+	if len(g.lineages) >= cachedLineages && g.lineages[path] == nil {
+		clear(g.lineages)
 	}
-	past, err := g.trace(path, g.copiesPrivate)
+	past, err := g.beginLineage(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(g.lineages) == cachedLineages {
-		clear(g.lineages)
+	if past.closed || g.view == nil {
+		return past, nil
+	}
+	return past, g.trace(path, past, g.view.Last())
+}
+
+func (g *Gate) beginLineage(path string) (*lineage, error) {
+	if past, ok := g.lineages[path]; ok {
+		return past, nil
+	}
+	past := &lineage{private: map[hashPrefix]bool{}}
+	if g.view == nil {
+		return past, nil
+	}
+	var err error
+	past.marks, _, err = store.PrivateMarksOf(path).Get(g.view)
+	if err != nil {
+		return nil, err
+	}
+	past.closed, err = g.newestIsClosed(path)
+	if err != nil {
+		return nil, err
 	}
 	g.lineages[path] = past
 	return past, nil
 }
 
-// A copyTest reports whether a new file has the content of another, private one.
-type copyTest func(entry.Entry) (bool, error)
-
-// trace judges a path's versions from the oldest on.
-func (g *Gate) trace(path string, isCopy copyTest) (*lineage, error) {
-	versions, err := g.versions(path, recentVersions)
-	if err != nil {
-		return nil, err
-	}
-	past := &lineage{private: map[entry.Hash]bool{}}
-	var newest entry.Entry
-	for _, e := range withPruned(versions) {
-		if e.Kind == entry.File && e.Size > 0 {
-			private, seen := past.private[e.Hash]
-			if !seen {
-				private, err = g.judgeNew(e, past, isCopy)
-				if err != nil {
-					return nil, err
-				}
-			}
-			past.private[e.Hash], past.newestIsSecret = private, private
+func (g *Gate) newestIsClosed(path string) (bool, error) {
+	for id, err := range g.view.KeptVersions(path, store.Always, store.NewestFirst) {
+		if err != nil {
+			return false, err
 		}
-		past.exists = e.Kind.Regular() && e.Size > 0
+		e, err := g.view.Entry(id)
+		if err != nil {
+			return false, err
+		}
 		if e.Kind.Regular() {
-			newest = e
+			e.ID = g.view.Last() // Its directories count as they are now.
+			return g.closed(e)
 		}
 	}
-	if newest.ID == 0 {
-		return past, nil
+	return false, nil
+}
+
+// trace judges a path's versions up to a point, going on from where it last stopped.
+// A copy has its source traced first. That ends, since the source is always the older.
+func (g *Gate) trace(path string, past *lineage, point entry.ID) error {
+	if point <= past.through {
+		return nil
 	}
-	// Its directories count as they are now.
-	newest.ID, newest.Time = g.view.Last(), time.Time{}
-	past.closed, err = g.closed(newest)
-	return past, err
+	for e, err := range g.versions(path, store.Span{First: past.through + 1, Last: point}) {
+		if err != nil {
+			return err
+		}
+		states := []entry.Entry{e}
+		if past.through == 0 {
+			states = withPruned(states)
+		}
+		// Whatever asks about this path meanwhile asks about an earlier version.
+		past.through = e.ID
+		if _, marked := slices.BinarySearch(past.marks.Entries, e.ID); marked {
+			past.lastIsPrivate = true
+		}
+		for _, state := range states {
+			if err := g.learn(state, past); err != nil {
+				return err
+			}
+		}
+	}
+	past.through = point
+	return nil
+}
+
+// learn takes in the next version of a path.
+func (g *Gate) learn(e entry.Entry, past *lineage) error {
+	if e.Kind == entry.File && e.Size > 0 {
+		private, seen := past.private[prefixOf(e.Hash)]
+		if !seen {
+			var err error
+			private, err = g.judgeNew(e, past)
+			if err != nil {
+				return err
+			}
+		}
+		past.private[prefixOf(e.Hash)] = private
+		past.lastIsPrivate = private
+		past.everPrivate = past.everPrivate || private
+	}
+	past.exists = e.Kind.Regular() && e.Size > 0
+	return nil
 }
 
 // judgeNew judges content that a path has not had before.
-func (g *Gate) judgeNew(e entry.Entry, past *lineage, isCopy copyTest) (bool, error) {
-	if past.newestIsSecret {
+func (g *Gate) judgeNew(e entry.Entry, past *lineage) (bool, error) {
+	if past.lastIsPrivate {
 		return true, nil
 	}
 	closed, err := g.closed(e)
@@ -128,16 +183,28 @@ func (g *Gate) judgeNew(e entry.Entry, past *lineage, isCopy copyTest) (bool, er
 	if past.exists || e.What == entry.FirstSeen {
 		return false, nil
 	}
-	return isCopy(e)
+	return g.copiesPrivate(e)
 }
 
-// versions returns a path's first kept entry and its newest ones, oldest first.
-func (g *Gate) versions(path string, most int) ([]entry.Entry, error) {
-	if g.view == nil {
-		return nil, nil
+// versions yields a path's kept entries within a span, oldest first.
+func (g *Gate) versions(path string, span store.Span) iter.Seq2[entry.Entry, error] {
+	return func(yield func(entry.Entry, error) bool) {
+		if g.view == nil {
+			return
+		}
+		ids, err := g.versionIDs(path, span, store.OldestFirst, math.MaxInt)
+		if err != nil {
+			yield(entry.Entry{}, err)
+			return
+		}
+		g.entries(ids)(yield)
 	}
+}
+
+// versionIDs returns at most so many ids of a path's kept entries.
+func (g *Gate) versionIDs(path string, span store.Span, order store.Order, most int) ([]entry.ID, error) {
 	var ids []entry.ID
-	for id, err := range g.view.KeptVersions(path, store.Always, store.NewestFirst) {
+	for id, err := range g.view.KeptVersions(path, span, order) {
 		if err != nil {
 			return nil, err
 		}
@@ -146,30 +213,26 @@ func (g *Gate) versions(path string, most int) ([]entry.Entry, error) {
 			break
 		}
 	}
-	if len(ids) == most {
-		earlier, err := g.firstVersions(path, ids[most-1]-1)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, earlier...)
-	}
-	slices.Sort(ids)
-	return g.view.Lookup(ids)
+	return ids, nil
 }
 
-// firstVersions returns two ids, since the first may only say that the path did not exist.
-func (g *Gate) firstVersions(path string, last entry.ID) ([]entry.ID, error) {
-	var ids []entry.ID
-	for id, err := range g.view.KeptVersions(path, store.Span{First: 1, Last: last}, store.OldestFirst) {
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, id)
-		if len(ids) == 2 {
-			break
+// entries yields the entries with some ids, and holds only a batch of them at a time.
+func (g *Gate) entries(ids []entry.ID) iter.Seq2[entry.Entry, error] {
+	const batchSize = 1024
+	return func(yield func(entry.Entry, error) bool) {
+		for batch := range slices.Chunk(ids, batchSize) {
+			found, err := g.view.Lookup(batch)
+			if err != nil {
+				yield(entry.Entry{}, err)
+				return
+			}
+			for _, e := range found {
+				if !yield(e, nil) {
+					return
+				}
+			}
 		}
 	}
-	return ids, nil
 }
 
 // withPruned adds what a prune has dropped, if the first kept entry tells of it, as
