@@ -164,11 +164,9 @@ func TestMountIsWatchedBeforeItsRescanAndOthersAreIgnored(t *testing.T) {
 
 	p = start(s, noRescans)
 	systest.Tmpfs(t, s.Root+"/etc/mounted", 1<<20)
-	s.Shell("echo first >etc/mounted/f")
-	s.AwaitContent("/etc/mounted/f", "first\n")
-	// The mount's rescan may have found that edit. Only a watch can find this one.
-	s.Shell("echo second >etc/mounted/f")
-	s.AwaitContent("/etc/mounted/f", "second\n")
+	p.AwaitWatch("/etc/mounted")
+	s.Shell("echo text >etc/mounted/f")
+	s.AwaitContent("/etc/mounted/f", "text\n")
 	p.Stop()
 	p.ExpectLogged("rescan (a mount changed)", 1)
 }

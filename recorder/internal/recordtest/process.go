@@ -5,8 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/systest"
 )
@@ -119,6 +122,16 @@ func (p *Process) Frozen(do func()) {
 
 // Watches returns the number of inotify watches that the kernel holds for the process.
 func (p *Process) Watches() int { return strings.Count(p.procFiles("fdinfo/*"), "inotify wd:") }
+
+// AwaitWatch waits until the process has an inotify watch on the directory that is now at a path.
+func (p *Process) AwaitWatch(path string) {
+	p.site.Helper()
+	var dir unix.Stat_t
+	systest.Must(p.site, unix.Stat(p.site.Root+path, &dir))
+	// The kernel prints its own form of a device's number, in which the minor has 20 bits.
+	watch := regexp.MustCompile(fmt.Sprintf(`inotify wd:\w+ ino:%x sdev:%x `, dir.Ino, unix.Major(dir.Dev)<<20|unix.Minor(dir.Dev)))
+	systest.Eventually(p.site, path+" is watched", func() bool { return watch.MatchString(p.procFiles("fdinfo/*")) })
+}
 
 // Marks returns the number of fanotify marks that the kernel holds for the process.
 func (p *Process) Marks() int { return strings.Count(p.procFiles("fdinfo/*"), "fanotify ino:") }
