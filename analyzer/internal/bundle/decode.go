@@ -53,7 +53,7 @@ func decode(body io.Reader, size int64, spool spool) (*Bundle, error) {
 		return nil, readFailure(err)
 	}
 	if err := d.out.Flush(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("unpack into scratch space: %w", err)
 	}
 	return d.Bundle, d.complete()
 }
@@ -138,8 +138,10 @@ func (d *decoder) item(it Item, fields string) (err error) {
 	spool, at, size := d.spool, d.spooled, it.Size
 	it.Content = func() ([]byte, error) {
 		content := make([]byte, size)
-		_, err := io.ReadFull(io.NewSectionReader(spool, at, size), content)
-		return content, err
+		if _, err := io.ReadFull(io.NewSectionReader(spool, at, size), content); err != nil {
+			return nil, fmt.Errorf("read unpacked content back from scratch space: %w", err)
+		}
+		return content, nil
 	}
 	if err := d.add(it); err != nil {
 		return err
@@ -156,6 +158,8 @@ func (d *decoder) item(it Item, fields string) (err error) {
 		return fmt.Errorf("%w: %.200q: its content does not match its hash", ErrMalformed, it.Path)
 	}
 	d.spooled += size
-	_, err = d.out.Write(d.buffer[:size])
-	return err
+	if _, err := d.out.Write(d.buffer[:size]); err != nil {
+		return fmt.Errorf("unpack into scratch space: %w", err)
+	}
+	return nil
 }

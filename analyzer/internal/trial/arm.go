@@ -187,7 +187,7 @@ func (mgr *Manager) prepare(c *claim, r *record) ([]Omission, error) {
 	}
 	uncopied, err := fillCopy(c, r, &writer.View, existed)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("copy the trial's paths: %w", err)
 	}
 	if r.Reloading != nil {
 		if err := mgr.noteRunning(c, r, &writer.View, existed); err != nil {
