@@ -124,7 +124,7 @@ func Main(args []string) (code int) {
 		Scripted: flags.JSON,
 		Paged:    !flags.NoPager && !flags.JSON,
 	})
-	return int(s.finish(s.run(chosen.Target.Addr().Interface().(command))))
+	return int(s.run(chosen.Target.Addr().Interface().(command)))
 }
 
 // withHelpAsFlag turns a bare "sc" and "sc help COMMAND" into what kong understands.

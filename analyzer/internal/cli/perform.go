@@ -58,7 +58,8 @@ func (p performer) Perform(ctx context.Context, a action.Command) error {
 		}
 	}
 	s := newSession(ctx, p.globals, p.console.Out, invocation)
-	if status := s.finish(s.withMachine(func() error { return s.perform(a) })); status != child.Done {
+	status := s.runOnMachine(func() error { return s.perform(a) })
+	if status != child.Done {
 		return status
 	}
 	return nil

@@ -20,8 +20,6 @@ type session struct {
 	console *render.Console
 	print   render.Printer
 	app     *app.App // nil until open
-	// closeMachine is set if the machine is the session's to close.
-	closeMachine func()
 }
 
 func newSession(ctx context.Context, flags globals, out *term.Output, invocation render.Invocation) *session {
@@ -33,20 +31,21 @@ func newSession(ctx context.Context, flags globals, out *term.Output, invocation
 	return s
 }
 
-func (s *session) run(c command) error {
+// run runs a command to its end, and returns its exit code.
+func (s *session) run(c command) child.Status {
 	if _, ok := c.(selfOpening); ok {
-		return c.Run(s)
+		return s.finish(c.Run(s))
 	}
-	return s.withMachine(func() error { return c.Run(s) })
+	return s.runOnMachine(func() error { return c.Run(s) })
 }
 
-// withMachine opens the machine for some work. Hints look at the machine, so finish closes it.
-func (s *session) withMachine(work func() error) error {
+// runOnMachine keeps the machine open until the work's error has been reported, since hints look at it.
+func (s *session) runOnMachine(work func() error) child.Status {
 	if err := s.open(); err != nil {
-		return err
+		return s.finish(err)
 	}
-	s.closeMachine = s.app.Close
-	return work()
+	defer s.app.Close()
+	return s.finish(work())
 }
 
 // open opens the machine afresh. Whoever asked for that closes it.
@@ -70,9 +69,6 @@ func troubledIf(troubled bool) error {
 
 // finish ends the output, reports err, and returns the exit code.
 func (s *session) finish(err error) child.Status {
-	if s.closeMachine != nil {
-		defer s.closeMachine()
-	}
 	writeErr := s.console.Out.Finish()
 	// A reader that has left, as head does, is no failure.
 	if errors.Is(err, syscall.EPIPE) {

@@ -48,6 +48,9 @@ func (c *Console) Advice(err error) string {
 	if kept, ok := errors.AsType[*app.KeptCopyError](err); ok {
 		// To repeat the command would be to start the edit from scratch.
 		caller.Args = slices.Concat(caller.Globals, kept.Resume.Args())
+		if c.Scripted {
+			caller.Args = append(caller.Args, "--json")
+		}
 	}
 	if own, ok := hint.Of(err); ok {
 		return own.For(caller)

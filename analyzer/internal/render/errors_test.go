@@ -66,3 +66,13 @@ func TestAHintNamesTheMachineAndStoreOnlyIfItMust(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedEditIsResumedFromItsCopyWithTheSameKindOfOutput(t *testing.T) {
+	console := consoleOf("edit")
+	console.Scripted = true
+	err := &app.KeptCopyError{Err: diagnose.ErrWouldBlock, Resume: action.Edit{Path: "/etc/fstab", From: "/tmp/copy"}}
+	const want = "sc --root '/my disk' edit --from /tmp/copy /etc/fstab --json --force"
+	if got := console.Advice(err); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
