@@ -21,7 +21,7 @@ const (
 	runThem    = `Run them now\? Type y or n: `
 	rebootHost = `Reboot \S+, the machine that this runs on\? Type y or n: `
 	stickShell = `stick# `
-	allClear   = "Nothing was found that would stop a boot or a login."
+	allClear   = "Nothing was found that would stop a boot or a login"
 )
 
 const (

@@ -69,7 +69,7 @@ var reports = []report{
 		{"`boot`, `good`", "The newest boot, and the last that worked."},
 		{"`since`", "The entry after which changes are listed."},
 		{"`faults`", "Each has `findings`; `cause`, a change; `swept`, a count of the paths changed with it; `fix`; `proven`, if the checks passed its result; and `discards` and `discarded`, the count and the list of other changes that it takes back."},
-		{"`changes`", "Each has `path`, `what`, `tier`, `recorded` and `entry`."},
+		{"`changes`", "Each has `path`, `what`, `tier`, `recorded` and `entry`, and `unchecked` if no check reads the path."},
 	}},
 	{"A finding", []string{"check"}, "One for each finding.", terms{
 		{"`path`, `line`", "Where. Line 0 is the whole file."},

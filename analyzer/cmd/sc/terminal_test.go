@@ -108,7 +108,7 @@ func TestLongLinesBreakBetweenWordsButNotInCommands(t *testing.T) {
 		prose, _, _ := strings.Cut(screen, "hint: ")
 		assertFits(t, prose)
 	}
-	if screen := m.onTerminal("", nil, "status"); !strings.Contains(screen, "the-log changed (3, ...\n") {
+	if screen := m.onTerminal("", nil, "status"); !strings.Contains(screen, "the-log changed, unchecked (3, ...\n") {
 		t.Errorf("the id is cut off:\n%s", screen)
 	}
 	if screen := m.onTerminal("", nil, "diff", "3"); !regexp.MustCompile(`changed:\s+sc --root \S+ show 3\n`).MatchString(screen) {

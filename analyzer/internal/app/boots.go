@@ -51,7 +51,7 @@ func (a *App) WatchBoot(ctx context.Context, id string, started func(boots.Boot)
 	}
 	started(boot)
 	// The verdict is on the config that the boot started with, so that is looked at now.
-	lockouts, replay := diagnose.Lockouts(a.Machine.Root)
+	lockouts, replay := diagnose.Lockouts(a.Machine)
 	outcome, err := boots.AwaitOutcome(ctx)
 	if err != nil {
 		return boots.Boot{}, err

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/check/suite"
+	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/shared/entry"
 )
 
@@ -26,19 +26,12 @@ func (a *App) Check(ctx context.Context, args []string) (Checked, error) {
 	if err == nil && !etc.Exists() {
 		return Checked{}, fmt.Errorf("%s is missing: there is no configuration to check", a.Machine.Root.HostPath("/etc"))
 	}
-	checker := suite.New(a.Machine.Root)
+	checker := diagnose.NewChecker(a.Machine)
 	report := checker.Run(nil)
 	findings := checker.SecondOpinion(ctx, report)
-	var paths []string
-	for _, arg := range args {
-		names, err := a.namesToCheck(arg, report, findings)
-		if err != nil {
-			return Checked{}, err
-		}
-		paths = append(paths, names...)
-	}
-	if len(paths) > 0 {
-		findings = findings.Concerning(paths...)
+	findings, err = a.narrow(findings, args, report)
+	if err != nil {
+		return Checked{}, err
 	}
 	findings = a.Conceal(findings)
 	// Lacking permission must never pass for a clean report.
@@ -59,30 +52,40 @@ func (a *App) Conceal(findings check.Findings) check.Findings {
 	return concealed
 }
 
-// namesToCheck returns an argument's path as given and as it is through links. So
-// that silence is not taken for approval, it says when no check knows the file.
-func (a *App) namesToCheck(arg string, report *check.Report, findings check.Findings) ([]string, error) {
-	path, err := a.machinePath(arg)
-	if err != nil {
-		return nil, err
+// narrow keeps the findings that concern the paths in args, if there are any. It
+// adds one for each path that no check judges, or for an /etc of which none judges anything.
+func (a *App) narrow(findings check.Findings, args []string, report *check.Report) (check.Findings, error) {
+	if len(args) == 0 {
+		if len(findings) == 0 && !report.Judges("/etc", entry.Dir) {
+			return check.NotJudged("/etc", entry.Dir), nil
+		}
+		return findings, nil
 	}
-	target, err := a.Machine.Root.Resolve(path)
-	if err != nil {
-		target = path // The checks have met the same failure.
+	var paths []string
+	var unjudged check.Findings
+	for _, arg := range args {
+		path, err := a.machinePath(arg)
+		if err != nil {
+			return nil, err
+		}
+		target, err := a.Machine.Root.Resolve(path)
+		if err != nil {
+			target = path // The checks have met the same failure.
+		}
+		paths = append(paths, path, target)
+		if len(findings.Concerning(path, target)) > 0 {
+			continue
+		}
+		info, err := a.Machine.Root.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if !info.Exists() {
+			return nil, fmt.Errorf("%s: no such file or directory", path)
+		}
+		if !report.Judges(target, info.Kind) {
+			unjudged = append(unjudged, check.NotJudged(path, info.Kind).Without(unjudged)...)
+		}
 	}
-	names := []string{path, target}
-	if len(findings.Concerning(names...)) > 0 {
-		return names, nil
-	}
-	info, err := a.Machine.Root.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Exists() {
-		return nil, fmt.Errorf("%s: no such file or directory", path)
-	}
-	if info.Kind != entry.Dir && !report.Reads(target) {
-		a.observer.Remark("no check reads the content of %s", path)
-	}
-	return names, nil
+	return append(findings.Concerning(paths...), unjudged...), nil
 }

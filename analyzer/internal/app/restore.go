@@ -122,7 +122,7 @@ func (a *App) vet(request RestoreRequest) func(*restore.Plan) error {
 	}
 	var told check.Findings // A plan is made again once it is confirmed.
 	return func(plan *restore.Plan) error {
-		blockers, refusal := diagnose.Vet(a.Machine.Root, plan)
+		blockers, refusal := diagnose.Vet(a.Machine, plan)
 		for _, f := range a.Conceal(blockers.Without(told)) {
 			a.observer.WouldBlock(f)
 		}

@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/analyzer/internal/child"
+	"smartconfig/analyzer/internal/diagnose"
 	"smartconfig/analyzer/internal/hint"
 	"smartconfig/analyzer/internal/trial"
 )
@@ -95,7 +95,7 @@ func (a *App) BlockersKept(t trial.Trial) check.Findings {
 	if t.End.Paths == 0 {
 		return nil
 	}
-	blockers := suite.New(a.Machine.Root).Blockers(nil)
+	blockers := diagnose.NewChecker(a.Machine).Blockers(nil)
 	if len(t.Paths) == 0 {
 		return a.Conceal(blockers)
 	}

@@ -57,7 +57,7 @@ func bootAt(t *testing.T, root, id string) boots.Boot {
 	b, err := boots.Start(m, w, id, false)
 	systest.Must(t, err)
 	outcome := boots.Outcome{Reached: true}
-	outcome.Lockouts, outcome.Replay = diagnose.Lockouts(m.Root)
+	outcome.Lockouts, outcome.Replay = diagnose.Lockouts(m)
 	if len(outcome.Lockouts) == 0 {
 		t.Fatal("the checks find no lockout")
 	}

@@ -59,6 +59,8 @@ type Machine struct {
 	Live bool
 	// Disks surveys the host's disks. It returns nil if there is no view of them.
 	Disks func() *block.Inventory
+	// Past, if set, returns what history has of some trees.
+	Past func(trees []string) Past
 }
 
 // Checker checks one machine. It reads each path once and then remembers it, so
@@ -73,11 +75,13 @@ type Checker struct {
 	attached func() *block.Inventory
 	// owner stands for root in a tree that an ordinary user made and checks.
 	owner uint32
+	past  func(trees []string) Past
+	pasts sync.Map // for Earlier, by the trees that were asked for
 }
 
 // New returns a checker that runs the given checks, and starts them in that order.
 func New(m Machine, checks []Check) *Checker {
-	c := &Checker{root: m.Root, checks: checks, disk: view.NewDisk(m.Root), live: m.Live, attached: sync.OnceValue(m.Disks)}
+	c := &Checker{root: m.Root, checks: checks, disk: view.NewDisk(m.Root), live: m.Live, past: m.Past, attached: sync.OnceValue(m.Disks)}
 	top, _ := m.Root.Stat("/") // on a failure the owner is root, and the checks report it
 	if !m.Root.Live() && int(top.UID) == os.Geteuid() {
 		c.owner = top.UID

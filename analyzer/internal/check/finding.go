@@ -57,6 +57,35 @@ type Finding struct {
 	subjects []string
 	// source is the text of Line, whose words PublicMessage keeps back.
 	source string
+	// folded has the paths of a finding that stands for many with the code foldedCode.
+	folded     map[string]bool
+	foldedCode conf.Code
+}
+
+// Fold notes that the finding stands for a fault with another code in each of some paths.
+func (f *Finding) Fold(code conf.Code, paths []string) {
+	f.foldedCode = code
+	f.folded = make(map[string]bool, len(paths))
+	for _, path := range paths {
+		f.folded[path] = true
+	}
+}
+
+// Includes reports whether f is other, or stands for many faults and other for some of them.
+// So what a repair leaves of a sweeping chown is not a new fault.
+func (f Finding) Includes(other Finding) bool {
+	if f.ID == other.ID {
+		return true
+	}
+	if other.folded == nil {
+		return f.foldedCode == other.Code && f.folded[other.Path]
+	}
+	for path := range other.folded {
+		if !f.folded[path] {
+			return false
+		}
+	}
+	return f.foldedCode == other.foldedCode
 }
 
 // Concerns reports whether the finding is about path, depends on it, or does

@@ -67,7 +67,7 @@ func (p *Pass) outOfSight(path string) (why conf.Prose) {
 			return conf.Prose(dir + " is filled as the machine runs")
 		}
 	}
-	if dir, _ := entry.Split(path); !entry.Within(path, "/etc") && !p.hasPrograms() && !p.HoldsFiles(dir) {
+	if dir, _ := entry.Split(path); !entry.Within(path, "/etc") && !p.HasPrograms() && !p.HoldsFiles(dir) {
 		if slices.Contains(p.Unmounted(), "/usr") {
 			return "/usr is not mounted"
 		}
@@ -76,8 +76,8 @@ func (p *Pass) outOfSight(path string) (why conf.Prose) {
 	return ""
 }
 
-// hasPrograms tells an installed system from a copy of its configuration.
-func (p *Pass) hasPrograms() bool { return p.HoldsFiles("/usr/bin") || p.HoldsFiles("/bin") }
+// HasPrograms tells an installed system from a copy of its configuration.
+func (p *Pass) HasPrograms() bool { return p.HoldsFiles("/usr/bin") || p.HoldsFiles("/bin") }
 
 // HoldsFiles reports whether a directory has a regular file directly in it.
 func (p *Pass) HoldsFiles(dir string) bool {

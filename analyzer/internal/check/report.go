@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"smartconfig/analyzer/internal/check/view"
+	"smartconfig/shared/entry"
 )
 
 // Report is the outcome of one run.
@@ -24,6 +25,29 @@ type Report struct {
 // it as a drop-in. Owners and modes are judged all over /etc regardless.
 func (r *Report) Reads(path string) bool {
 	return slices.ContainsFunc(r.traces, func(t view.Trace) bool { return t.Covers(path) })
+}
+
+// Judges reports whether what a path now is was put to some check: a file's content,
+// anything in a directory, or the presence of anything else.
+func (r *Report) Judges(path string, kind entry.Kind) bool {
+	return slices.ContainsFunc(r.traces, func(t view.Trace) bool {
+		switch {
+		case kind.Regular():
+			return t.Read(path)
+		case kind == entry.Dir:
+			return t.ReadWithin(path)
+		}
+		return t.Covers(path)
+	})
+}
+
+// NotJudged returns the finding for a path that no check judges, so that silence is not taken for approval.
+func NotJudged(path string, kind entry.Kind) Findings {
+	message := "no check reads this file"
+	if kind == entry.Dir {
+		message = "no check reads anything in this directory"
+	}
+	return finalize(Findings{{Path: path, Severity: Unchecked, Check: "coverage", Class: Service, Code: "check/not-judged", Message: message}})
 }
 
 // finalize conceals secrets, orders findings, drops repeats, and gives each its ID.

@@ -17,7 +17,6 @@ import (
 
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/parallel"
@@ -38,6 +37,10 @@ type Diagnosis struct {
 
 	// Findings are all that the checks found.
 	Findings check.Findings
+	// NothingJudged is set if /etc holds no file that any check reads.
+	NothingJudged bool
+	// Unchecked has those paths of Changes that no check judges.
+	Unchecked map[string]bool
 	// Faults are the blockers, then the warnings that a change since Since brought.
 	Faults []Fault
 	// Changes has each path that differs from Since, by tier and then newest first.
@@ -78,18 +81,18 @@ func (f *Fault) Covers(c *Change) bool {
 func Examine(m *machine.Machine) (*Diagnosis, error) { return examine(m, (*examination).findFaults) }
 
 func examine(m *machine.Machine, findFaults func(*examination) error) (*Diagnosis, error) {
-	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: suite.New(m.Root)}
+	x := &examination{Diagnosis: new(Diagnosis), machine: m, checker: NewChecker(m)}
 	var checking parallel.Group
 	checking.Go(func() { x.now = x.checker.Run(nil) })
 	err := x.readHistory()
 	checking.Wait()
-	x.Findings = x.now.Findings
+	x.noteCoverage()
 	if err == nil {
 		err = findFaults(x)
 	}
 	if err != nil {
 		x.Close()
-		*x.Diagnosis = Diagnosis{Findings: x.Findings, Recording: Recording{Unusable: err}}
+		*x.Diagnosis = Diagnosis{Findings: x.Findings, NothingJudged: x.NothingJudged, Recording: Recording{Unusable: err}}
 		_ = x.findFaults() // without a view it reads nothing
 	}
 	if denied := x.denial(); denied != nil {
@@ -101,6 +104,21 @@ func examine(m *machine.Machine, findFaults func(*examination) error) (*Diagnosi
 		return nil, &fs.PathError{Op: "examine", Path: m.Root.HostPath("/etc"), Err: fs.ErrNotExist}
 	}
 	return x.Diagnosis, nil
+}
+
+// noteCoverage takes the findings, and notes what the checks had nothing to say about.
+func (x *examination) noteCoverage() {
+	x.Findings = x.now.Findings
+	x.NothingJudged = len(x.Findings) == 0 && !x.now.Judges("/etc", entry.Dir)
+	x.Unchecked = map[string]bool{}
+	for i := range x.Changes {
+		if after := &x.Changes[i].After; !x.now.Judges(after.Path, after.Kind) {
+			x.Unchecked[after.Path] = true
+		}
+	}
+	for _, f := range x.Findings.AtLeast(check.Warning) {
+		delete(x.Unchecked, f.Path)
+	}
 }
 
 // Close releases the view.

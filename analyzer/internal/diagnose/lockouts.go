@@ -5,19 +5,18 @@ import (
 
 	"smartconfig/analyzer/internal/boots"
 	"smartconfig/analyzer/internal/check"
-	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
 	"smartconfig/shared/store"
-	"smartconfig/shared/sysroot"
 )
 
 // Lockouts returns the blockers that a boot can finish in spite of. Of the others,
 // such as those of fstab, the boot itself is the better judge.
 //
 // With them comes the function that boots.Outcome needs for its Replay.
-func Lockouts(root *sysroot.Root) (lockouts []boots.Lockout, replay func(*store.View, entry.ID) []boots.Lockout) {
-	checker := suite.New(root)
+func Lockouts(m *machine.Machine) (lockouts []boots.Lockout, replay func(*store.View, entry.ID) []boots.Lockout) {
+	checker := NewChecker(m)
 	found := checker.Lockouts(nil)
 	return asLockouts(found), func(v *store.View, point entry.ID) []boots.Lockout {
 		return asLockouts(checker.Lockouts(filesAt(v, point, found)))

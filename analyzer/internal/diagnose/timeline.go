@@ -102,7 +102,7 @@ func (t *timeline) has(f check.Finding, depth int) bool {
 		findings = t.without(t.changes[:depth])
 		t.findings[depth] = findings
 	}
-	return slices.ContainsFunc(findings, func(other check.Finding) bool { return other.ID == f.ID })
+	return slices.ContainsFunc(findings, func(other check.Finding) bool { return other.Includes(f) })
 }
 
 // without runs the checks with some changes, given newest first, taken back.

@@ -9,6 +9,7 @@ import (
 	"smartconfig/analyzer/internal/check/suite"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
+	"smartconfig/shared/machine"
 	"smartconfig/shared/sysroot"
 )
 
@@ -17,11 +18,11 @@ var ErrWouldBlock = errors.New("nothing was changed: that would stop a boot or a
 
 // Vet runs the checks on what a plan would leave. It returns the blockers that
 // the plan would bring and, unless that may be the price of a recovery, ErrWouldBlock.
-func Vet(root *sysroot.Root, plan *restore.Plan) (check.Findings, error) {
+func Vet(m *machine.Machine, plan *restore.Plan) (check.Findings, error) {
 	if onlyRebuilds(plan) {
 		return nil, nil
 	}
-	checker := suite.New(root)
+	checker := NewChecker(m)
 	result := checker.Blockers(overlayOf(plan))
 	if len(result) == 0 {
 		return nil, nil
@@ -47,8 +48,8 @@ func Introduced(root *sysroot.Root, plan *restore.Plan) check.Findings {
 // Review runs the checks on a draft and, on the running machine, the installed
 // validators. It returns the warnings and blockers that saving it would bring,
 // and the blockers in that file which saving it would leave.
-func Review(root *sysroot.Root, draft restore.Draft) (fresh, remaining check.Findings) {
-	checker := suite.New(root)
+func Review(m *machine.Machine, draft restore.Draft) (fresh, remaining check.Findings) {
+	checker := NewChecker(m)
 	judge := func(overlay check.Overlay) check.Findings {
 		return checker.SecondOpinion(context.Background(), checker.Run(overlay)).AtLeast(check.Warning)
 	}

@@ -60,6 +60,9 @@ func findDeviceBehind(p *check.Pass, volumes []crypttab.Volume, spec string) sig
 	if why := mayAppear(p, disks, volumes, name); why.Found() {
 		return sighting{why: why}
 	}
+	if !live && bootedWith(p, spec) {
+		return sighting{why: conf.Faultf("device/not-attached", "the last good boot had %s, so its disk is either lost or not attached here", spec)}
+	}
 	found := sighting{state: check.Missing, gone: true, why: conf.Faultf("device/absent", "no disk has %s", spec)}
 	if name == spec {
 		found.why = conf.Faultf("device/absent-node", "there is no %s", spec)
@@ -68,6 +71,22 @@ func findDeviceBehind(p *check.Pass, volumes []crypttab.Volume, spec string) sig
 		found.depends = []string{crypttab.Path}
 	}
 	return found
+}
+
+// bootedWith reports whether the last good boot needed a device besides its root. A
+// rescue system is often given only the root disk, so its absence there proves nothing.
+func bootedWith(p *check.Pass, spec string) (needed bool) {
+	p.Earlier([]string{fstab.Path, crypttab.Path}, func(then *check.Pass, booted bool) {
+		mounted := slices.ContainsFunc(then.Mounts(), func(m fstab.Mount) bool { return m.Source == spec && m.Point != "/" && !m.Optional() })
+		opened := slices.ContainsFunc(cryptVolumes(then), func(v crypttab.Volume) bool {
+			optional := slices.Contains(v.Options, "nofail") || slices.Contains(v.Options, "noauto")
+			return v.Device == spec && !optional
+		})
+		if booted {
+			needed = mounted || opened
+		}
+	})
+	return needed
 }
 
 // malformedUUID recognises a UUID of the usual five groups that has lost or gained characters.

@@ -8,7 +8,7 @@ import "smartconfig/analyzer/internal/check"
 
 // The checks.
 var (
-	Permissions = check.Check{Name: "permissions", Class: check.Login, Run: checkPermissions, Quick: checkEtcIsOpen}
+	Permissions = check.Check{Name: "permissions", Class: check.Login, Run: checkPermissions, Quick: checkVitalModes}
 	PAM         = check.Check{Name: "pam", Class: check.Login, Run: checkPAM}
 	Profiles    = check.Check{Name: "profiles", Class: check.Login, Run: checkProfiles}
 	SSHD        = check.Check{Name: "sshd", Class: check.Login, Run: checkSSH}

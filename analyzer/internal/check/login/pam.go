@@ -62,6 +62,8 @@ type pamTree struct {
 	files      map[string][]pam.Rule
 	modules    map[string]check.Presence
 	verdicts   []*pamVerdict
+	// service is the one whose modules are being judged.
+	service string
 }
 
 func newPAMTree(p *check.Pass) *pamTree {
@@ -108,12 +110,15 @@ func (t *pamTree) judge(service, kind string) {
 	fails := func(broken ...*pamFault) bool {
 		return slices.ContainsFunc(broken, func(f *pamFault) bool { return f.fatal }) || !pam.CanSucceed(steps(stack, broken))
 	}
+	if login && !fails() {
+		t.judgeModules(name, kind, stack)
+	}
 	var culprits []*pamFault
 	if fails(faults...) {
 		if fails() { // mending those would not help
 			faults = slices.DeleteFunc(faults, func(f *pamFault) bool { return f.expected })
 		}
-		if len(faults) == 0 && login && t.mustSucceed(name, kind, stack) {
+		if len(faults) == 0 && login && t.mustSucceed(name, kind, stack) && !t.judgeOvershoot(kind, stack) {
 			t.rule(&pamFault{where: t.deadEnd(service, stack), what: conf.Faultf("pam/no-way-through", "no way through the %s rules succeeds", kind)}, check.Blocker, "logins or sudo fail")
 		}
 		// Where none fails the stack alone, they do so together.

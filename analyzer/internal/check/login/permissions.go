@@ -32,20 +32,13 @@ func trustedPaths() []string {
 	}
 }
 
-// checkEtcIsOpen is the part of checkPermissions that can find a blocker.
-func checkEtcIsOpen(p *check.Pass) {
-	if top, _ := p.Follow("/etc"); top.Kind == entry.Dir && top.Mode&0o001 == 0 {
-		p.Add(check.Blocker, check.At("/etc"), "permissions/etc-closed", "is closed to ordinary users: their logins and most services fail").Fix = p.Mend("/etc", "chmod", "0755")
-	}
-}
-
 // checkPermissions looks at the owner and mode of everything under /etc.
 func checkPermissions(p *check.Pass) {
 	top, err := p.Follow("/etc")
 	if err != nil || top.Kind != entry.Dir {
 		return
 	}
-	checkEtcIsOpen(p)
+	checkVitalModes(p)
 	var writable []string
 	owned := map[uint32][]string{}
 	trusted := trustedPaths()
@@ -112,6 +105,7 @@ func fold(p *check.Pass, files []string, fault conf.Fault, command, test []strin
 		}
 	}
 	f := p.Add(check.Warning, check.At(dir), "permissions/many", "holds many paths, each of which %s", fault)
+	f.Fold(fault.Code, files)
 	f.Depends = slices.DeleteFunc(files, func(file string) bool { return file == dir })
 	f.Fix = printable.Command(slices.Concat([]string{"find", p.HostPath(dir)}, test, []string{"-exec"}, command, []string{"{}", "+"})...)
 }

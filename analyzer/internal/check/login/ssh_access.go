@@ -73,11 +73,12 @@ func (c *sshConfig) checkMethods() bool {
 func (c *sshConfig) checkAdmission() {
 	book := system.Accounts(c.Pass)
 	admitted := slices.DeleteFunc(slices.Clone(book.Users), func(u *accounts.Account) bool {
-		return !u.CanLogIn() || !slices.ContainsFunc(c.blocksFor(u), func(b *sshBlock) bool { return c.admits(b, u) })
+		return !u.CanLogIn() || !c.admitsSomehow(u)
 	})
 	if len(admitted) > 0 {
 		if entering := c.checkKeys(admitted); len(entering) > 0 {
 			admitted = entering
+			c.checkDropped()
 		}
 		c.checkSessions(admitted)
 		c.checkPAMAccess(admitted)

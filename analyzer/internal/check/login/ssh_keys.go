@@ -60,7 +60,7 @@ func (c *sshConfig) credentials(u *accounts.Account) (enters bool, faults []keyF
 			if empty || state == check.Missing {
 				continue
 			}
-			found := c.distrusted(u, file)
+			found := append(c.distrusted(u, file), c.outOfReach(u, file)...)
 			faults, enters = append(faults, found...), enters || len(found) == 0
 		}
 	}
@@ -138,6 +138,25 @@ func (c *sshConfig) keyFiles(b *sshBlock, u *accounts.Account) (files []string) 
 		files = append(files, path.Join("/", file))
 	}
 	return files
+}
+
+// outOfReach finds what keeps a user from a key file, which sshd opens with that
+// user's rights. Any right of the group may be the mask of an ACL that lets them in.
+func (c *sshConfig) outOfReach(u *accounts.Account, file string) (faults []keyFault) {
+	route, _ := c.Follow(file)
+	if !route.Exists() || u.UID == 0 || c.IsUsersCopy() {
+		return nil
+	}
+	needed, grant := entry.Mode(0o044), "go+r"
+	// The permissions check tells of the top directory.
+	for file = route.End; file != "/"; file, _ = entry.Split(file) {
+		info, _ := c.Lstat(file)
+		if c.OwnedByRoot(info) && info.Mode&needed == 0 {
+			faults = append(faults, keyFault{u, file, c.Mend(file, "chmod", grant), conf.Faultf("sshd/key-out-of-reach", "is closed to all but root")})
+		}
+		needed, grant = 0o011, "go+x"
+	}
+	return faults
 }
 
 // distrusted applies StrictModes to a key file and its directories, up to the home.

@@ -17,6 +17,8 @@ import (
 var (
 	Netplan  = check.Check{Name: "netplan", Class: check.Network, Run: checkNetplan}
 	Firewall = check.Check{Name: "firewall", Class: check.Network, Run: checkFirewall}
+	Uplinks  = check.Check{Name: "interfaces", Class: check.Network, Run: checkUplinks}
+	Resolver = check.Check{Name: "resolver", Class: check.Network, Run: checkResolver}
 )
 
 const netplanDir = "/etc/netplan"

@@ -23,6 +23,8 @@ func All() []check.Check {
 		login.Profiles,
 		network.Netplan,
 		network.Firewall,
+		network.Uplinks,
+		network.Resolver,
 		login.SSHD,
 		login.Sudoers,
 		login.Accounts,
@@ -35,7 +37,10 @@ func All() []check.Check {
 }
 
 // New returns a checker with every check for the machine under root, which must stay open.
-func New(root *sysroot.Root) *check.Checker {
+func New(root *sysroot.Root) *check.Checker { return WithPast(root, nil) }
+
+// WithPast is New for a machine with history, which tells what is lost from what never was.
+func WithPast(root *sysroot.Root, past func(trees []string) check.Past) *check.Checker {
 	survey := func() *block.Inventory { return block.Survey("/") }
-	return check.New(check.Machine{Root: root, Live: root.Live(), Disks: survey}, All())
+	return check.New(check.Machine{Root: root, Live: root.Live(), Disks: survey, Past: past}, All())
 }

@@ -82,9 +82,25 @@ func (v *View) Walk(dir string, visit func(path string, info sysroot.Info, err e
 type Trace struct {
 	paths  map[string]bool
 	listed map[string]bool
+	read   map[string]bool // the files whose content was asked for
 }
 
-func newTrace() Trace { return Trace{paths: map[string]bool{}, listed: map[string]bool{}} }
+func newTrace() Trace {
+	return Trace{paths: map[string]bool{}, listed: map[string]bool{}, read: map[string]bool{}}
+}
+
+// Read reports whether the view read a file's content.
+func (t Trace) Read(file string) bool { return t.read[file] }
+
+// ReadWithin reports whether the view listed a directory, or read any file below it.
+func (t Trace) ReadWithin(dir string) bool {
+	for file := range t.read {
+		if entry.Within(file, dir) {
+			return true
+		}
+	}
+	return t.listed[dir]
+}
 
 // Covers reports whether the view looked at a path, or for it, or listed its directory.
 func (t Trace) Covers(file string) bool {

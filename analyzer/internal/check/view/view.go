@@ -139,6 +139,9 @@ func (v *View) Readlink(link string) (string, error) {
 // Read returns the content of the regular file that a path leads to.
 func (v *View) Read(file string) (string, error) {
 	route, err := v.Follow(file)
+	if route.Exists() {
+		v.trace.read[route.End] = true
+	}
 	switch {
 	case err != nil || route.End == Null:
 		return "", err

@@ -137,6 +137,21 @@ func Substack(stack []Step) Behaviour {
 	return Denies
 }
 
+// overshoots reports whether a step jumps past the end, which fails the very user who got it right.
+func overshoots(stack []Step, i int) bool {
+	return stack[i].Behaviour == Varies && i+int(stack[i].Control.on("success")) >= len(stack)
+}
+
+// Overshoot returns the index of the first step that jumps past the end when it succeeds, or -1.
+func Overshoot(stack []Step) int {
+	for i := range stack {
+		if overshoots(stack, i) {
+			return i
+		}
+	}
+	return -1
+}
+
 // CanSucceed reports whether any results of the modules would let a user through.
 func CanSucceed(stack []Step) bool {
 	// A step may be reached before any module has accepted, and after.
@@ -147,8 +162,7 @@ func CanSucceed(stack []Step) bool {
 		if reached[i] == 0 {
 			continue
 		}
-		// A jump past the end fails the very user who got it right.
-		if i+int(step.Control.on("success")) >= len(stack) && step.Behaviour == Varies {
+		if overshoots(stack, i) {
 			return false
 		}
 		for _, a := range step.outcomes() {

@@ -68,7 +68,7 @@ func validOption(name, value string) bool {
 	case "TIMEOUT":
 		return isTimeout(value)
 	case "NOTBEFORE", "NOTAFTER":
-		return len(value) >= len("2006010215") && strings.Trim(value, "0123456789.,Z+-") == ""
+		return len(value) >= len("2006010215") && strings.Trim(unescape(value), "0123456789.,Z+-") == ""
 	}
 	return value != ""
 }

@@ -18,7 +18,22 @@ func (p *parser) expected(code conf.Code, format string, args ...any) bool {
 }
 
 func (p *parser) end() bool {
-	return p.atEnd() || p.expected("sudoers/syntax-line-end", "the end of the line")
+	if !p.atEnd() {
+		return p.expected("sudoers/syntax-line-end", "the end of the line")
+	}
+	if p.rest() == "" && endsInContinuation(p.text) {
+		p.line--
+		return p.expected("sudoers/syntax-last-backslash", "another line after the backslash")
+	}
+	return true
+}
+
+// endsInContinuation reports whether a backslash swallows the last newline, which a statement needs.
+func endsInContinuation(text string) bool {
+	text, ended := strings.CutSuffix(text, "\n")
+	text = strings.TrimRight(text, " \t\r")
+	backslashes := len(text) - len(strings.TrimRight(text, `\`))
+	return ended && backslashes%2 == 1
 }
 
 func (p *parser) statement() {

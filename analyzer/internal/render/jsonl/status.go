@@ -71,11 +71,12 @@ type faultJSON struct {
 
 type changeJSON struct {
 	pathJSON
-	What     entry.What `json:"what"`
-	Also     entry.What `json:"also,omitempty"`
-	Tier     uint8      `json:"tier"`
-	Recorded bool       `json:"recorded"`
-	Entry    entryJSON  `json:"entry,omitzero"`
+	What      entry.What `json:"what"`
+	Also      entry.What `json:"also,omitempty"`
+	Tier      uint8      `json:"tier"`
+	Recorded  bool       `json:"recorded"`
+	Entry     entryJSON  `json:"entry,omitzero"`
+	Unchecked bool       `json:"unchecked,omitempty"`
 }
 
 // Status prints a whole report as one object.
@@ -94,6 +95,9 @@ func (p *Printer) Status(r *status.Report, _ bool) {
 		Since:   r.Since,
 		Faults:  []faultJSON{},
 		Changes: newChanges(r.Changes),
+	}
+	for i := range j.Changes {
+		j.Changes[i].Unchecked = r.Unchecked[r.Changes[i].After.Path]
 	}
 	for _, n := range r.Notices {
 		j.Notices = append(j.Notices, noticeJSON{n.Kind, n.Detail, n.Degraded, p.NoticeFix(n)})

@@ -117,9 +117,21 @@ func (r *report) statusLines(d detail) []term.Line {
 func (r *report) headline() term.Line {
 	blocking := r.state.Blocking()
 	if blocking == 0 {
-		return term.Line{Text: "Nothing was found that would stop a boot or a login.", Color: term.Green}
+		return r.calmHeadline()
 	}
 	return term.Line{Text: render.Count(blocking, "problem") + " would stop this machine from booting or letting you in.", Color: term.BoldRed}
+}
+
+// calmHeadline speaks only of what was judged.
+func (r *report) calmHeadline() term.Line {
+	const nothing = "Nothing was found that would stop a boot or a login"
+	switch unchecked := len(r.state.Unchecked); {
+	case r.state.NothingJudged:
+		return term.Line{Text: "Nothing could be checked: /etc holds no file that a check reads.", Color: term.Yellow}
+	case unchecked > 0:
+		return term.Line{Text: nothing + ", in what the checks read. That leaves " + render.Count(unchecked, "changed path") + " unchecked."}
+	}
+	return term.Line{Text: nothing + ".", Color: term.Green}
 }
 
 // faultsLines puts the faults under a headline, and counts those that it leaves out.

@@ -104,6 +104,9 @@ func (r *report) changeLine(group []diagnose.Change, whole bool) term.Line {
 		what = fmt.Sprintf("and %d more", len(group)-1)
 		facts[0] = c.After.Set.String()
 	}
+	if len(group) == 1 && r.state.Unchecked[c.After.Path] {
+		what += ", unchecked"
+	}
 	author := c.After.By
 	for i := range group {
 		author = author.Common(group[i].After.By)
