@@ -55,6 +55,7 @@ func (op *operation) plan(selector Selector) (*Plan, error) {
 	}
 	p.noteGenerated()
 	p.noteExposed()
+	p.spareUsers()
 	sortLeftovers(p.Kept)
 	sortLeftovers(p.Leftovers)
 	return p.Plan, nil
@@ -82,6 +83,27 @@ func (p *planner) noteSource() (err error) {
 	}
 	p.Source, err = p.view.Entry(p.source)
 	return err
+}
+
+// spareUsers lists as kept, and not as failed, what a user has put out of a restore's
+// reach in their own area. Otherwise any user could make root's restores fail.
+func (p *planner) spareUsers() {
+	if !p.selection.sparesUsers {
+		return
+	}
+	var failed []Leftover
+	for _, left := range p.Leftovers {
+		area := p.rules.UserArea(left.Path)
+		named := slices.ContainsFunc(p.selection.named, func(path string) bool { return p.rules.UserArea(path) == area })
+		ofUser := area != "" && area != "/root/.ssh" && !named
+		machinesFault := left.Reason == Damaged || left.Reason == NotMounted
+		if ofUser && !machinesFault {
+			p.Kept = append(p.Kept, left)
+		} else {
+			failed = append(failed, left)
+		}
+	}
+	p.Leftovers = failed
 }
 
 func (p *planner) gatherGoals() error { return p.gather(p.selection.request, p.selection.goal) }

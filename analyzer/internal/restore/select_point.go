@@ -42,10 +42,11 @@ func At(point entry.ID, paths []string) Selector {
 		}
 		past := history.PastAt(op.view, point)
 		sel := &selection{
-			request:  scan.Request{Targets: scan.Named(paths), ChangedAfter: point},
-			named:    paths,
-			expect:   past.Expect,
-			concerns: func(tree string) (bool, error) { return changedAfter(op.view, tree, point) },
+			request:     scan.Request{Targets: scan.Named(paths), ChangedAfter: point},
+			named:       paths,
+			sparesUsers: true,
+			expect:      past.Expect,
+			concerns:    func(tree string) (bool, error) { return changedAfter(op.view, tree, point) },
 		}
 		sel.goal = func(d *store.Delta) (goal, error) {
 			then, err := past.Of(d)

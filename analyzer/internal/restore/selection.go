@@ -30,6 +30,8 @@ type selection struct {
 	// concerns reports whether a tree that cannot be read had anything to be
 	// restored. If it is nil, every one had.
 	concerns func(tree string) (bool, error)
+	// sparesUsers keeps the obstacles in users' areas that were not named from counting as failures.
+	sparesUsers bool
 	// only is the one path asked for, if so. The restore is refused if it fails.
 	only string
 	// named are the paths that the person gave, as against those that are merely below one.
