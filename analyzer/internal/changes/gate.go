@@ -126,7 +126,7 @@ func MaskedTarget(link entry.State) string { return redact.Text(link.Target) }
 // machine only when it is named.
 func HoldsSecret(path string, state entry.State, content []byte) bool {
 	for _, x := range state.Xattrs {
-		if setting := x.Name + "=" + x.Value; isUserAttribute(x.Name) && redact.Text(setting) != setting {
+		if setting := x.Name + "=" + x.Value; x.IsFreeText() && redact.Text(setting) != setting {
 			return true
 		}
 	}

@@ -64,10 +64,6 @@ func (g *Gate) accounts() *accounts.Names {
 	return g.names
 }
 
-// isUserAttribute reports whether an attribute is free text, which the kernel shows
-// only to those who may read the file.
-func isUserAttribute(name string) bool { return strings.HasPrefix(name, "user.") }
-
 func xattrTitle(name string) string {
 	switch name {
 	case entry.AccessACL:
@@ -89,7 +85,7 @@ func (g *Gate) xattrText(name string, m entry.Metadata, private bool) string {
 		return "none"
 	case entry.Xattr{Name: name}.IsACL():
 		return g.aclText(value)
-	case private && isUserAttribute(name):
+	case private && entry.Xattr{Name: name}.IsFreeText():
 		return redact.Placeholder
 	case len(text) > longest:
 		return fmt.Sprintf("(%d bytes)", len(value))

@@ -45,6 +45,8 @@ type Purge struct {
 	fates    map[entry.Hash]fate
 	ofSystem map[entry.Hash]bool // condemned under a system path, and not only under a user's
 	links    map[entry.ID]bool   // a link's content is its target, so its entry has to go
+	// attributes has the entries with an old value of a free-text attribute.
+	attributes map[entry.ID]bool
 
 	secretsOnly bool
 
@@ -72,6 +74,7 @@ func planPurge(m *machine.Machine, v *store.View, path string, before entry.ID, 
 	}
 	p.rules = rules
 	p.ofSystem = map[entry.Hash]bool{}
+	p.attributes = map[entry.ID]bool{}
 	for head, err := range v.Heads(path) {
 		if err != nil {
 			return nil, err
@@ -92,6 +95,7 @@ func planPurge(m *machine.Machine, v *store.View, path string, before entry.ID, 
 // condemn marks the content of every version of one path, but for those from a point on.
 func (p *Purge) condemn(head store.Head, before entry.ID) error {
 	var targets []string // that the path must keep
+	lasting := map[entry.Xattr]bool{}
 	old := before == 0
 	for id, err := range p.view.KeptVersions(head.Path, store.Always, store.NewestFirst) {
 		if err != nil {
@@ -103,6 +107,7 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 		}
 		concerned, err := p.concerns(e)
 		stays := !old || id == head.ID
+		p.condemnAttributes(e, concerned && !stays, lasting)
 		erasedAlready := e.Dropped == entry.Purged && e.Hash == standIn(e.ID)
 		switch {
 		case err != nil:
@@ -122,6 +127,18 @@ func (p *Purge) condemn(head store.Head, before entry.ID) error {
 		old = old || id <= before
 	}
 	return nil
+}
+
+// condemnAttributes is given a path's entries with the newest first. It notes the
+// attributes of those that stay, and condemns an old one that has any other.
+func (p *Purge) condemnAttributes(e entry.Entry, old bool, lasting map[entry.Xattr]bool) {
+	for _, x := range e.Xattrs {
+		if !old {
+			lasting[x] = true
+		} else if x.IsFreeText() && !lasting[x] {
+			p.attributes[e.ID] = true
+		}
+	}
 }
 
 func (p *Purge) concerns(e entry.Entry) (bool, error) {
@@ -153,6 +170,11 @@ func (p *Purge) edit(e *entry.Entry) (loss Loss) {
 		e.Withheld = entry.Secret
 		e.Dropped = entry.Purged
 		loss.Contents++
+	case p.attributes[e.ID] && e.Dropped != entry.Purged:
+		loss.Entries++ // Without the attribute, it would pass for a version that never was.
+	}
+	if p.attributes[e.ID] {
+		e.Xattrs = slices.DeleteFunc(slices.Clone(e.Xattrs), entry.Xattr.IsFreeText)
 	}
 	return loss
 }

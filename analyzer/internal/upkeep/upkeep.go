@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"smartconfig/analyzer/internal/changes"
 	"smartconfig/analyzer/internal/restore"
 	"smartconfig/shared/entry"
 	"smartconfig/shared/store"
@@ -41,6 +42,12 @@ var ErrInterrupted = errors.New("an interrupted restore is in the way")
 
 // apply completes a revision and carries it out, closing the view.
 func (o Options) apply(v *store.View, revision store.Revision) error {
+	marks, err := changes.MarkPrivate(v, revision.Edit)
+	if err != nil {
+		v.Close()
+		return err
+	}
+	revision.Facts = marks
 	conclude := revision.Conclude
 	revision.Patience = o.Patience
 	revision.Progress = o.Progress
