@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -74,7 +75,7 @@ func TestAPathWithoutHistoryGetsAGuess(t *testing.T) {
 		"calm":             "sc restore --at calm",
 		"/opt/unheard-of":  "sc scope /opt/unheard-of",
 	} {
-		_, err := a.Restore(RestoreRequest{Restore: action.Restore{Target: action.UndoPath{Path: typed}}})
+		_, err := a.Restore(t.Context(), RestoreRequest{Restore: action.Restore{Target: action.UndoPath{Path: typed}}})
 		if got, _ := hint.Of(err); !errors.Is(err, history.ErrNoHistory) || got.String() != want {
 			t.Errorf("%s gives %v, with the hint %q", typed, err, got)
 		}
@@ -112,14 +113,32 @@ func TestARestoreSaysWhichEntryAPointMeansAndCanBeTakenBack(t *testing.T) {
 	_, err := a.Tag("calm", false)
 	systest.Must(t, err)
 	save(t, a, "/etc/motd", "new")
-	restored, err := a.Restore(RestoreRequest{Restore: action.Restore{Target: action.ToPoint{Point: "calm"}}})
+	restored, err := a.Restore(t.Context(), RestoreRequest{Restore: action.Restore{Target: action.ToPoint{Point: "calm"}}})
 	systest.Must(t, err)
 	if len(notes.remarks) != 1 || !strings.HasPrefix(notes.remarks[0], "calm is just after entry "+old.String()) {
 		t.Errorf("the remarks are %q", notes.remarks)
 	}
-	_, err = a.Restore(RestoreRequest{Restore: restored.Undo().(action.Restore)})
+	_, err = a.Restore(t.Context(), RestoreRequest{Restore: restored.Undo().(action.Restore)})
 	systest.Must(t, err)
 	if content, _ := a.Machine.Root.ReadFile("/etc/motd", 10); string(content) != "new" {
 		t.Errorf("the file holds %q", content)
+	}
+}
+
+func TestARestoreThatWasCalledOffChangesNothing(t *testing.T) {
+	root := systest.Root(t, nil)
+	a, _ := open(t, root)
+	first := save(t, a, "/etc/motd", "old")
+	save(t, a, "/etc/motd", "new")
+	calledOff, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, force := range []bool{false, true} {
+		_, err := a.Restore(calledOff, RestoreRequest{Restore: action.Restore{Target: action.ToEntry{ID: first}, Force: force}})
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("with Force %v: %v", force, err)
+		}
+	}
+	if content := systest.Shell(t, root, "cat etc/motd"); content != "new" {
+		t.Errorf("the file has %q", content)
 	}
 }

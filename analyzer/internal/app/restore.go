@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -46,8 +48,9 @@ func (r *Restored) Undo() action.Command {
 }
 
 // Restore puts things back. With both a result and an error, the restore was
-// made, but a mount was not made read-only again.
-func (a *App) Restore(request RestoreRequest) (*Restored, error) {
+// made, but a mount was not made read-only again. If ctx is done before the first
+// write, as it may be after a wait for the lease, nothing is changed.
+func (a *App) Restore(ctx context.Context, request RestoreRequest) (*Restored, error) {
 	selector, err := a.selector(request.Target)
 	if err != nil {
 		return nil, err
@@ -59,7 +62,7 @@ func (a *App) Restore(request RestoreRequest) (*Restored, error) {
 	options.DryRun = request.DryRun
 	options.NoRecord = request.NoRecord
 	options.SkipChanged = request.SkipChanged
-	options.Vet = a.vet(request)
+	options.Vet = a.vet(ctx, request)
 	if !request.Confirmed {
 		options.Confirm = a.confirming(request.Confirm)
 	}
@@ -116,9 +119,9 @@ func (a *App) confirming(confirm func(*restore.Plan) error) func(*restore.Plan) 
 
 // vet returns the hook that runs the checks on a restore's planned result. A
 // forced restore runs none, so that nothing in them can stand in its way.
-func (a *App) vet(request RestoreRequest) func(*restore.Plan) error {
+func (a *App) vet(ctx context.Context, request RestoreRequest) func(*restore.Plan) error {
 	if request.Force && !request.DryRun {
-		return nil
+		return func(*restore.Plan) error { return ctx.Err() }
 	}
 	var told check.Findings // A plan is made again once it is confirmed.
 	return func(plan *restore.Plan) error {
@@ -130,7 +133,7 @@ func (a *App) vet(request RestoreRequest) func(*restore.Plan) error {
 		if request.Force {
 			return nil
 		}
-		return refusal
+		return cmp.Or(ctx.Err(), refusal)
 	}
 }
 
@@ -182,7 +185,8 @@ func (a *App) effects(plan *restore.Plan) []string {
 
 // withWayPast adds to a refusal the flag that gets past it, if the request does not have that already.
 func (a *App) withWayPast(err error, request RestoreRequest) error {
-	if _, readOnly := errors.AsType[*restore.ReadOnlyError](err); readOnly || errors.Is(err, restore.ErrUnfinished) {
+	_, readOnly := errors.AsType[*restore.ReadOnlyError](err)
+	if readOnly || errors.Is(err, restore.ErrUnfinished) || errors.Is(err, restore.ErrStuck) {
 		return err
 	}
 	storeRefuses := errors.Is(err, store.ErrNoSpace) || errors.Is(err, store.ErrBusy) || errors.Is(err, unix.EROFS)

@@ -80,7 +80,7 @@ func (s *session) restore(request app.RestoreRequest) error {
 		s.print.Plan(plan)
 		return s.console.Confirm(s.ctx, "Change "+render.Count(len(plan.Steps), "path")+"?")
 	}
-	restored, err := s.app.Restore(request)
+	restored, err := s.app.Restore(s.ctx, request)
 	if restored == nil {
 		return err
 	}
