@@ -76,6 +76,8 @@ func (s *session) finish(err error) child.Status {
 	}
 	status, isStatus := errors.AsType[child.Status](err)
 	switch {
+	case errors.Is(err, context.Canceled) && s.ctx.Err() != nil:
+		return child.Failed // The rescue that called the action off says so itself.
 	case err != nil && !isStatus:
 		return s.console.Fail(err)
 	case writeErr != nil && !errors.Is(writeErr, syscall.EPIPE):
