@@ -30,6 +30,10 @@ func TestSeededServerBoots(t *testing.T) {
 	c.Await("sc status | grep '^seed .*aborted (deadline)' && [ ! -e /.smartconfig-trial ]")
 	c.Expect("ls /etc/nginx/sites-enabled", "default")
 
+	// An abort takes the seeded site out of the running server too.
+	c.Run("sc seed --from /srv/web1 --live --yes; systemctl restart nginx; ss -Hltn sport 8080 | grep -q .; sc abort")
+	c.Expect("ss -Hltn sport 8080; systemctl is-active nginx", "active")
+
 	c.Reboot("sc seed --from /srv/web1 --live --yes --verify 'nginx -t && sshd -t'")
 	c.AwaitBaseline()
 	c.Expect("systemctl is-system-running --wait", "running")

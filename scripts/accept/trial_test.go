@@ -181,7 +181,7 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 	const picture = `
 		systemctl list-units --plain --no-legend --type=service --state=active,failed,activating | cut -d' ' -f1 | grep -v ^smartconfig
 		systemctl is-active shop ssh nginx cron; nft list ruleset; ss -Hltn | awk '{print $4}' | sort; sysctl net.ipv4.ip_default_ttl
-		ssh-keyscan 127.0.0.1 2>/dev/null | sort`
+		ssh-keyscan 127.0.0.1 2>/dev/null | sort; hostname`
 	before := c.Run(picture)
 
 	for name, script := range map[string]string{
@@ -189,6 +189,9 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 		"a firewall is only started":   "sc try /etc/nftables.conf -- systemctl start nftables",
 		"rules are loaded by hand":     "sc try /etc/nftables.conf; " + dropSSH + "; nft -f /etc/nftables.conf",
 		"a kernel setting is added":    "sc try; echo net.ipv4.ip_default_ttl = 1 >/etc/sysctl.d/ttl.conf; sysctl -p /etc/sysctl.d/ttl.conf",
+		"a rule is only typed":         "sc try -- nft add table inet typed",
+		"sshd is only stopped":         "sc try /etc/ssh -- systemctl stop ssh",
+		"the host is renamed":          "sc try; echo tried >/etc/hostname; hostname tried",
 		"a service is masked":          "sc try -- systemctl mask --now cron",
 		"a service is added":           `sc try; printf '[Service]\nExecStart=sleep infinity\n' >/etc/systemd/system/new.service; systemctl start new`,
 		"an unknown service dies":      "sc try /etc/till; echo exit 1 >/etc/till/settings; systemctl restart shop; timeout 60 sh -c 'until systemctl is-failed shop; do sleep 0.1; done'",
@@ -207,4 +210,33 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 	// What was not in use is not started.
 	c.Run("systemctl stop nginx; sc try; echo '#' >>/etc/nginx/nginx.conf; sc abort")
 	c.Expect("systemctl is-active nginx", "inactive")
+}
+
+func TestAbortPutsNetworkdsLinksAndRoutesBack(t *testing.T) {
+	t.Parallel()
+	c := container.Recording(t)
+	c.WriteFile("/etc/systemd/network/e0.network", "[Match]\nName=e0\n[Network]\nAddress=10.9.0.2/24\nGateway=10.9.0.1\n")
+	c.Run("ip link add e0 type veth peer name p0; ip link set p0 up; systemctl start systemd-networkd")
+	c.Await("ip route | grep 'via 10.9.0.1'")
+	const picture = "{ ip -br link | cut -d' ' -f1; ip -4 -br address; ip route; }"
+	c.Run(picture + " >/srv/before")
+
+	const bridge = `printf '[NetDev]\nName=br0\nKind=bridge\n' >br0.netdev; sed s/e0/br0/ e0.network >br0.network
+		printf '[Match]\nName=e0\n[Network]\nBridge=br0\n' >e0.network; networkctl reload`
+	for change, route := range map[string]string{
+		bridge: "dev br0",
+		"sed -i s/10.9.0.1/10.9.0.7/ e0.network; systemctl restart systemd-networkd": "via 10.9.0.7",
+	} {
+		c.Run("sc try /etc/systemd/network; cd /etc/systemd/network; " + change)
+		c.Await("ip route | grep '" + route + "'")
+		c.Run("sc abort")
+		c.Await(picture + " | diff /srv/before -")
+	}
+}
+
+func TestArmingSaysWhenPackageRunsCannotBeSpared(t *testing.T) {
+	t.Parallel()
+	c := container.Recording(t)
+	c.Expect("sc try | grep -c 'less package runs'; sc abort >/dev/null", "1")
+	c.Expect("systemctl stop scd-recorder; sc try | grep -c 'covers package runs too'", "1")
 }

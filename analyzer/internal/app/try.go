@@ -45,6 +45,8 @@ type Armed struct {
 	TrialCommands
 	// Unrevertable are the paths that it covers but could not put back.
 	Unrevertable []restore.Leftover
+	// RevertsPackageRuns is set if it covers the whole scope, and no recorder can tell those from other changes.
+	RevertsPackageRuns bool
 }
 
 // CommandError is the failure of a trial's command, which has aborted the trial.
@@ -79,7 +81,10 @@ func (a *App) Try(request TryRequest, armed func(Armed)) (trial.Trial, error) {
 	if a.Live() && !trial.CoversBoot() {
 		a.observer.Remark("sc: warning: no systemd unit sees to trials here: after a reboot, this one waits for %s", hint.Run("recover"))
 	}
-	armed(Armed{Trial: t, TrialCommands: request.TrialCommands, Unrevertable: trial.Leftovers(unrevertable)})
+	armed(Armed{
+		Trial: t, TrialCommands: request.TrialCommands, Unrevertable: trial.Leftovers(unrevertable),
+		RevertsPackageRuns: t.Named == 0 && a.Live() && !a.authorsKnown,
+	})
 	t, err = a.finishTry(trials, t, request)
 	if ended, ok := errors.AsType[*trial.EndedError](err); ok {
 		err = withRedoHint(err, ended.Trial)

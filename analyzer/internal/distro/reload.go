@@ -32,6 +32,8 @@ const (
 	Reconnect
 	// Retunnel takes down and brings up the WireGuard tunnel that each file names.
 	Retunnel
+	// SetHostname gives the kernel its former host name.
+	SetHostname
 )
 
 // Reload says what makes a change to some files take effect.

@@ -64,6 +64,7 @@ var Reloads = []Reload{
 	},
 
 	// The network.
+	{Paths: []string{"/etc/hostname"}, Method: SetHostname},
 	{
 		Paths:  []string{"/etc/netplan"},
 		Advice: []string{"netplan apply"},

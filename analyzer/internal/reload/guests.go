@@ -63,8 +63,27 @@ func mergeNative(then, now tables, saved savedRules) tables {
 		if isGuests && !saved["table "+name+" {"] {
 			merged[name] = text
 		}
+		if withoutPassingElements(text) == withoutPassingElements(then[name]) {
+			merged[name] = text
+		}
 	}
 	return merged
+}
+
+var (
+	nativeSet  = regexp.MustCompile(`(?ms)^\t(set|map) \S+ \{\n.*?^\t\}\n`)
+	passingSet = regexp.MustCompile(`(?m)^\t\t(timeout |flags .*\b(timeout|dynamic)\b)`)
+	elements   = regexp.MustCompile(`(?ms)^\t\telements = \{.*?\}\n`)
+)
+
+// withoutPassingElements empties the sets that packets or programs fill, and that time empties.
+func withoutPassingElements(table string) string {
+	return nativeSet.ReplaceAllStringFunc(table, func(set string) string {
+		if !passingSet.MatchString(set) {
+			return set
+		}
+		return elements.ReplaceAllString(set, "")
+	})
 }
 
 func mergeSaved(then, now tables, saved savedRules) tables {

@@ -21,6 +21,8 @@ func TestAbortKeepsWhatOtherProgramsDidToTheFilter(t *testing.T) {
 		stopped = "iptables -D DOCKER -d 172.17.0.2 -j ACCEPT\n"
 		banned  = "iptables -N f2b-sshd; iptables -I INPUT -j f2b-sshd; nft add table inet f2b-table\n"
 		lockout = "iptables -I INPUT -j DROP; iptables -A DOCKER-USER -j DROP; nft add table inet tried\n"
+		timed   = "nft 'table inet own { set seen { type ipv4_addr; flags timeout; }; }'\n"
+		caught  = "nft 'add element inet own seen { 10.0.0.1, 10.0.0.2, 10.0.0.3 }'"
 		stale   = "-A DOCKER -d 172.17.0.9/32 -j ACCEPT"
 	)
 	for name, c := range map[string]struct {
@@ -29,6 +31,7 @@ func TestAbortKeepsWhatOtherProgramsDidToTheFilter(t *testing.T) {
 	}{
 		"rules were added":     {before: own + docker, during: lockout + started + banned, want: own + docker + started + banned},
 		"nothing else changed": {before: own + docker, during: started + banned, want: own + docker + started + banned},
+		"a set filled itself":  {before: timed, during: caught, want: timed + caught},
 		"a rule was removed":   {before: own + docker, during: stopped + lockout, want: own + docker + stopped},
 		"it first started":     {before: own, during: docker + lockout, want: own + docker},
 		"the trial flushed it": {before: own + docker + banned, during: "nft flush ruleset", want: own + docker + banned},

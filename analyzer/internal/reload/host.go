@@ -44,6 +44,8 @@ type State struct {
 	Kernel map[string]string `json:"kernel,omitempty"`
 	// Connections has the file of each connection that NetworkManager has active, by UUID.
 	Connections map[string]string `json:"connections,omitempty"`
+	// Hostname is the kernel's.
+	Hostname string `json:"hostname,omitempty"`
 	// Links is nil if they are not known.
 	Links []Link `json:"links,omitempty"`
 	// Tunnels are the WireGuard interfaces.
@@ -88,6 +90,9 @@ func (h *Host) observe(wanted func(*distro.Reload) bool) State {
 	if methods[distro.LoadRules] {
 		state.Filter = readFilter(ask)
 		state.saved = readSavedRules(h.Root)
+	}
+	if methods[distro.SetHostname] {
+		state.Hostname, _ = os.Hostname() // One that is not known is not set again.
 	}
 	if methods[distro.SetKernel] {
 		state.Kernel = readKernel(os.DirFS("/proc/sys"))

@@ -19,8 +19,9 @@ import (
 
 // Link is a network interface. Its fields are as ip prints them.
 type Link struct {
-	Name string `json:"ifname"`
-	Info struct {
+	Name  string   `json:"ifname"`
+	Flags []string `json:"flags,omitempty"`
+	Info  struct {
 		// Kind is empty for hardware.
 		Kind string `json:"info_kind,omitempty"`
 	} `json:"linkinfo"`
@@ -65,6 +66,9 @@ func namedIn(text string, links []Link) []string {
 }
 
 func (p *planner) refreshNetwork(r *distro.Reload) {
+	for _, name := range p.downedLinks() {
+		p.shell(printable.Command("ip", "link", "set", "dev", name, "up"))
+	}
 	links, addresses := p.leftInNetwork()
 	if r.Command == "" {
 		// Scripts know nothing of what they once set up, and fail if it is in their way.
@@ -85,6 +89,22 @@ func (p *planner) refreshNetwork(r *distro.Reload) {
 	p.shell(r.Command)
 	p.add(links...)
 }
+
+// downedLinks returns the links that were up and had an address, and have been set down.
+func (p *planner) downedLinks() (names []string) {
+	wasUsed := map[string]bool{}
+	for _, link := range p.before.Links {
+		wasUsed[link.Name] = link.isUp() && len(link.Addresses) > 0
+	}
+	for _, link := range p.now.Links {
+		if wasUsed[link.Name] && !link.isUp() {
+			names = append(names, link.Name)
+		}
+	}
+	return names
+}
+
+func (l Link) isUp() bool { return slices.Contains(l.Flags, "UP") }
 
 // leftInNetwork returns the steps that remove what the abandoned files have made. They go
 // from the newest to the oldest, since deleting one also deletes what was built on it.

@@ -50,3 +50,21 @@ func TestNetworkdKeepsRunningAndLetsGoOfABridgeBeforeThatIsDeleted(t *testing.T)
 	change := Reverted{Paths: []string{"/etc/systemd/network/br0.netdev"}, Named: Named{Network: []string{"eth0", "br0", "plugged"}}}
 	expect(t, planned(noted(before), now, change), "networkctl reload || systemctl restart systemd-networkd; ip link delete dev br0")
 }
+
+func TestNetworkThatWasTakenDownBeforeAnyEditComesUp(t *testing.T) {
+	const units = "networking.service NetworkManager.service"
+	before, now := machine(units), machine(units)
+	before.Links = []Link{{Name: "eth0", Flags: []string{"UP"}, Addresses: []Address{{"10.9.0.2", 24}}}, {Name: "idle"}}
+	now.Links = []Link{{Name: "eth0"}, {Name: "idle"}}
+	expect(t, planned(noted(before), now, Reverted{}), "ip link set dev eth0 up; restart networking.service")
+
+	now.Links = before.Links
+	before.Connections = map[string]string{"a": "/etc/NetworkManager/system-connections/a"}
+	expect(t, planned(noted(before), now, Reverted{}), "nmcli connection reload; nmcli connection up uuid a")
+}
+
+func TestHostnameGoesBackWithItsFile(t *testing.T) {
+	before, now := machine(""), machine("")
+	before.Hostname, now.Hostname = "web1", "tried"
+	expect(t, planned(noted(before), now, Reverted{Paths: []string{"/etc/hostname"}}), "hostname web1")
+}

@@ -50,6 +50,8 @@ func newPlanner(before *Before, now State, change Reverted) *planner {
 	return p
 }
 
+// callsFor reports whether a reload's files were put back, or else what they configure was
+// changed by hand. A person can be locked out before there is time to save any file.
 func (p *planner) callsFor(r *distro.Reload) bool {
 	switch {
 	case p.change.Unread && r.AtBoot():
@@ -58,11 +60,15 @@ func (p *planner) callsFor(r *distro.Reload) bool {
 		return false
 	case slices.ContainsFunc(p.change.Paths, r.Concerns):
 		return true
-	case !r.Firewall || !p.before.covers(r):
+	case !p.before.covers(r):
 		return false
+	case r.LeavesLinks:
+		return len(p.downedLinks()) > 0
+	case r.Method == distro.Reconnect:
+		return slices.ContainsFunc(slices.Collect(maps.Keys(p.before.Connections)), p.isDisplaced)
 	case r.Method == distro.LoadRules && p.rulesWereTyped():
 		return true
-	case !p.knowsUnits():
+	case !r.Firewall || !p.knowsUnits():
 		return false
 	}
 	// Starting or stopping a firewall is a change, even if no file tells of it.
@@ -136,8 +142,11 @@ func (p *planner) starts() (steps []step, owed []string) {
 			p.apply(r)
 		}
 	}
-	if p.knowsUnits() && !p.change.Unread && len(p.change.Paths) > 0 {
-		p.otherUnits()
+	if p.knowsUnits() && !p.change.Unread {
+		p.waysIn()
+		if len(p.change.Paths) > 0 {
+			p.otherUnits()
+		}
 	}
 	// These are slow, and nobody is locked out for want of them.
 	for _, r := range p.reloads {
@@ -152,6 +161,10 @@ func (p *planner) apply(r *distro.Reload) {
 	switch {
 	case r.Method == distro.SetKernel:
 		p.setKernel(r)
+	case r.Method == distro.SetHostname:
+		if p.before.Hostname != "" && p.before.Hostname != p.now.Hostname {
+			p.shell(printable.Command("hostname", p.before.Hostname))
+		}
 	case r.Method == distro.Retunnel:
 		p.raiseTunnels()
 	case r.Method == distro.LoadRules && p.before.Filter != nil && p.now.Filter != nil:
@@ -196,6 +209,21 @@ func (p *planner) refreshUnits(r *distro.Reload) {
 	}
 	if r.Method == distro.Reconnect {
 		p.reconnect()
+	}
+}
+
+// waysIn starts the covered units that remote logins need, even if none of their files changed.
+func (p *planner) waysIn() {
+	for i := range distro.Reloads {
+		r := &distro.Reloads[i]
+		if !p.before.covers(r) {
+			continue
+		}
+		for _, unit := range p.unitsOf(r) {
+			if distro.NeedOf(unit) == distro.RemoteLogin && !p.now.units[unit].Up() {
+				p.restart(unit)
+			}
+		}
 	}
 }
 
@@ -264,14 +292,16 @@ func (p *planner) rebind(socket string) {
 // the change has displaced. Reloading the files alone changes no interface.
 func (p *planner) reconnect() {
 	for _, uuid := range slices.Sorted(maps.Keys(p.before.Connections)) {
-		file := p.before.Connections[uuid]
-		_, active := p.now.Connections[uuid]
-		// Those under /run stand for interfaces that other programs make and remove.
-		displaced := !active && strings.HasPrefix(file, "/etc/")
-		if displaced || slices.Contains(p.change.Paths, file) {
+		if p.isDisplaced(uuid) || slices.Contains(p.change.Paths, p.before.Connections[uuid]) {
 			p.shell(printable.Command("nmcli", "connection", "up", "uuid", uuid))
 		}
 	}
+}
+
+func (p *planner) isDisplaced(uuid string) bool {
+	_, active := p.now.Connections[uuid]
+	// Those under /run stand for interfaces that other programs make and remove.
+	return !active && strings.HasPrefix(p.before.Connections[uuid], "/etc/")
 }
 
 func tunnelFile(name string) string { return "/etc/wireguard/" + name + ".conf" }

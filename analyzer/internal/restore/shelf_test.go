@@ -1,6 +1,8 @@
 package restore_test
 
 import (
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -157,6 +159,75 @@ func TestKillAtAnyStepLosesNothingThatHistoryCannotKeep(t *testing.T) {
 		f.expectOutput("cat etc/a etc/b", "plain\n1")
 		f.expectShelved(f.recoveries[0].Displaced, "/etc/a", sum)
 		f.expectRecorded()
+	}
+}
+
+func TestPowerCutAtAnyStepLosesNothingThatHistoryCannotKeep(t *testing.T) {
+	disk := systest.NewDisk(t, "ext4", 32<<20)
+	f := newFixtureIn(t, disk.Dir, "echo plain >etc/a; echo 1 >etc/b")
+	point := f.point()
+	damage := func() (sum string) {
+		f.change("rm -rf .displaced.*; echo plain >etc/a; echo 2 >etc/b; " + privateKey + " >>etc/a; sync -f .")
+		return f.sumOf("/etc/a")
+	}
+	var phases []restore.Phase
+	damage()
+	f.checkpoint = collectPhases(&phases)
+	f.restore(restore.At(point, nil), plainly)
+	for step := range 2 * len(phases) {
+		sum := damage()
+		f.checkpoint = atStep(step/2, func() {
+			// The filesystem's own journal may reach the disk at any moment.
+			if step%2 == 1 {
+				f.sh("echo >var/noise; sync var/noise")
+			}
+			disk.CutPower(t)
+		})
+		_, _ = f.try(restore.At(point, nil), plainly) // Its disk is gone.
+		disk.Reboot(t)
+		f.checkpoint = nil
+		f.recover()
+		if f.sumOf("/etc/a") == sum {
+			f.expectOutput("cat etc/b; find . -name '*sc-tmp*'", "2")
+			continue
+		}
+		f.expectOutput("cat etc/a etc/b; find etc -name '*sc-tmp*'", "plain\n1")
+		f.expectOutput("cat .displaced.*/* | cksum", strings.TrimSpace(sum))
+		f.expectRecorded()
+	}
+	f.expectNoKeyInStore()
+}
+
+func TestUnreadableFileInTheWayIsSetAside(t *testing.T) {
+	if os.Geteuid() == 0 && os.Getenv("CANNOT_READ_ALL") == "" {
+		// Root reads any file, so the test is run again without that power.
+		systest.NeedTools(t, "setpriv")
+		again := exec.Command("setpriv", "--bounding-set=-dac_override,-dac_read_search", os.Args[0], "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), "CANNOT_READ_ALL=1")
+		output, err := again.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return
+	}
+	f := newFixture(t, "echo plain >etc/x")
+	plain := f.newest("/etc/x")
+	f.sh("echo closed >etc/x")
+	sum := f.sumOf("/etc/x")
+	f.sh("chmod 0 etc/x")
+	outcome := f.restore(restore.Entry(plain), plainly)
+	f.expectOutput("cat etc/x; chmod u+r .displaced.*/*", "plain")
+	f.expectShelved(outcome.Displaced, "/etc/x", sum)
+}
+
+func TestPolicyThatCannotComeBackHasItsRebuildOffered(t *testing.T) {
+	const policy = "/etc/selinux/targeted/policy/policy.33"
+	f := newFixture(t, "mkdir -p etc/selinux/targeted/policy; truncate -s 9M ."+policy)
+	point := f.point()
+	f.change("rm -r etc/selinux")
+	outcome := f.restore(restore.At(point, nil), plainly, policy)
+	if got := restore.Remedies(outcome.Leftovers); !slices.Equal(got, []string{"semodule -B"}) {
+		t.Errorf("remedies: %q", got)
 	}
 }
 

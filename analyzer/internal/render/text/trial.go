@@ -16,7 +16,11 @@ import (
 
 // Armed says what a new trial covers, and what its abort will do.
 func (p *Printer) Armed(t app.Armed) {
-	p.Out.Say("trial %s covers %s", t.ID, describeCover(t.Trial))
+	if t.RevertsPackageRuns {
+		p.Out.Say("trial %s covers the scope, less ~/.ssh and crontabs; it covers package runs too, as no recorder tells who makes each change", t.ID)
+	} else {
+		p.Out.Say("trial %s covers %s", t.ID, describeCover(t.Trial))
+	}
 	// Nothing is lost yet, so nothing has to be remade.
 	p.listLeftovers(render.Leftovers{Title: "cannot be reverted", Paths: t.Unrevertable, NoRemedies: true})
 	if t.Reboot {
