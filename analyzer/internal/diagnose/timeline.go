@@ -110,13 +110,21 @@ func (t *timeline) without(changes []Change) check.Findings {
 	overlay := check.Overlay{}
 	for _, change := range slices.Backward(changes) {
 		if _, older := overlay[change.After.Path]; !older {
-			overlay[change.After.Path] = t.file(change.Before.Entry)
+			overlay[change.After.Path] = t.fileBefore(&change)
 		}
 	}
 	return t.checker.Run(overlay).Findings
 }
 
-func (t *timeline) file(e entry.Entry) check.File {
+// fileBefore returns a path as it was before a change.
+func (t *timeline) fileBefore(change *Change) check.File {
+	e := change.Before.Entry
+	stillOnDisk := e.Kind == entry.File && !change.Recorded() && change.adjusted()
+	if stillOnDisk {
+		// A check reads a fingerprint from the disk, so a sweeping chmod loads no content.
+		e.Kind = entry.Fingerprint
+		return check.File{State: e.State}
+	}
 	file, known := t.files[e.ID]
 	if !known {
 		file = storedFile(t.View, e)
