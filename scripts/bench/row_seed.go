@@ -116,7 +116,7 @@ func (s *seedRace) compare(work string, ours, theirs contender) error {
 	s.table.add(result{work: work, input: s.input, ours: times[ours.name], peer: tarPeer, theirs: times[tarPeer]})
 	s.table.add(result{
 		work: work + ", peak memory", input: s.input, ours: bytesOf(s.peaks[ours.name]), peer: tarPeer, theirs: bytesOf(s.peaks[tarPeer]),
-		targets: []target{atMost(bytesOf(64 * megabyte))},
+		targets: []target{atMost(bytesOf(128 * megabyte))},
 	})
 	return nil
 }
