@@ -200,7 +200,7 @@ func (s *salvage) takeFacts() error {
 	facts, err := s.old.AllFacts()
 	if err != nil {
 		s.lostFacts = true
-		return nil //nolint:nilerr // the loss is noted, and the salvage goes on
+		return nil // The loss is noted, and the salvage goes on.
 	}
 	err = s.into.update(func(batch *pebble.Batch) error {
 		return batch.DeleteRange([]byte{factTable}, []byte{factTable + 1}, nil)

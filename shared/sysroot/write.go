@@ -3,6 +3,7 @@ package sysroot
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -112,7 +113,7 @@ func applyMetadata(fd int, info Info, want entry.Metadata) ([]entry.Xattr, error
 	if err != nil {
 		return nil, err
 	}
-	xattrs := append(present, want.Xattrs...)
+	xattrs := slices.Concat(present, want.Xattrs)
 	if err := unix.Fchmod(fd, uint32(want.Mode)); err != nil {
 		return xattrs, fmt.Errorf("change mode: %w", err)
 	}

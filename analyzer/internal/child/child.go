@@ -22,6 +22,8 @@ import (
 type Status int //nolint:errname // it is an outcome, not a failure
 
 // sc's own exit codes.
+//
+//nolint:errname // they are outcomes, not failures
 const (
 	Done     Status = 0
 	Failed   Status = 1

@@ -91,7 +91,7 @@ func (p *planner) checkContent() error {
 			return NotKept, "", nil
 		}
 		if found.err != nil {
-			return Damaged, found.err.Error(), nil
+			return Damaged, found.err.Error(), nil //nolint:nilerr // it fails this step, not the plan
 		}
 		return "", "", nil
 	})

@@ -25,18 +25,20 @@ func TestTiedSpacesTakeAColumnEach(t *testing.T) {
 	}
 }
 
-// shown returns what print writes to a terminal of some width, or into a pipe for zero.
-func shown(width int, print func(*Output)) string {
+// shown returns what show writes to a terminal of some width, or into a pipe for zero.
+func shown(width int, show func(*Output)) string {
 	var text strings.Builder
 	out := Plain(&text)
 	out.width = width
-	print(out)
+	show(out)
 	out.Flush()
 	return text.String()
 }
 
 func TestASentenceBreaksBetweenWordsButNotInWhatIsTiedNorInAPipe(t *testing.T) {
-	say := func(out *Output) { out.Say("nothing was restored; to see why: %s", Tied("sc --root /mnt log /etc/fstab")) }
+	say := func(out *Output) {
+		out.Say("nothing was restored; to see why: %s", Tied("sc --root /mnt log /etc/fstab"))
+	}
 	for width, want := range map[int]string{
 		0:  "nothing was restored; to see why: sc --root /mnt log /etc/fstab\n",
 		40: "nothing was restored; to see why:\n  sc --root /mnt log /etc/fstab\n",

@@ -103,7 +103,7 @@ func (c *claim) check() error {
 		case !d.IsDir() && !d.Type().IsRegular():
 			return fmt.Errorf("%w: %s is not a regular file", ErrDamaged, path)
 		}
-		return nil
+		return nil //nolint:nilerr // see the first case
 	})
 }
 
