@@ -22,6 +22,10 @@ func (p *planner) keysOutside() ([]privateKey, error) {
 			return nil, err
 		}
 		recorded[head.Path] = true
+		root, _ := p.rules.RootOf(head.Path)
+		if root.User {
+			continue // What a user writes must not make root read a file, or keep one from going back.
+		}
 		switch head.Kind {
 		case entry.Link:
 			target, _ := p.Machine.Root.Resolve(head.Path) // A broken link leads to no key.

@@ -81,7 +81,12 @@ func TestCertificateGoesBackWhereThatBreaksNoPair(t *testing.T) {
 		"named":                 {first, "/etc/web/site.crt"},
 		"renewed with its key":  {"openssl req -x509 -key etc/ssl/private/one.key -subj /CN=site -out etc/web/site.crt", "/etc/web"},
 		"both keys are present": {"pair etc/ssl/private/two.key etc/web/site.crt", "/etc/web"},
-		"matches no key now":    {"pair lost.key etc/web/site.crt", "/etc/web"},
+		"only a user names the key": {
+			`echo u:x:1000:1000::/home/u:/bin/sh >etc/passwd; mkdir -p srv home/u/.ssh; pair srv/a.key etc/web/site.crt
+			rm etc/ssl/private/one.key; echo '# key /srv/a.key' >home/u/.ssh/authorized_keys`,
+			"/etc/web",
+		},
+		"matches no key now": {"pair lost.key etc/web/site.crt", "/etc/web"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, issue+first)
