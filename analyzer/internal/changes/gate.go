@@ -32,6 +32,8 @@ type Gate struct {
 	lineages    map[string]*lineage
 	directories map[string]*directory
 	firstHolder map[hashPrefix]entry.ID
+	fetched     int // entries, path by path
+	swept       map[string]*sweep
 }
 
 // NewGate returns the gate to a machine's history. The machine is nil if only its

@@ -25,12 +25,17 @@ func dir(path string, mode entry.Mode) entry.Reading {
 	return entry.Reading{Path: path, State: entry.State{Kind: entry.Dir, Metadata: entry.Metadata{Mode: mode}}}
 }
 
-// record returns a history of the readings, one after another, on a machine with no files.
-func record(t *testing.T, readings ...entry.Reading) (*changes.Gate, *store.View) {
+func emptyMachine(t *testing.T) *machine.Machine {
 	t.Helper()
 	m, err := machine.Open(t.TempDir(), "")
 	systest.Must(t, err)
 	t.Cleanup(m.Close)
+	return m
+}
+
+// record returns a history of the readings, one after another, on a machine with no files.
+func record(t *testing.T, readings ...entry.Reading) (*changes.Gate, *store.View) {
+	t.Helper()
 	w, err := storetest.Home(t).Lease(store.LeaseOptions{})
 	systest.Must(t, err)
 	t.Cleanup(w.Close)
@@ -41,7 +46,7 @@ func record(t *testing.T, readings ...entry.Reading) (*changes.Gate, *store.View
 		_, err = w.Append(store.Batch{Deltas: deltas})
 		systest.Must(t, err)
 	}
-	return changes.NewGate(&w.View, m), &w.View
+	return changes.NewGate(&w.View, emptyMachine(t)), &w.View
 }
 
 func TestPrivacyFollowsHistory(t *testing.T) {
@@ -81,19 +86,29 @@ func TestPrivacyFollowsHistory(t *testing.T) {
 		"a user had it before us": {history{file("/home/u/.ssh/rc", 0o600, "a"), file(f, 0o644, "a")}, "po"},
 	} {
 		gate, view := record(t, c.history...)
-		got := ""
-		for e, err := range view.Entries(store.Always, store.OldestFirst) {
-			systest.Must(t, err)
-			private, err := gate.Private(e)
-			systest.Must(t, err)
-			if e.Kind == entry.File {
-				got += map[bool]string{true: "p", false: "o"}[private]
-			}
-		}
-		if got != c.want {
+		if got := verdicts(t, gate, view); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+		swept := changes.NewGate(view, emptyMachine(t))
+		swept.SweepAtOnce()
+		if got := verdicts(t, swept, view); got != c.want {
+			t.Errorf("%s, after a sweep: got %s, want %s", name, got, c.want)
+		}
 	}
+}
+
+func verdicts(t *testing.T, gate *changes.Gate, view *store.View) string {
+	t.Helper()
+	letters := ""
+	for e, err := range view.Entries(store.Always, store.OldestFirst) {
+		systest.Must(t, err)
+		private, err := gate.Private(e)
+		systest.Must(t, err)
+		if e.Kind == entry.File {
+			letters += map[bool]string{true: "p", false: "o"}[private]
+		}
+	}
+	return letters
 }
 
 func TestPrivacyOutlastsVeryManyEdits(t *testing.T) {

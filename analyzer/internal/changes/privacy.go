@@ -44,7 +44,7 @@ func (g *Gate) private(e entry.Entry) (bool, error) {
 	switch {
 	case past.closed || private:
 		return true, nil
-	case recorded && e.ID != 0:
+	case e.ID != 0 && (recorded || past.neverPrivate):
 		return false, nil
 	case recorded:
 		return g.closed(e)
@@ -66,6 +66,8 @@ type lineage struct {
 	through     entry.ID
 	private     map[hashPrefix]bool
 	everPrivate bool
+	// neverPrivate is set if tracing was skipped, and private is then empty.
+	neverPrivate bool
 	// These describe the last version that was traced.
 	exists, lastIsPrivate bool
 }
@@ -79,7 +81,16 @@ func (g *Gate) lineageOf(path string) (*lineage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if past.closed || g.view == nil {
+	if g.view == nil {
+		return past, nil
+	}
+	if g.sweepPays() {
+		if err := g.sweepHistory(); err != nil {
+			return nil, err
+		}
+	}
+	g.skipIfNeverPrivate(path, past)
+	if past.closed {
 		return past, nil
 	}
 	return past, g.trace(path, past, g.view.Last())
@@ -221,6 +232,7 @@ func (g *Gate) entries(ids []entry.ID) iter.Seq2[entry.Entry, error] {
 	const batchSize = 1024
 	return func(yield func(entry.Entry, error) bool) {
 		for batch := range slices.Chunk(ids, batchSize) {
+			g.fetched += len(batch)
 			found, err := g.view.Lookup(batch)
 			if err != nil {
 				yield(entry.Entry{}, err)
