@@ -56,12 +56,8 @@ func surveyUplinks(p *check.Pass) *uplinks {
 // A machine that never had one, such as a container, has no fault.
 func checkUplinks(p *check.Pass) {
 	u := surveyUplinks(p)
-	severity := check.Warning
-	if len(u.working) == 0 && !mayComeUpOtherwise(p) {
-		severity = check.Blocker
-	}
 	for _, b := range u.broken {
-		p.Report(severity, b.where, b.fault, b.outcome).Fix = b.fix
+		p.Report(u.severity(), b.where, b.fault, b.outcome).Fix = b.fix
 	}
 	if len(u.working) > 0 || len(u.broken) > 0 {
 		return
@@ -70,8 +66,16 @@ func checkUplinks(p *check.Pass) {
 	p.Earlier(uplinkTrees, func(then *check.Pass, _ bool) { lost = surveyUplinks(then).working })
 	if len(lost) > 0 {
 		where := check.At(lost[0].Path).With(lost[0].Depends...)
-		p.Add(severity, where, "network/none-left", "used to bring the network up at boot, and now nothing does")
+		p.Add(u.severity(), where, "network/none-left", "used to bring the network up at boot, and now nothing does")
 	}
+}
+
+// severity is asked only about a fault. It reads scripts, which would otherwise pass for checked.
+func (u *uplinks) severity() check.Severity {
+	if len(u.working) > 0 || mayComeUpOtherwise(u.Pass) {
+		return check.Warning
+	}
+	return check.Blocker
 }
 
 // enablers returns the links that start a unit at boot, and none if it is masked or not installed.
