@@ -5,11 +5,11 @@ import "smartconfig/analyzer/internal/action"
 type undoCommand struct {
 	What string `arg:"" name:"id|set|path" help:"An entry, a set, or a path."`
 	restoreFlags
-	SkipChanged bool `help:"Go on without the paths that have changed again since."`
+	SkipChanged bool `help:"Go on without the paths whose later changes conflict."`
 }
 
 func (*undoCommand) Help() string {
-	return `With a path, reverses its latest change, recorded or not; each repeat steps further back. A path that has changed again since is refused.
+	return `With a path, reverses its latest change, recorded or not; each repeat steps further back. Later changes to a file are kept, by a three-way merge. If they conflict, it is refused.
 
 Examples:
 

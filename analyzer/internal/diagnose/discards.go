@@ -21,6 +21,9 @@ func (t *timeline) discards(plan *restore.Plan, meant []Change) (lost []Change, 
 	}
 	for i := range plan.Steps {
 		step := &plan.Steps[i]
+		if step.Merged() {
+			continue
+		}
 		undone, err := t.undoneBy(step)
 		if unlessNotKept(err) != nil {
 			return nil, err

@@ -70,7 +70,7 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 	}
 	inScope := !Excluded(rules, path)
 	var found []entry.Entry
-	undoneTo := map[string]entry.ID{}
+	undone := map[string][]store.Span{}
 	for e, err := range entriesBelow(v, []string{path}, store.Always) {
 		if err != nil {
 			return nil, err
@@ -81,12 +81,12 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 		if !searching && !mayJoin {
 			break
 		}
-		limit, undone := undoneTo[e.Path]
+		covers := func(span store.Span) bool { return span.First <= e.ID && e.ID <= span.Last }
 		switch {
-		case undone && e.ID > limit:
+		case slices.ContainsFunc(undone[e.Path], covers):
 		case inScope && Excluded(rules, e.Path):
 		case searching && e.Undo:
-			undoneTo[e.Path] = e.From
+			undone[e.Path] = append(undone[e.Path], takenBackBy(v, e))
 		case searching && IsChange(e), !searching && e.Set == found[0].Set:
 			found = append(found, e)
 		}
@@ -96,6 +96,29 @@ func LatestChange(v *store.View, path string) ([]entry.Entry, error) {
 	}
 	slices.Reverse(found)
 	return found, nil
+}
+
+// takenBackBy returns the entries of its path that an undo took back. One that did
+// not return to the version it came from has kept later changes, and took back the first.
+func takenBackBy(v *store.View, undo entry.Entry) store.Span {
+	all := store.Span{First: undo.From + 1, Last: undo.ID}
+	if undo.From == 0 {
+		return all
+	}
+	// If either entry is pruned, the search stops there anyway.
+	from, err := v.Entry(undo.From)
+	if err != nil {
+		return all
+	}
+	sameAccess := from.Mode == undo.Mode && from.UID == undo.UID && from.GID == undo.GID
+	if sameAccess && from.SameContent(undo.State) {
+		return all
+	}
+	first, err := LaterChange(v, from)
+	if err != nil || first.ID == 0 {
+		return all
+	}
+	return store.Span{First: all.First, Last: first.ID}
 }
 
 // hasPathsBelow reports whether anything was ever recorded below a path.

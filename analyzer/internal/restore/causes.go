@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -19,13 +20,16 @@ type Stranded struct {
 	Point entry.ID
 }
 
+// undoesHistory tells a step that takes changes back from one that brings content of its own.
+func (s *Step) undoesHistory() bool { return s.Merged() || !s.Drafted() }
+
 // takenBack yields the entries whose changes a step takes back, newest first.
 func (p *planner) takenBack(step *Step) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
-		if step.Drafted() {
+		if !step.undoesHistory() {
 			return
 		}
-		since := store.Span{First: step.From + 1, Last: store.Always.Last}
+		since := store.Span{First: step.From + 1, Last: cmp.Or(step.through, store.Always.Last)}
 		for id, err := range p.view.KeptVersions(step.Path, since, store.NewestFirst) {
 			if err != nil {
 				yield(entry.Entry{}, err)
@@ -62,7 +66,7 @@ func (p *planner) notePackages() error {
 func (p *planner) noteStranded() error {
 	var restored []*Step
 	for _, path := range AccountFiles {
-		if step := p.step(path); step != nil && step.Action() != Adjust && !step.Drafted() {
+		if step := p.step(path); step != nil && step.Action() != Adjust && step.undoesHistory() {
 			restored = append(restored, step)
 		}
 	}

@@ -49,6 +49,7 @@ type Step struct {
 	// looked for only if the plan is to be shown.
 	Package entry.PackageRun
 
+	through  entry.ID               // of a merged step, the last entry that it takes back
 	amended  bool                   // Want is not just From's state
 	shelves  bool                   // it replaces a directory that holds something which history cannot keep
 	unlisted bool                   // no scan lists the path, as it is not on the disk
@@ -69,6 +70,9 @@ func (s *Step) Action() Action {
 		return Write
 	}
 }
+
+// Merged reports whether the step takes back the changes that follow From, and keeps some later ones.
+func (s *Step) Merged() bool { return s.through != 0 }
 
 // SetsAside reports whether what the step replaces cannot go into history, and so will be shelved.
 func (s *Step) SetsAside() bool {

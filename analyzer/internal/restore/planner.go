@@ -232,7 +232,8 @@ func (p *planner) pursue(d *store.Delta, g goal) {
 	}
 	step := Step{Path: path, Tier: p.rules.Tier(path), Have: have, Want: want, From: g.from}
 	step.supply = g.supply
-	step.amended = step.Drafted() || want.Kind != g.state.Kind || !want.Same(g.state)
+	step.through = g.through
+	step.amended = step.Drafted() || step.Merged() || want.Kind != g.state.Kind || !want.Same(g.state)
 	if p.hasRoomFor(deltaSize + len(d.Content())) {
 		seen := *d // or it would keep its whole batch alive
 		step.seen = &seen

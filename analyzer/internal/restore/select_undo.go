@@ -9,9 +9,9 @@ import (
 	"smartconfig/shared/store"
 )
 
-// UndoEntries selects the reversal of what some entries, oldest first, did. A
-// path that has changed again since refuses the whole undo, unless the options
-// force it or skip such paths.
+// UndoEntries selects the reversal of what some entries, oldest first, did. Later
+// changes to their paths are kept. One that conflicts refuses the whole undo, unless
+// the options force it or skip such paths.
 func UndoEntries(entries []entry.Entry) Selector {
 	var named []string
 	if len(entries) == 1 {
@@ -154,7 +154,21 @@ func (op *operation) reversal(change *history.NetChange, d *store.Delta) (goal, 
 	unstored := have.Kind == entry.Fingerprint && after.Kind == entry.Fingerprint && g.state.Kind == entry.Fingerprint
 	metadataOnly := op.options.MetadataOnly || unstored
 	onlyContentChanged := metadataOnly && have.Metadata.Equal(after.Metadata)
-	if op.options.Force || have.Same(after) || have.Same(g.state) || onlyContentChanged {
+	if have.Same(after) || have.Same(g.state) || onlyContentChanged {
+		return g, nil
+	}
+	// Force may have been given for a flag or a blocker, so it costs later changes only on a conflict.
+	merged, mergeable := op.mergedReversal(change, d)
+	// An undo that is run twice would conflict with its own result.
+	latest := d.Before
+	repeated := latest.Undo && latest.What == entry.Changed && latest.From == g.from && !d.Changed()
+	switch {
+	case mergeable && !merged.state.Same(have):
+		return merged, nil
+	case mergeable, repeated && !op.options.Force:
+		return goal{wanted: true, state: have}, nil
+	}
+	if op.options.Force {
 		return g, nil
 	}
 	later, err := history.LaterChange(op.view, change.After)

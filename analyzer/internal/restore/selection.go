@@ -48,6 +48,8 @@ type goal struct {
 	wanted bool
 	state  entry.State
 	from   entry.ID
+	// through, unless zero, is the last entry that is taken back. Later changes are merged into state.
+	through entry.ID
 	// supply, unless nil, reads the state's content, which need not be in the store.
 	supply func() ([]byte, error)
 	// removesUnstored lets a goal of absence shelve a fingerprint-only file.

@@ -33,6 +33,15 @@ func TestUndoOfModesKeepsALaterEditWithMetadataOnly(t *testing.T) {
 	f.expectOutput("stat -c %a etc/a etc/b; cat etc/b", "644\n644\n2")
 }
 
+func TestUndoMergesModeAndContentApart(t *testing.T) {
+	f := newFixture(t, "echo 1 >etc/a; echo 1 >etc/b; mkdir etc/d")
+	undo := restore.UndoEntries(f.change("chmod 666 etc/a; echo 2 >etc/b; chmod 777 etc/d"))
+	f.change("echo 2 >etc/a; chmod 600 etc/b; chmod 700 etc/d")
+	f.refused(undo, plainly, "/etc/d has changed again since")
+	f.restore(undo, restore.Options{SkipChanged: true}, "/etc/d")
+	f.expectOutput("stat -c %a etc/a etc/b etc/d; cat etc/a etc/b", "644\n600\n700\n2\n1")
+}
+
 func TestEachUndoOfAPathStepsFurtherBack(t *testing.T) {
 	f := newFixture(t, ":")
 	for version := range 3 {

@@ -82,6 +82,9 @@ func (p *Printer) stepRows(step *restore.Step) term.Rows {
 	case step.Action() == restore.Write && !step.Drafted():
 		addDetail("from " + step.From.String())
 	}
+	if step.Merged() {
+		addDetail("(later changes are kept)")
+	}
 	if step.SetsAside() {
 		addDetail("(what is there is set aside)")
 	}

@@ -89,6 +89,8 @@ func (p *Printer) describeDone(step *restore.Step, source entry.Entry) string {
 	switch {
 	case step.Action() == restore.Remove:
 		return "removed " + path + describeAbsence(source)
+	case step.Merged():
+		return fmt.Sprintf("undid that in %s and kept its later changes (%s)", path, p.describeAccess(step.Want))
 	case step.Drafted():
 		return fmt.Sprintf("saved %s (%s)", path, p.describeAccess(step.Want))
 	case step.Want.Kind == entry.Link:
