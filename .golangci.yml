@@ -148,11 +148,13 @@ linters:
             - { pkg: smartconfig/analyzer/internal/alert, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/diagnose, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/reload, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/probe, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/replica, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/seed, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/sets, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/trial, desc: *downward }
             - { pkg: smartconfig/analyzer/internal/upkeep, desc: *downward }
+            - { pkg: smartconfig/analyzer/internal/why, desc: *downward }
         foundations-know-no-history:
           list-mode: lax
           files: ["**/internal/{address,child,conf,config,disks,distro,hint,keypair,keys,plural,redact,scratch,spelling,systemd,textdiff,when}/**", "!$test"]

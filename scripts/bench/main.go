@@ -30,6 +30,7 @@ var rows = []row{
 	{"first-snapshot", firstSnapshot},
 	{"unchanged", unchanged},
 	{"status", status},
+	{"why", why},
 	{"one-edit", oneEdit},
 	{"restore", restoreTree},
 	{"commands", commands},

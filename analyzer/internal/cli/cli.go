@@ -63,6 +63,7 @@ func listings() []listing {
 		{"diff", look, "Compare history with the disk, or two versions.", &diffCommand{}},
 		{"cat", look, "Print a stored version.", &catCommand{}},
 		{"status", findOut, "Say what is wrong, which change did it, and the fix.", &statusCommand{}},
+		{"why", findOut, "Find the change that made a command fail, and prove it.", &whyCommand{}},
 		{"check", findOut, "Find config that would break boot, login or network.", &checkCommand{}},
 		{"edit", findOut, "Edit a file, with those checks before saving.", &editCommand{}},
 		{"undo", putBack, "Reverse a change, a set, or a path's latest change.", &undoCommand{}},

@@ -27,8 +27,12 @@ type timeline struct {
 
 // newTimeline goes back as far as the entry after a point.
 func (x *examination) newTimeline(after entry.ID) (*timeline, error) {
+	return x.timelineOf(after, x.relevance())
+}
+
+// timelineOf is newTimeline for any choice of paths.
+func (x *examination) timelineOf(after entry.ID, relevant func(path string) bool) (*timeline, error) {
 	t := &timeline{examination: x, findings: map[int]check.Findings{0: x.Findings}, files: map[entry.ID]check.File{}}
-	relevant := x.relevance()
 	// In the order in which a scan would have recorded them.
 	for _, change := range slices.Backward(x.unrecorded) {
 		if change.Before.Known && relevant(change.After.Path) {

@@ -12,6 +12,7 @@ import (
 	"smartconfig/analyzer/internal/sets"
 	"smartconfig/analyzer/internal/status"
 	"smartconfig/analyzer/internal/trial"
+	"smartconfig/analyzer/internal/why"
 	"smartconfig/shared/entry"
 )
 
@@ -28,6 +29,7 @@ type Printer interface {
 
 	// Finding what is wrong.
 	Status(report *status.Report, all bool)
+	Why(*why.Answer)
 	Checked(app.Checked)
 	Boot(boots.Boot)
 	Boots([]boots.Boot)
