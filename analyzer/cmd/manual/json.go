@@ -49,7 +49,7 @@ var reports = []report{
 		{"`set`", "The change set, such as `s1400`."},
 		{"`by`", "Who made the change: an object with `user`, `program`, `terminal`, and `package` for the command of a package run."},
 		{"`message`", "The reason that was given."},
-		{"`from`", "The entry that a restore went back to."},
+		{"`from`", "The entry that a restore went back to. An undo may have kept later changes on top of it."},
 		{"`diff`", "The change as a unified diff, where the command would print one."},
 		{"`content_base64`", "The content, from `sc cat`."},
 	}},
@@ -98,7 +98,7 @@ var reports = []report{
 	{"A step", []string{"undo", "restore", "edit", "seed", "import"}, "One for each path. Unless it is a dry run, a last line has the `action` `done`, with `paths` (a count), `set` and `effects`, the commands that make it take effect.", terms{
 		{"`path`, `what`", "As in an entry."},
 		{"`action`", "`create`, `replace`, `adjust` or `remove`; or else `kept` on purpose, `left` for want of a way, or `stripped` of its privileges by a seed."},
-		{"`from`, `saved`", "The entry that it goes back to, and the one that holds what it replaced."},
+		{"`from`, `saved`", "The entry that it goes back to, but for any later changes that an undo keeps, and the one that holds what it replaced."},
 		{"`sets_aside`", "What it replaces cannot be stored, and is moved to a private place."},
 		{"`moved_to`", "Where what it replaced now is, if that is not in the store."},
 		{"`package`", "The package run that had changed the path."},
