@@ -15,6 +15,7 @@ import (
 
 // appTest stands for a program that tests its config, and quotes what it objects to.
 const appTest = `cd /etc/app
+test -e main.conf
 if grep -Hn bad *.conf; then exit 1; fi
 if grep -qx 'tls on' *.conf && grep -qx 'port 80' *.conf; then exit 1; fi
 test "$(grep -c '{' main.conf)" = "$(grep -c '}' main.conf)"
@@ -102,6 +103,18 @@ func TestWhyNamesTheCauseAndItsFixMends(t *testing.T) {
 		"under later edits that move it": {
 			steps: []string{spoil, "sed -i '1i first' main.conf", "sed -i 's/^/  /' main.conf"},
 			want:  "1 /etc/app/main.conf +[3] -[3]", discards: 2,
+		},
+		"under a later edit that the fix keeps": {
+			steps: []string{spoil, "sed -i 's/name a/name b/' main.conf"},
+			want:  "1 /etc/app/main.conf +[3] -[3]",
+		},
+		"a file that was made anew": {
+			steps: []string{spoil, "mv main.conf ../../kept", "cat ../../kept >main.conf"},
+			want:  "1 /etc/app/main.conf +[3] -[3]", discards: 2,
+		},
+		"an included file lost, after it came late": {
+			steps: []string{"echo 'include hook' >>main.conf", noise, noise, noise, "echo 1 >hook; chmod 755 hook", "rm hook", noise},
+			want:  "6 /etc/app/hook +[] -[]",
 		},
 		"came, went and came back": {
 			steps: []string{spoil, noise, noise, noise, mend, spoil, noise},
