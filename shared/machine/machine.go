@@ -16,7 +16,7 @@ import (
 const DefaultHome = "/var/lib/smartconfig"
 
 // Annex is where a machine keeps a reserve for restores on its root filesystem, if its store is on another.
-const Annex = "/.smartconfig-reserve"
+const Annex = "/" + sysroot.AnnexName
 
 // Machine is a recorded machine. The running one is just the one at "/".
 type Machine struct {

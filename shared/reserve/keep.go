@@ -13,10 +13,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Size bounds the bytes of a reserve's ballast, and apart from that those of its spares
+// and its padding. So does a sixteenth of the filesystem.
+type Size int64
+
 const (
-	// maxBytes bounds the ballast, and apart from that the spares and the padding. So does a
-	// sixteenth of the filesystem.
-	maxBytes = 16 << 20
+	// Large is enough for a whole /etc.
+	Large Size = 16 << 20
+	// Small is for a filesystem with a few recorded paths, such as /boot.
+	Small Size = 2 << 20
+)
+
+const (
 	// MaxSpares bounds the inodes that a reserve takes. So does an eighth of the filesystem's.
 	MaxSpares = 8192
 	// copies is how many times over a reserve can replace what it is kept for.
@@ -29,8 +37,8 @@ const (
 
 // budget returns the size of a reserve's ballast, and of its spares. It is zero
 // unless there is plenty of room.
-func (v *volume) budget() int64 {
-	bytes := min(maxBytes, int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
+func (v *volume) budget(size Size) int64 {
+	bytes := min(int64(size), int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
 	if v.available() < 4*bytes {
 		return 0
 	}
@@ -41,24 +49,24 @@ func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUin
 
 // Due reports whether Keep has work to do in a host directory, and room to do it:
 // some of the reserve was spent, or it was made for another edition. It is quick.
-func Due(dir string, edition uint64) bool {
+func Due(dir string, size Size, edition uint64) bool {
 	s := &stock{dir: dir}
 	v := volumeAt(dir)
-	if v.budget() == 0 {
+	if v.budget(size) == 0 {
 		return false
 	}
 	_, err := os.Lstat(filepath.Join(dir, Spares, sealName(edition)))
-	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < v.budget()
+	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < v.budget(size)
 }
 
 // Keep makes up the reserve in a host directory, if there is plenty of room. The
 // needs are a spare for each thing that may have to be written again, most
 // important first. A reserve is a precaution, so a filesystem that cannot keep one
 // goes without.
-func Keep(dir string, edition uint64, needs []Spare) {
+func Keep(dir string, size Size, edition uint64, needs []Spare) {
 	s := &stock{dir: dir}
 	v := volumeAt(dir)
-	bytes := v.budget()
+	bytes := v.budget(size)
 	if bytes == 0 {
 		return
 	}

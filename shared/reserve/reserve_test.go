@@ -25,7 +25,7 @@ func newDisk(t *testing.T, fstype string, needs ...reserve.Spare) *disk {
 	systest.SmallFilesystem(t, d.top, fstype, 1000)
 	systest.Shell(t, d.top, "mkdir kept etc")
 	d.kept = d.top + "/kept"
-	reserve.Keep(d.kept, 1, needs)
+	reserve.Keep(d.kept, reserve.Large, 1, needs)
 	d.pool.Add(d.kept)
 	etc, err := os.Open(d.top + "/etc")
 	systest.Must(t, err)
@@ -64,17 +64,17 @@ func TestSparesAreUsedWithoutFreeingAnything(t *testing.T) {
 
 func TestSpentReserveIsDueOnceThereIsRoom(t *testing.T) {
 	d := newDisk(t, "tmpfs")
-	if reserve.Due(d.kept, 1) || !reserve.Due(d.kept, 2) {
+	if reserve.Due(d.kept, reserve.Large, 1) || !reserve.Due(d.kept, reserve.Large, 2) {
 		t.Error("a new reserve should be due only for another edition")
 	}
 	hog := systest.NewHog(t, d.top, systest.Blocks)
 	hog.Fill(t)
 	systest.Must(t, d.create("file", "content"))
-	if reserve.Due(d.kept, 1) {
+	if reserve.Due(d.kept, reserve.Large, 1) {
 		t.Error("it is due on a full disk")
 	}
 	hog.Free(t)
-	if !reserve.Due(d.kept, 1) {
+	if !reserve.Due(d.kept, reserve.Large, 1) {
 		t.Error("it is not due, though a spare is gone")
 	}
 }

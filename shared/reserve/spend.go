@@ -1,6 +1,7 @@
 package reserve
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -212,9 +213,25 @@ func (b *ballast) shrink(by int64) bool {
 func (b *ballast) growTo(size, step int64) {
 	for b.size < size {
 		step = min(step, size-b.size)
-		if unix.Fallocate(b.fd, 0, b.size, step) != nil {
+		if b.extend(step) != nil {
 			return
 		}
 		b.size += step
 	}
+}
+
+// extend writes zeros where blocks cannot be allocated ahead, as on the ext2 of an older /boot.
+func (b *ballast) extend(by int64) error {
+	err := unix.Fallocate(b.fd, 0, b.size, by)
+	if !errors.Is(err, unix.EOPNOTSUPP) {
+		return err
+	}
+	written, err := unix.Pwrite(b.fd, make([]byte, by), b.size)
+	if err != nil {
+		return err
+	}
+	if int64(written) < by {
+		return unix.ENOSPC
+	}
+	return nil
 }

@@ -49,7 +49,8 @@ type Home struct {
 	// Dir is a host path.
 	Dir string
 	// Annex, if set, is a host directory at the top of the recorded files. If that
-	// is on another filesystem than Dir, writers keep a reserve there too.
+	// is on another filesystem than Dir, writers keep a reserve there too. They keep
+	// a small one on each filesystem that is mounted below that top and has recorded paths.
 	Annex string
 	// FS, if set, carries the format file, the packs and the index in place of
 	// the real filesystem, so that tests can fail and crash them.

@@ -8,6 +8,7 @@ import (
 	"smartconfig/shared/entry"
 	"smartconfig/shared/objects"
 	"smartconfig/shared/reserve"
+	"smartconfig/shared/sysroot"
 )
 
 // upkeepPatience outlasts a writer that is clearing away an interrupted upkeep.
@@ -58,6 +59,9 @@ func Rewrite(v *View, revision Revision) error {
 		reserve.ForgetLinks(h.Dir)
 		if h.Annex != "" {
 			reserve.ForgetLinks(h.Annex)
+		}
+		for _, annex := range h.mountedAnnexes(func(sysroot.Annex) bool { return true }) {
+			reserve.ForgetLinks(annex.Dir)
 		}
 	}
 	v.Close() // or its hold on the old packs would keep their space in use

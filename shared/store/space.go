@@ -11,6 +11,7 @@ import (
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/reserve"
+	"smartconfig/shared/scope"
 	"smartconfig/shared/sysroot"
 )
 
@@ -83,30 +84,105 @@ func (v *View) KeepReserve() { v.planReserve()() }
 // make thousands of files, and needs neither the view nor the lease.
 func (v *View) planReserve() (keep func()) {
 	h := v.home
-	nothing := func() {}
 	if h.FS != nil || v.index == nil || v.tip.sequence == 0 {
-		return nothing
+		return func() {}
 	}
 	// The paths are counted again each time history doubles, and later every 256 entries.
 	last := v.Last()
 	edition := uint64(bits.Len64(uint64(min(last, 256)))) + uint64(last/256)
+	keepMain := v.planMainReserves(edition)
+	keepMounted := v.planMountedReserves(edition)
+	return func() {
+		keepMain()
+		keepMounted()
+	}
+}
+
+// planMainReserves plans the reserves on the store's filesystem and on the root's.
+func (v *View) planMainReserves(edition uint64) (keep func()) {
+	h := v.home
+	nothing := func() {}
 	besideFiles := h.Dir
 	if h.makeAnnex() {
 		besideFiles = h.Annex
 	}
-	if !reserve.Due(besideFiles, edition) && !reserve.Due(h.Dir, edition) {
+	if !reserve.Due(besideFiles, reserve.Large, edition) && !reserve.Due(h.Dir, reserve.Large, edition) {
 		return nothing
 	}
-	needs, err := v.spareNeeds()
+	paths, err := v.pathSpares("/")
 	if err != nil {
 		return nothing // whoever next reads that part of the index reports it
 	}
+	needs := slices.Concat(commitSpares(len(paths)), paths, upkeepSpares())
 	return func() {
-		reserve.Keep(besideFiles, edition, needs)
+		reserve.Keep(besideFiles, reserve.Large, edition, needs)
 		if besideFiles != h.Dir {
-			reserve.Keep(h.Dir, edition, append(commitSpares(len(needs)), upkeepSpares()...))
+			reserve.Keep(h.Dir, reserve.Large, edition, append(commitSpares(len(needs)), upkeepSpares()...))
 		}
 	}
+}
+
+// planMountedReserves plans the reserves on the other filesystems that have recorded paths.
+func (v *View) planMountedReserves(edition uint64) (keep func()) {
+	h := v.home
+	needs := map[string][]reserve.Spare{}
+	for _, annex := range h.mountedAnnexes(v.wantsAnnex) {
+		device := deviceOf(filepath.Dir(annex.Dir))
+		if device == deviceOf(h.Dir) || device == deviceOf(filepath.Dir(h.Annex)) {
+			continue // A main reserve is on that filesystem.
+		}
+		if !makeDir(annex.Dir) || !reserve.Due(annex.Dir, reserve.Small, edition) {
+			continue
+		}
+		paths, err := v.pathSpares(annex.Point)
+		if err != nil {
+			continue // Whoever next reads that part of the index reports it.
+		}
+		needs[annex.Dir] = paths
+	}
+	return func() {
+		for dir, paths := range needs {
+			reserve.Keep(dir, reserve.Small, edition, paths)
+		}
+	}
+}
+
+// mountedAnnexes returns the wanted places for a reserve below the top of the recorded files.
+func (h Home) mountedAnnexes(wanted func(sysroot.Annex) bool) []sysroot.Annex {
+	if h.Annex == "" {
+		return nil
+	}
+	root, err := sysroot.Open(filepath.Dir(h.Annex))
+	if err != nil {
+		return nil // A reserve is only a precaution.
+	}
+	defer root.Close()
+	return root.Annexes(wanted)
+}
+
+// wantsAnnex reports whether a mount has recorded paths, and a top that is outside the
+// scope. Inside it, the reserve would be recorded, and programs would read it as config.
+func (v *View) wantsAnnex(annex sysroot.Annex) bool {
+	if !v.hasPathOn(annex) {
+		return false
+	}
+	_, rules, err := v.Rules()
+	if err != nil {
+		return false
+	}
+	return !slices.ContainsFunc(rules.Roots(), func(root scope.Root) bool { return entry.Within(annex.Point, root.Path) })
+}
+
+func (v *View) hasPathOn(annex sysroot.Annex) bool {
+	for head, err := range v.Heads(annex.Point) {
+		if err != nil {
+			return false
+		}
+		if annex.Serves(head.Path) {
+			return true
+		}
+	}
+	return false
 }
 
 // makeAnnex reports whether the annex is needed and is there.
@@ -114,8 +190,13 @@ func (h Home) makeAnnex() bool {
 	if h.Annex == "" || deviceOf(filepath.Dir(h.Annex)) == deviceOf(h.Dir) {
 		return false
 	}
-	_ = os.Mkdir(h.Annex, 0o700) // it may be there already
-	info, err := os.Lstat(h.Annex)
+	return makeDir(h.Annex)
+}
+
+// makeDir reports whether a directory is there, after an attempt to make it.
+func makeDir(path string) bool {
+	_ = os.Mkdir(path, 0o700) // it may be there already
+	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
 }
 
@@ -130,9 +211,9 @@ func commitSpares(paths int) []reserve.Spare {
 // upkeepSpares hold inodes for a prune, a purge and a repair, which each make a dozen files or so.
 func upkeepSpares() []reserve.Spare { return slices.Repeat([]reserve.Spare{reserve.File(0)}, 40) }
 
-// spareNeeds lists what it would take to write every path again. A deleted path
+// pathSpares lists what it would take to write every path in dir again. A deleted path
 // counts as it last was, since that is the likeliest to be restored.
-func (v *View) spareNeeds() ([]reserve.Spare, error) {
+func (v *View) pathSpares(dir string) ([]reserve.Spare, error) {
 	const most = reserve.MaxSpares / 2
 	var present, deleted []reserve.Spare
 	count := func(spares []reserve.Spare, state entry.State) []reserve.Spare {
@@ -147,7 +228,7 @@ func (v *View) spareNeeds() ([]reserve.Spare, error) {
 		return spares
 	}
 	var ids []entry.ID
-	for head, err := range v.Heads("/") {
+	for head, err := range v.Heads(dir) {
 		if err != nil {
 			return nil, err
 		}
@@ -170,5 +251,5 @@ func (v *View) spareNeeds() ([]reserve.Spare, error) {
 			present = count(present, entries[i].State)
 		}
 	}
-	return slices.Concat(commitSpares(len(present)+len(deleted)), present, deleted, upkeepSpares()), nil
+	return slices.Concat(present, deleted), nil
 }

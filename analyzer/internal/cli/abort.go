@@ -5,7 +5,7 @@ type abortCommand struct {
 }
 
 func (*abortCommand) Help() string {
-	return `Ends the open trial: puts its paths back, reloads what uses them or runs its --reload command, then runs its --verify command. It lifts chattr flags and remounts as needed. What it replaces stays in history. It exits with 3 if something could not be put back or reloaded.
+	return `Ends the open trial: puts its paths back, reloads what uses them or runs its --reload command, then runs its --verify command. It lifts chattr flags and remounts as needed. What it replaces stays in history or, if it cannot be stored, is set aside at the top of its filesystem. It exits with 3 if something could not be put back or reloaded.
 
 Example:
 

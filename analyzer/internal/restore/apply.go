@@ -40,6 +40,7 @@ func (op *operation) newWork(plan *Plan, token string) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
+	op.drawOnAnnexes(plan) // A recovery can write without a preflight.
 	return &work{Engine: op.Engine, Plan: plan, rules: rules, suffix: ".sc-tmp-" + token, placed: map[string]bool{}}, nil
 }
 

@@ -65,6 +65,42 @@ func TestFullDiskIsRestoredFromTheReserve(t *testing.T) {
 	}
 }
 
+func TestFullBootOfAHundredMegabytesIsRestoredFromASmallReserve(t *testing.T) {
+	for _, fstype := range []string{"ext4", "ext2"} {
+		t.Run(fstype, func(t *testing.T) {
+			root := systest.Root(t, nil)
+			systest.Bind(t, systest.NewDisk(t, fstype, 100<<20).Dir, root+"/boot")
+			hog := systest.NewHog(t, root+"/boot", systest.Blocks)
+			f := newFixtureIn(t, root, "mkdir boot/grub; seq 10000 >boot/grub/grub.cfg")
+			good := f.newest("/boot/grub/grub.cfg")
+			f.expectOutput("du -sm boot/.smartconfig-reserve | cut -f1", "3")
+			f.sh("echo bad >boot/grub/grub.cfg")
+			hog.Fill(t)
+			f.restore(restore.Entry(good), plainly)
+			f.expectOutput("wc -l <boot/grub/grub.cfg", "10000")
+		})
+	}
+}
+
+func TestReserveIsKeptOnlyWhereItIsNeededAndSafe(t *testing.T) {
+	root := systest.Root(t, nil)
+	for _, point := range []string{"boot", "boot/efi", "etc/app", "home", "srv/bob", "users/carol", "var/spool"} {
+		systest.Tmpfs(t, root+"/"+point, 8<<20)
+		systest.Shell(t, root, "chmod 755 "+point)
+	}
+	f := newFixtureIn(t, root, `
+		printf '%s:x:1000:1000::%s:/bin/sh\n' alice /home/alice bob /srv/bob carol /users/carol >etc/passwd
+		for home in home/alice srv/bob users/carol; do mkdir -p $home/.ssh; echo '# none' >$home/.ssh/authorized_keys; done
+		chown 1000 srv/bob; chmod 777 users
+		mkdir -p boot/efi/loader; echo 'timeout 3' >boot/efi/loader/loader.conf; echo 1 >etc/app/app.conf`)
+	for _, home := range []string{"/srv/bob", "/users/carol"} {
+		if f.newest(home+"/.ssh/authorized_keys").ID == 0 {
+			t.Fatalf("nothing in %s is recorded", home)
+		}
+	}
+	f.expectOutput("find . -name .smartconfig-reserve | sort", "./boot/efi/.smartconfig-reserve\n./home/.smartconfig-reserve")
+}
+
 func TestFullFilesystemWithoutAReserveIsRefusedBeforeAnyWrite(t *testing.T) {
 	root := systest.Root(t, nil)
 	systest.Tmpfs(t, root+"/etc", 1<<20)

@@ -69,6 +69,7 @@ func (op *operation) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
 	}
 	reserves := op.Machine.Root.Reserves()
 	reserves.Add(op.Machine.Home.Dir) // a trial may name another store than the machine was opened with
+	op.drawOnAnnexes(plan)
 	reserves.Refresh()
 	f := &preflight{operation: op, cursor: scan.Cursor(op.Machine.Root, rules), byDevice: map[uint64]*demand{}, byDir: map[string]*demand{}}
 	defer f.cursor.Close()
@@ -83,6 +84,16 @@ func (op *operation) preflight(plan *Plan) ([]sysroot.ReadOnlyMount, error) {
 		}
 	}
 	return f.readOnly, nil
+}
+
+// drawOnAnnexes lets writes spend the reserves of the mounted filesystems that a plan writes on.
+func (op *operation) drawOnAnnexes(plan *Plan) {
+	written := func(annex sysroot.Annex) bool {
+		return slices.ContainsFunc(plan.Steps, func(step Step) bool { return annex.Serves(step.Path) })
+	}
+	for _, annex := range op.Machine.Root.Annexes(written) {
+		op.Machine.Root.Reserves().Add(annex.Dir)
+	}
 }
 
 func (f *preflight) check(plan *Plan, step *Step) error {

@@ -86,6 +86,50 @@ func TestFullDisks(t *testing.T) {
 	}
 }
 
+func TestFullBootAndHome(t *testing.T) {
+	const menu, keys = "boot/grub/grub.cfg", "home/alice/.ssh/authorized_keys"
+	for _, fstype := range []string{"ext4", "xfs"} {
+		for _, shortage := range []systest.Shortage{systest.Blocks, systest.Inodes} {
+			t.Run(fstype+"/"+string(shortage), func(t *testing.T) {
+				m := &fullMachine{T: t, cell: cell{competing: *full}, root: t.TempDir()}
+				for _, dir := range []string{"/boot", "/home"} {
+					systest.SmallFilesystem(t, m.root+dir, fstype, 500)
+					m.hogs = append(m.hogs, systest.NewHog(t, m.root+dir, shortage))
+				}
+				systest.Write(t, m.root+"/etc/passwd", "alice:x:1000:1000::/home/alice:/bin/sh\n")
+				systest.Write(t, m.root+"/"+menu, strings.Repeat("set timeout=5\n", 3000))
+				systest.Write(t, m.root+"/"+keys, strings.Repeat("# no key yet\n", 400))
+				systest.Shell(t, m.root, "chown -R 1000:1000 home/alice; chmod 700 home/alice/.ssh")
+				m.sc("snapshot")
+				m.sc("tag", "sound")
+				describe := func() string {
+					return systest.Shell(t, m.root, "find boot/grub home/alice -printf '%p %m %U\\n' | sort; cksum "+menu+" "+keys)
+				}
+				sound := describe()
+				repair := func(damage string, commands ...string) {
+					t.Helper()
+					systest.Shell(t, m.root, damage)
+					for _, command := range commands {
+						m.fill()
+						m.sc(strings.Fields(command)...)
+					}
+					m.free()
+					if now := describe(); now != sound {
+						t.Fatalf("after %q:\n%s\nwant:\n%s", commands, now, sound)
+					}
+					m.sc("snapshot") // This makes up the reserves.
+				}
+				const overwrite = "echo '# bad' | tee " + menu + " " + keys
+				repair(overwrite, "undo --yes /"+menu, "undo --yes /"+keys)
+				repair("rm -r "+menu+" home/alice/.ssh", "restore --yes --at sound /boot/grub /home/alice/.ssh")
+				m.sc("try", "/boot/grub", "/home/alice/.ssh")
+				repair(overwrite, "abort")
+				m.sc("fsck")
+			})
+		}
+	}
+}
+
 // fullMachine is a machine whose disks can be filled, as the built binaries see it.
 type fullMachine struct {
 	*testing.T

@@ -13,6 +13,15 @@ purge | 0)
 	rm -f /etc/systemd/system/multi-user.target.wants/scd-recorder.service
 	# It is only room set aside for restores, and holds no history.
 	rm -rf /.smartconfig-reserve
+	# The table writes a space as \040, which printf reads as \0040.
+	sed 's/\\/\\0/g' /proc/self/mounts | while read -r _ point type _; do
+		case $type in
+		ext[234] | xfs | btrfs | tmpfs)
+			reserve=$(printf '%b/.smartconfig-reserve' "$point")
+			[ "$(stat -c %u "$reserve" 2>/dev/null)" != 0 ] || rm -rf "$reserve"
+			;;
+		esac
+	done
 	;;
 *) exit 0 ;;
 esac
