@@ -162,6 +162,38 @@ func TestKillAtAnyStepEndsAllOldOrAllNew(t *testing.T) {
 	})
 }
 
+func TestKillOnAFullBootEndsAllOldOrAllNew(t *testing.T) {
+	const (
+		good = "seq 9000 >boot/grub/grub.cfg; seq 5000 >boot/grub/custom.cfg"
+		bad  = "echo bad >boot/grub/grub.cfg; rm -f boot/grub/custom.cfg"
+		show = "cksum $(find boot/grub -type f | sort)"
+	)
+	root := systest.Root(t, nil)
+	systest.Bind(t, systest.NewDisk(t, "ext4", 32<<20).Dir, root+"/boot")
+	hog := systest.NewHog(t, root+"/boot", systest.Blocks)
+	f := newFixtureIn(t, root, "mkdir boot/grub; "+good)
+	point, restored := f.point(), f.sh(show)
+	f.change(bad)
+	changed := f.sh(show)
+	var phases []restore.Phase
+	f.checkpoint = collectPhases(&phases)
+	f.restore(restore.At(point, nil), plainly)
+	f.checkpoint = nil
+
+	for step, phase := range phases {
+		hog.Free(t)
+		f.change(bad)
+		hog.Fill(t)
+		f.kill(point, step)
+		hog.Fill(t)
+		f.recover()
+		if now := f.sh(show); now != restored && now != changed {
+			t.Fatalf("after step %d, %s, the files are on neither side:\n%s", step, phase, now)
+		}
+		f.expectRecorded()
+	}
+}
+
 func TestPowerCutAtAnyStepEndsAllOldOrAllNew(t *testing.T) {
 	for _, fstype := range []string{"ext4", "xfs"} {
 		t.Run(fstype, func(t *testing.T) {

@@ -97,7 +97,7 @@ func TestFullBootAndHome(t *testing.T) {
 					m.hogs = append(m.hogs, systest.NewHog(t, m.root+dir, shortage))
 				}
 				systest.Write(t, m.root+"/etc/passwd", "alice:x:1000:1000::/home/alice:/bin/sh\n")
-				systest.Write(t, m.root+"/"+menu, strings.Repeat("set timeout=5\n", 3000))
+				systest.Write(t, m.root+"/"+menu, strings.Repeat("set timeout=5\n", 3000)+"menuentry firmware {\n\tfwsetup\n}\n")
 				systest.Write(t, m.root+"/"+keys, strings.Repeat("# no key yet\n", 400))
 				systest.Shell(t, m.root, "chown -R 1000:1000 home/alice; chmod 700 home/alice/.ssh")
 				m.sc("snapshot")
