@@ -39,12 +39,29 @@ func (s *scanner) scanDirective(word string, end int) int {
 		return s.maskArgument(strings.Index(s.line, " login=")+1, ':')
 	case word == "stats" && strings.HasPrefix(s.line[column(0):], "auth "): // HAProxy
 		return s.maskArgument(column(1), ':')
+	case word == "tcp-check" && strings.HasPrefix(s.line[column(0):], "send"): // HAProxy
+		return s.scanSentLogin(column(1))
 	case word == "user" && strings.Contains(s.line, " >") && s.syntax == config: // a Redis ACL
 		return s.maskArgument(strings.Index(s.line, " >")+2, 0)
 	case word == "password" && !s.comment && column(1) < len(s.line) && column(2) == len(s.line):
 		return s.scanTwoWordPassword(column(0), column(1))
 	}
 	return 0
+}
+
+// scanSentLogin masks the arguments of a login command that a health check sends, as
+// in AUTH\ password. The text to be sent starts at i.
+func (s *scanner) scanSentLogin(i int) int {
+	start := span(s.line, i, quote)
+	end := span(s.line, start, letter)
+	if !equalsAnyFold(s.line[start:end], "AUTH", "PASS") || !hasAnyPrefix(s.line[end:], `\ `, " ") {
+		return 0
+	}
+	from := until(s.line, end, blank) + 1
+	if s.syntax.isReference(s.line[from:]) {
+		return 0
+	}
+	return s.mask(from, len(s.line))
 }
 
 func isPort(line string, i int) bool {

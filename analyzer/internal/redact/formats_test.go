@@ -88,3 +88,25 @@ func serviceSamples() map[string][]string {
 		"/etc/ssl/openssl.cnf":        {"challengePassword_min\t\t= 4", "challengePassword = «abc»"},
 	}
 }
+
+func TestSecretsUnderInnocentNames(t *testing.T) {
+	checkSamples(t, map[string][]string{
+		"/etc/patroni/config.yml": {
+			"restapi:\n  auth: «bob:abc»\n  listen: db:8008", "auth: '«bob:a b»'", "http_auth = «bob@example.org:abc»",
+			"auth: md5", "auth: sso:8080", "auth: https://sso/", "auth = unix:/run/auth", "auth: bob:${PASSWORD}", "auth:x:100:",
+		},
+		"/etc/kafka/jaas.conf": {
+			"KafkaServer {\n  a.PlainLoginModule required\n  username=\"bob\"\n  user_bob=\"«abc»\"\n  user_a@b.org = \"«d e»\";\n};\nuser_limit=\"5\"",
+			`sasl.jaas.config=a.PlainLoginModule required user_bob="«abc»" user_eve="«def»";`, `user_name="bob"`,
+		},
+		"/etc/haproxy/haproxy.cfg": {
+			`tcp-check send AUTH\ «abc\r\n»`, `tcp-check send "AUTH «bob abc\r\n"»`, `tcp-check send PASS\ «abc\r\n»`,
+			`tcp-check send PING\r\n`, `tcp-check send info\ replication\r\n`, `tcp-check send "AUTH ${PASSWORD}\r\n"`, "tcp-check send AUTH",
+		},
+		"/etc/consul.d/acl.hcl": {
+			"acl {\n  tokens {\n    agent = \"«abc»\"\n    default = \"«def»\"\n  }\n  default = \"deny\"\n}",
+			`tokens { agent = "«abc»" }` + "\n" + `dns = "on-site"`, `{"tokens": {"agent": "«abc»", "dns": "«def»"}, "default": "deny"}`,
+			"tokens = {\n  ttl = \"1h\"\n  ci = \"«" + base64 + "»\"\n}",
+		},
+	})
+}

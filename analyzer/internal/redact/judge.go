@@ -25,6 +25,8 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 		return false
 	case set.kind == keyName && equalsAnyFold(string(word), "auth", "_auth") && isBase64(text) && !isWord(text):
 		return true // Docker's and npm's user:password, however short
+	case set.kind == keyName && word.endsIn("auth", "credentials") && s.isLogin(set, v):
+		return true
 	case set.kind == keyName && word.equals("pin") && len(text) >= 4 && all(text, digit):
 		return true
 	case set.kind == keyName:
@@ -35,6 +37,23 @@ func (s *scanner) couldBeSecret(set setting, v value) bool {
 		return !equalsAnyFold(text, "files", "compat", "db", "nis", "nisplus", "ldap", "sss", "systemd", "winbind", "altfiles", "cache", "all")
 	}
 	return true
+}
+
+// isLogin reports whether a value is user:password, and not an address or a row of fields.
+func (s *scanner) isLogin(set setting, v value) bool {
+	const longestPort = 5
+	user, password, _ := strings.Cut(v.text, ":")
+	switch {
+	case user == "", password == "", !all(strings.ReplaceAll(user, "@", ""), nameByte):
+		return false
+	case s.line[set.end:v.start] == ":":
+		return false
+	case equalsAnyFold(user, "unix", "inet", "tcp"), strings.HasPrefix(password, "//"), isPath(password):
+		return false
+	case len(password) <= longestPort && all(password, digit):
+		return false
+	}
+	return !s.syntax.isReference(password)
 }
 
 // clues are what tells a setting from prose or code with the same words in it.

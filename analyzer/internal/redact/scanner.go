@@ -14,6 +14,7 @@ type scanner struct {
 	// What earlier lines have said about this one.
 	block       block
 	valueSecret int // lines left in which a field called "value" is secret
+	enclosure
 }
 
 type lineState struct {
@@ -41,6 +42,7 @@ func (s *scanner) scan(lines int) {
 		}
 		if s.line != "" {
 			s.scanLine()
+			s.endLoginModule()
 		}
 		s.offset += len(line)
 	}
@@ -125,8 +127,16 @@ func (s *scanner) scanPunctuation(i int) int {
 		if s.line == "[vpn-secrets]" {
 			s.block = block{kind: section}
 		}
-	case '$', '{':
+	case '$':
 		return s.scanHash(i)
+	case '{':
+		next := s.scanHash(i)
+		if next == 0 {
+			s.openBrace(i)
+		}
+		return next
+	case '}':
+		s.closeBrace()
 	}
 	return 0
 }
@@ -145,8 +155,11 @@ func (s *scanner) scanWord(start, end int) int {
 	if next := s.scanKeyword(start, end); next > 0 {
 		return next
 	}
+	if next := s.scanLoginModule(start, end); next > 0 {
+		return next
+	}
 	word := s.line[start:end]
-	kind := classify(word)
+	kind := max(classify(word), s.enclosedKind(word))
 	if s.valueSecret > 0 && equalsAnyFold(word, "value") {
 		kind = secretName
 		s.valueSecret = 0
