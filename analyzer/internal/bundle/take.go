@@ -57,6 +57,7 @@ func Take(v *store.View, m *machine.Machine, point entry.ID, excluded []string) 
 		Point: point, Release: epoch.Release, Unseen: covered.Unseen,
 		override: string(covered.Rules.Override), defaultID: covered.Default,
 	}}
+	t.gate.ExpectEveryPath()
 	t.rules, err = covered.Rules.CompileUnder(covered.Default)
 	if err != nil {
 		return nil, err

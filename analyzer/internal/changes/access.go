@@ -100,9 +100,21 @@ func (d *directory) closes(file entry.Entry) bool {
 	if len(d.recorded) > 0 {
 		return d.closedAt(file.ID)
 	}
-	// History has no mode for a directory above a root of the scope, or above a file
-	// outside it. If it was closed at the time, the version has a mark. The disk
-	// says whether it is closed now.
+	return d.closesUnrecorded()
+}
+
+// everCloses reports whether closes holds for any recorded file.
+func (d *directory) everCloses() bool {
+	if len(d.recorded) == 0 {
+		return d.closesUnrecorded()
+	}
+	return slices.ContainsFunc(d.recorded, func(state directoryState) bool { return state.closed })
+}
+
+// closesUnrecorded judges a directory for which history has no mode: one above a root
+// of the scope, or above a file outside it. If it was closed at the time, the version
+// has a mark. The disk says whether it is closed now.
+func (d *directory) closesUnrecorded() bool {
 	disk := d.onDisk()
 	gone := !disk.exists && !d.standard
 	return gone || disk.closed

@@ -8,9 +8,19 @@ import (
 	"smartconfig/shared/store"
 )
 
-// openVersions is how many of the newest versions of a file that everyone can read
-// are looked at as the source of a copy, besides its first. Of a closed file, all are.
-const openVersions = 16
+// Every version of a closed file is looked at as the source of a copy. Of a file that
+// everyone can read, it is the first, the newest, and those from just before the copy.
+const (
+	openVersions = 16
+	nearVersions = 4
+)
+
+// busyPath is an open file with more versions than were indexed.
+type busyPath struct {
+	path string
+	// indexedAfter is the entry after which a copy has its near versions in the index.
+	indexedAfter entry.ID
+}
 
 // copiesPrivate reports whether a new file's content first appeared at another
 // path, and is private there. That is how a copy or a rename looks in history.
@@ -19,6 +29,9 @@ func (g *Gate) copiesPrivate(e entry.Entry) (bool, error) {
 		if err := g.indexContents(); err != nil {
 			return false, err
 		}
+	}
+	if err := g.indexNear(e.ID); err != nil {
+		return false, err
 	}
 	id := g.firstHolder[prefixOf(e.Hash)]
 	cameLater := e.ID != 0 && id >= e.ID
@@ -70,14 +83,38 @@ func (g *Gate) indexContents() error {
 		}
 		earlier = append(earlier, ids...)
 	}
-	slices.Sort(earlier)
-	for e, err := range g.entries(slices.Compact(earlier)) {
+	if err := g.indexEntries(holders, earlier); err != nil {
+		return err
+	}
+	g.firstHolder = holders
+	return nil
+}
+
+// indexNear adds what the busy paths held when a copy was recorded, however often they were edited since.
+func (g *Gate) indexNear(copied entry.ID) error {
+	var near []entry.ID
+	for _, busy := range g.busy {
+		if copied == 0 || copied > busy.indexedAfter {
+			continue
+		}
+		ids, err := g.versionIDs(busy.path, store.Span{First: 1, Last: copied - 1}, store.NewestFirst, nearVersions)
+		if err != nil {
+			return err
+		}
+		g.fetched++ // A search costs as much even if it finds nothing.
+		near = append(near, ids...)
+	}
+	return g.indexEntries(g.firstHolder, near)
+}
+
+func (g *Gate) indexEntries(holders map[hashPrefix]entry.ID, ids []entry.ID) error {
+	slices.Sort(ids)
+	for e, err := range g.entries(slices.Compact(ids)) {
 		if err != nil {
 			return err
 		}
 		noteHolder(holders, e)
 	}
-	g.firstHolder = holders
 	return nil
 }
 
@@ -98,6 +135,8 @@ func (g *Gate) earlierSources(newest entry.Entry) ([]entry.ID, error) {
 	most := 2 // The first entry may only say that the path did not exist.
 	if closed {
 		most = math.MaxInt
+	} else {
+		g.busy = append(g.busy, busyPath{newest.Path, recent[openVersions-nearVersions]})
 	}
 	oldest, err := g.versionIDs(newest.Path, before, store.OldestFirst, most)
 	return append(oldest, recent...), err

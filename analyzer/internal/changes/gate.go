@@ -26,12 +26,14 @@ type Gate struct {
 	machine *machine.Machine
 	// historyOnly takes a directory that history does not have for an open one.
 	historyOnly bool
+	everyPath   bool
 
 	// What has been looked up so far.
 	names       *accounts.Names
 	lineages    map[string]*lineage
 	directories map[string]*directory
 	firstHolder map[hashPrefix]entry.ID
+	busy        []busyPath
 	fetched     int // entries, path by path
 	swept       map[string]*sweep
 }

@@ -73,6 +73,8 @@ func TestPrivacyFollowsHistory(t *testing.T) {
 		"closed, then deleted":    {history{file(f, 0o644, "a"), file(f, 0o600, "a"), {Path: f}}, "pp"},
 		"opened, then edited":     {history{file(f, 0o600, "a"), file(f, 0o777, "a"), file(f, 0o777, "b")}, "ppp"},
 		"opened and emptied":      {history{file(f, 0o600, "a"), file(f, 0o644, ""), file(f, 0o644, "b")}, "pop"},
+		"its directory closed":    {history{dir(d, 0o755), file(d+"/f", 0o644, "a"), dir(d, 0o700)}, "p"},
+		"emptied and closed":      {history{file(f, 0o644, "a"), file(f, 0o600, "")}, "po"},
 		"its directory opened":    {history{dir(d, 0o700), file(d+"/f", 0o644, "a"), dir(d, 0o777), file(d+"/f", 0o644, "b")}, "pp"},
 		"closed for a while":      {history{file(f, 0o644, "a"), file(f, 0o640, "a"), file(f, 0o644, "a"), file(f, 0o644, "b")}, "oooo"},
 		"edited while closed":     {history{file(f, 0o644, "a"), file(f, 0o600, "b"), file(f, 0o644, "b")}, "opp"},
@@ -90,7 +92,7 @@ func TestPrivacyFollowsHistory(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 		swept := changes.NewGate(view, emptyMachine(t))
-		swept.SweepAtOnce()
+		swept.ExpectEveryPath()
 		if got := verdicts(t, swept, view); got != c.want {
 			t.Errorf("%s, after a sweep: got %s, want %s", name, got, c.want)
 		}
@@ -129,6 +131,35 @@ func TestPrivacyOutlastsVeryManyEdits(t *testing.T) {
 		content, err := gate.Read(newest)
 		if err != nil || content.Hidden != changes.IsPrivate {
 			t.Errorf("%s: got %q, %v", path, content.Bytes, err)
+		}
+	}
+}
+
+func TestCopyStaysPrivateHoweverOftenItsLoosenedSourceIsEdited(t *testing.T) {
+	readings := []entry.Reading{file("/etc/source", 0o600, "key"), file("/etc/open", 0o644, "text")}
+	for i := range 40 {
+		key, text := fmt.Sprint("key\n", i), fmt.Sprint("text\n", i)
+		readings = append(readings, file("/etc/source", 0o644, key), file("/etc/open", 0o644, text))
+		// A backup is often recorded just after the edit that it was made for.
+		if i > 0 {
+			readings = append(readings, file(fmt.Sprint("/etc/source.", i), 0o644, fmt.Sprint("key\n", i-1)))
+		}
+		readings = append(readings, file(fmt.Sprint("/etc/open.", i), 0o644, text))
+	}
+	_, view := record(t, readings...)
+	for _, sweeps := range []bool{false, true} {
+		for _, reading := range readings {
+			gate := changes.NewGate(view, emptyMachine(t))
+			if sweeps {
+				gate.ExpectEveryPath()
+			}
+			newest, err := view.At(reading.Path, view.Last())
+			systest.Must(t, err)
+			private, err := gate.Private(newest)
+			systest.Must(t, err)
+			if private != strings.HasPrefix(reading.Path, "/etc/source") {
+				t.Errorf("%s, with a sweep %v: private is %v", reading.Path, sweeps, private)
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 func MarkPrivate(view *store.View, edit func(*entry.Entry) (keep bool)) ([]store.FactUpdate, error) {
 	g := NewGate(view, nil)
 	g.historyOnly = true // A mark is for good, so it must not rest on a disk that happens to be away.
+	g.ExpectEveryPath()
 	var facts []store.FactUpdate
 	for head, err := range view.Heads("/") {
 		if err != nil {

@@ -74,6 +74,11 @@ type lineage struct {
 
 // lineageOf traces all of a path's history, unless the file is closed and that makes no difference.
 func (g *Gate) lineageOf(path string) (*lineage, error) {
+	if g.view != nil && g.sweepPays() {
+		if err := g.sweepHistory(); err != nil {
+			return nil, err
+		}
+	}
 	if len(g.lineages) >= cachedLineages && g.lineages[path] == nil {
 		clear(g.lineages)
 	}
@@ -83,11 +88,6 @@ func (g *Gate) lineageOf(path string) (*lineage, error) {
 	}
 	if g.view == nil {
 		return past, nil
-	}
-	if g.sweepPays() {
-		if err := g.sweepHistory(); err != nil {
-			return nil, err
-		}
 	}
 	g.skipIfNeverPrivate(path, past)
 	if past.closed {
@@ -118,6 +118,9 @@ func (g *Gate) beginLineage(path string) (*lineage, error) {
 }
 
 func (g *Gate) newestIsClosed(path string) (bool, error) {
+	if found := g.swept[path]; found != nil && !found.mayBeClosed {
+		return false, nil
+	}
 	for id, err := range g.view.KeptVersions(path, store.Always, store.NewestFirst) {
 		if err != nil {
 			return false, err
