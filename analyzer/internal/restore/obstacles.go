@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -153,17 +154,25 @@ func (p *planner) checkDirectoriesEmpty() error {
 	for _, left := range slices.Concat(p.Kept, p.Leftovers) {
 		staying[left.Path] = staying[left.Path] || !isUnstorable(left)
 	}
+	onPurpose := map[string]bool{}
+	for _, kept := range p.Kept {
+		onPurpose[kept.Path] = kept.Reason != NotMounted && kept.Reason != Unreachable
+	}
 	occupants := map[string]string{}
+	harmless := map[string]bool{}
 	for i := range slices.Backward(p.Steps) { // A directory is judged after those inside it.
 		step := &p.Steps[i]
 		if !step.clearsDirectory() {
 			continue
 		}
-		occupant, err := p.findOccupant(step, staying, occupants)
+		occupant, err := p.findOccupant(step, staying, onPurpose, occupants)
 		if err != nil {
 			return err
 		}
 		occupants[step.Path] = occupant
+		// It is a failure if the directory stands in the way of something, or is all that was asked for.
+		onlyToGo := p.outermostCarrier(step).Action() == Remove && p.selection.only == ""
+		harmless[step.Path] = onlyToGo && onPurpose[occupant]
 	}
 	err := p.drop(func(step *Step) (Reason, string, error) {
 		if stays := occupants[step.Path]; stays != "" {
@@ -171,14 +180,29 @@ func (p *planner) checkDirectoriesEmpty() error {
 		}
 		return "", "", nil
 	})
+	p.keepHolders(harmless)
 	p.carryAlong()
 	return err
 }
 
+// keepHolders lists as kept, and not as failed, the directories that stay only for the sake of kept files.
+func (p *planner) keepHolders(holders map[string]bool) {
+	var failed []Leftover
+	for _, left := range p.Leftovers {
+		if holders[left.Path] {
+			p.Kept = append(p.Kept, left)
+		} else {
+			failed = append(failed, left)
+		}
+	}
+	p.Leftovers = failed
+}
+
 // findOccupant returns the first path that keeps a step from clearing its directory,
-// or "". occupants has the answers for the directories inside it. On the way, it
-// marks the outermost step if that will have to shelve the directory.
-func (p *planner) findOccupant(step *Step, staying map[string]bool, occupants map[string]string) (string, error) {
+// or "". One that is kept on purpose is returned only if there is no other. occupants
+// has the answers for the directories inside it. On the way, it marks the outermost
+// step if that will have to shelve the directory.
+func (p *planner) findOccupant(step *Step, staying, onPurpose map[string]bool, occupants map[string]string) (string, error) {
 	dir, err := p.cursor.Dir(step.Path)
 	if err != nil {
 		return "", err
@@ -188,22 +212,26 @@ func (p *planner) findOccupant(step *Step, staying map[string]bool, occupants ma
 		return "", err
 	}
 	top := p.outermostCarrier(step)
+	firstKept := ""
 	for _, name := range slices.Sorted(slices.Values(names)) {
 		path := entry.Join(step.Path, name)
 		child := p.step(path)
+		occupant := ""
 		switch {
 		case child != nil && child.Action() == Remove:
 			top.shelves = top.shelves || child.SetsAside()
-			if occupants[path] != "" {
-				return occupants[path], nil
-			}
+			occupant = occupants[path]
 		case child == nil && !staying[path] && top.Action() == Write && !top.Drafted():
 			top.shelves = true
 		default:
-			return path, nil
+			occupant = path
 		}
+		if occupant != "" && !onPurpose[occupant] {
+			return occupant, nil
+		}
+		firstKept = cmp.Or(firstKept, occupant)
 	}
-	return "", nil
+	return firstKept, nil
 }
 
 // carryAlong makes steps of the fingerprint-only files that go with a shelved directory.

@@ -191,7 +191,8 @@ func (v *reversal) count(w way, outcome *restore.Outcome) {
 // note takes down what a plan left undone, except for missing mounts, which may yet come.
 func (v *reversal) note(plan *restore.Plan) {
 	for _, kept := range plan.Kept {
-		if kept.Reason != restore.NotMounted && kept.Reason != restore.Unreachable {
+		unseen := kept.Reason == restore.NotMounted || kept.Reason == restore.Unreachable
+		if !unseen && kept.Reason != restore.Occupied {
 			v.spared[kept.Path] = kept.Reason
 		}
 	}
