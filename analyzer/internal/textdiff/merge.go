@@ -1,10 +1,14 @@
 package textdiff
 
-import "bytes"
+import (
+	"bytes"
+	"unicode"
+)
 
 // Merge returns base with the changes of both left and right. It fails if any is
 // binary, or on a conflict: the two change one line differently, add different lines
-// at one place, or one adds lines among those that the other changes.
+// at one place, one adds lines among those that the other changes, or they add or
+// move one line to different places.
 //
 // Unlike git, it does not count changes to neighbouring lines as a conflict. In a
 // table such as fstab, each new line is a neighbour of the one before it.
@@ -44,7 +48,36 @@ func Merge(base, left, right []byte) (merged []byte, ok bool) {
 	if !add(base[done:]) {
 		return nil, false
 	}
+	if hasSurplus(merged, base, left, right) {
+		return nil, false
+	}
 	return merged, true
+}
+
+// hasSurplus reports whether merged has a line more often than the two sides meant it to:
+// both put it in, at different places, or one took it out and the other only moved it.
+func hasSurplus(merged, base, left, right []byte) bool {
+	inBase, inLeft, inRight := tallyLines(base), tallyLines(left), tallyLines(right)
+	for line, count := range tallyLines(merged) {
+		byLeft, byRight := inLeft[line]-inBase[line], inRight[line]-inBase[line]
+		meant := inBase[line] + max(byLeft, byRight, 0) + min(byLeft, byRight, 0)
+		if count > meant {
+			return true
+		}
+	}
+	return false
+}
+
+// tallyLines disregards indentation, and the lines that recur in any file: comments, and those without a word.
+func tallyLines(text []byte) map[string]int {
+	counts := map[string]int{}
+	for line := range bytes.Lines(text) {
+		line = bytes.TrimSpace(line)
+		if bytes.ContainsFunc(line, unicode.IsLetter) && line[0] != '#' {
+			counts[string(line)]++
+		}
+	}
+	return counts
 }
 
 // A splice puts text in place of the whole lines between two offsets of a base.

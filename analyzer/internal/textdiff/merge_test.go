@@ -24,6 +24,9 @@ func TestMerge(t *testing.T) {
 		{"two additions at one place", "a\n", "a\nb\n", "a\nc\n", conflict},
 		{"an addition among lines that go", "a\nb\n", "", "a\nc\nb\n", conflict},
 		{"an addition after a line that loses its end", "a\n", "b", "a\nc\n", conflict},
+		{"one line added at two places", "a\nb\n", "x\na\nb\n", "a\nb\nx\n", conflict},
+		{"a line that goes has moved", "x\na\nb\n", "a\nb\n", "a\nb\nx\n", conflict},
+		{"braces added at two places", "a\nb\n", "x {\n}\na\nb\n", "a\nb\ny {\n}\n", "x {\n}\na\nb\ny {\n}\n"},
 		{"binary", "a\n\x00\nb\n", "A\n\x00\nb\n", "a\n\x00\nB\n", conflict},
 	} {
 		for _, sides := range [][2]string{{c.left, c.right}, {c.right, c.left}} {
