@@ -51,6 +51,9 @@ func displayPath(path string, kind entry.Kind) string {
 func remarks(e entry.Entry) string {
 	origin := ""
 	switch {
+	case e.Undo && e.From != 0:
+		// An undo may keep later changes, and so need not end at the version that it came from.
+		origin = "undo of a change since " + e.From.String()
 	case e.Origin == entry.Restore && e.From != 0:
 		origin = "restore from " + e.From.String()
 	case e.Origin != entry.Auto:
