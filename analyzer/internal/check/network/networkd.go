@@ -25,15 +25,21 @@ func (u *uplinks) surveyNetworkd() {
 			u.working = append(u.working, check.At(file).With(links...))
 		}
 	}
-	// systemd's own files start with "80-", and are for containers and tunnels.
 	for _, pattern := range [...]string{"/run/systemd/network/*.network", "/usr/lib/systemd/network/*.network"} {
 		files, _ := u.Glob(pattern)
 		for _, file := range files {
-			if !strings.HasPrefix(path.Base(file), "80-") {
+			if !isStockFile(path.Base(file)) {
 				u.working = append(u.working, check.At(file).With(links...))
 			}
 		}
 	}
+}
+
+// isStockFile knows systemd's own files, which are for containers and tunnels.
+// Images number theirs alike, as Amazon Linux does its 80-ec2.network.
+func isStockFile(name string) bool {
+	prefixes := []string{"80-6rd-", "80-auto-link-local", "80-container-", "80-namespace-", "80-vm-", "80-wifi-adhoc"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // judgeNetworkFile reports whether a file may give some interface an address.

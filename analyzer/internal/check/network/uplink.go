@@ -66,7 +66,12 @@ func checkUplinks(p *check.Pass) {
 	p.Earlier(uplinkTrees, func(then *check.Pass, _ bool) { lost = surveyUplinks(then).working })
 	if len(lost) > 0 {
 		where := check.At(lost[0].Path).With(lost[0].Depends...)
-		p.Add(u.severity(), where, "network/none-left", "used to bring the network up at boot, and now nothing does")
+		severity := u.severity()
+		// On many clouds, cloud-init writes the network's files anew at each boot.
+		if system.MayBeProvisioned(p) {
+			severity = check.Warning
+		}
+		p.Add(severity, where, "network/none-left", "used to bring the network up at boot, and now nothing does")
 	}
 }
 

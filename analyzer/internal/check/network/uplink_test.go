@@ -77,6 +77,8 @@ func TestNetworkd(t *testing.T) {
 		{"closed", with(checktest.FileWith(0o600, 0, match)), "blocker " + name + ":0 only by root"},
 		{"misspelt match", text("[Match]\nname=eth0\n[Network]\nDHCP=yes\n"), "blocker " + name + ":0 [Match]"},
 		{"matched by a drop-in", checktest.With(text("[Network]\nDHCP=yes\n"), check.Overlay{name + ".d/a.conf": checktest.File(match)}), ""},
+		{"beside an image's own file", checktest.With(text("["), check.Overlay{"/usr/lib/systemd/network/80-ec2.network": checktest.File(match)}), "warning " + name + ":1"},
+		{"beside systemd's own file", checktest.With(text("["), check.Overlay{"/usr/lib/systemd/network/80-vm-vt.network": checktest.File(match)}), "blocker " + name + ":1"},
 		{"open header", text(match + "[Route\n"), "blocker " + name + ":4 bracket"},
 		{"a comment after the address", text(match + "Address=192.0.2.2/24 # lan\n"), "blocker " + name + ":4 malformed"},
 		{"misspelt key", text(match + "Adress=192.0.2.2/24\n"), "blocker " + name + ":4 (Address?)"},
