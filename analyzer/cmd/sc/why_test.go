@@ -235,6 +235,31 @@ func TestWhyShowsNoSecret(t *testing.T) {
 	}
 }
 
+func TestWhyMasksAPrivateFileThatNothingNames(t *testing.T) {
+	m := newAppMachine(t, "echo 'pin 731' >../closed; chmod 600 ../closed")
+	m.sh("mkdir -p srv/app; echo 'seed orchid' >srv/app/outside; chmod 600 srv/app/outside")
+	const script = "cd /srv; grep -h . app/* ../etc/clo*; echo plain; exit 1"
+	if got, want := m.why("--", "sh", "-c", script).Output, "******** ********\n******** ********\nplain\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := m.why("--reveal", "--", "sh", "-c", script).Output, "seed orchid\npin 731\nplain\n"; got != want {
+		t.Errorf("revealed, got %q, want %q", got, want)
+	}
+}
+
+func TestWhyDoesNotBlameAChangeForAMountThatAViewLacks(t *testing.T) {
+	m := newAppMachine(t, "echo 'include /srv/far/tool' >>main.conf")
+	m.sh("mkdir -p srv/far")
+	// The kernel stacks no more than two overlays, so a view cannot have this mount.
+	lower := t.TempDir()
+	systest.Tmpfs(t, lower, 1<<20)
+	systest.Bind(t, systest.Overlay(t, systest.Overlay(t, lower)), m.root+"/srv/far")
+	m.sh("echo >srv/far/tool; chmod 755 srv/far/tool; chroot . /bin/app-test")
+	if answer := m.why("--", "app-test"); answer.Verdict != "needs mount" || answer.Proven || len(answer.Suspects) != 1 {
+		t.Errorf("got %s with %v and suspects %v", answer.Verdict, answer, answer.Suspects)
+	}
+}
+
 func TestWhyLeavesNoTraceEvenIfKilled(t *testing.T) {
 	m := newAppMachine(t, "echo bad >>main.conf")
 	m.startRecorder()

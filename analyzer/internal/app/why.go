@@ -12,8 +12,9 @@ import (
 type WhyRequest struct {
 	Command []string
 	// Since is a point as a person typed it. If it is empty, all history is searched.
-	Since string
-	Limit time.Duration
+	Since  string
+	Limit  time.Duration
+	Reveal bool
 }
 
 // Why finds the change that made a command fail. It writes nothing.
@@ -35,5 +36,5 @@ func (a *App) Why(request WhyRequest) (*why.Answer, error) {
 	}
 	defer a.observer.EndProgress()
 	progress := func(runs int) { a.observer.Progress("trying", int64(runs), -1) }
-	return why.Ask(a.Machine, inquiry, why.Question{Command: request.Command, Limit: request.Limit, Progress: progress})
+	return why.Ask(a.Machine, inquiry, why.Question{Command: request.Command, Limit: request.Limit, Reveal: request.Reveal, Progress: progress})
 }

@@ -22,6 +22,21 @@ var (
 	quotable     = regexp.MustCompile("[^\\s\"'`]+")
 )
 
+// PathsIn returns the absolute paths that a text names.
+func PathsIn(text string) []string { return absolutePath.FindAllString(text, -1) }
+
+// OnlyPrivate returns those of some paths that lead to a private file, or may.
+func (g *Gate) OnlyPrivate(paths []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool {
+		reading, err := metadataOnDisk(g.machine, path)
+		if err != nil || !reading.Kind.Regular() {
+			return true
+		}
+		private, err := g.private(entry.Entry{Path: reading.Path, State: reading.State})
+		return !private && err == nil
+	})
+}
+
 // Output masks what a program printed, which may quote any file that it read.
 //
 // Besides passwords and tokens, it hides each word that is hidden in a file on the
@@ -38,12 +53,15 @@ func (g *Gate) Output(output []byte, hints []string) []byte {
 	}
 	masked, _ := redact.Mask("", []byte(strings.Join(lines, "\n")))
 
-	named := absolutePath.FindAllString(string(output)+" "+strings.Join(hints, " "), -1)
+	named := slices.Concat(PathsIn(string(output)+" "+strings.Join(hints, " ")), hints)
 	hidden, err := g.hiddenInScope(wordSet(masked))
 	if err != nil {
 		return nil // Nothing can be vouched for.
 	}
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(named))) {
+		if !strings.HasPrefix(path, "/") {
+			continue
+		}
 		content, shown := g.showFile(path)
 		maps.Copy(hidden, hiddenWords(content, shown))
 	}

@@ -11,6 +11,7 @@ import (
 type whyCommand struct {
 	Since   string        `placeholder:"POINT" help:"Search only the changes after POINT."`
 	Timeout time.Duration `placeholder:"D" default:"10s" help:"Take a run that lasts longer than D for a failure."`
+	Reveal  bool          `help:"Show passwords, tokens and private files."`
 	Command []string      `arg:"" optional:"" passthrough:"partial" help:"After --, a command that should succeed."`
 }
 
@@ -32,7 +33,7 @@ func (c *whyCommand) Run(s *session) error {
 	if len(c.Command) < 2 || c.Command[0] != "--" {
 		return hint.Usage("name the command after --, as in: sc why -- nginx -t")
 	}
-	answer, err := s.app.Why(app.WhyRequest{Command: c.Command[1:], Since: c.Since, Limit: c.Timeout})
+	answer, err := s.app.Why(app.WhyRequest{Command: c.Command[1:], Since: c.Since, Limit: c.Timeout, Reveal: c.Reveal})
 	if err != nil {
 		return err
 	}

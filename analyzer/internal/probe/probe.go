@@ -42,6 +42,8 @@ type Prober struct {
 type Config struct {
 	Selector restore.Selector
 	Options  restore.Options
+	// NoteReads asks for Result.Read. It costs some milliseconds.
+	NoteReads bool
 }
 
 // Result is how the command ended.
@@ -58,6 +60,10 @@ type Result struct {
 	Output []byte
 	// Partial is set if some of the Config lay on a filesystem that a view cannot change.
 	Partial bool
+	// Frozen are the mounts that the view lacked, or had only read-only.
+	Frozen []string
+	// Read are the files that the command opened. A kernel without fanotify tells of none.
+	Read []string
 }
 
 // Passed reports whether the command succeeded.
@@ -88,8 +94,17 @@ func (p *Prober) run(config Config) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("lay out the config in a view: %w", err)
 	}
+	reads := func() []string { return nil }
+	if config.NoteReads {
+		if watch, err := view.watchReads(); err == nil {
+			defer watch.close()
+			reads = watch.paths
+		}
+	}
 	result, err := supervisor.run(orders, p.Limit)
 	result.Partial = !whole
+	result.Frozen = view.frozen
+	result.Read = reads()
 	return result, err
 }
 

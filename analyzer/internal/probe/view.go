@@ -39,6 +39,8 @@ var (
 // view is a machine's filesystems, mounted under viewDir for the calling thread.
 type view struct {
 	layers int
+	// overlaid are the mount points that are writable in the view.
+	overlaid []string
 	// frozen are the mount points that are read-only in the view, or left out of it.
 	frozen []string
 }
@@ -175,7 +177,11 @@ func (v *view) overlay(s source) error {
 		return err
 	}
 	options := "lowerdir=" + s.link() + ",upperdir=" + upper + ",workdir=" + work
-	return unix.Mount("overlay", filepath.Join(viewDir, s.path), "overlay", s.flags(), options)
+	if err := unix.Mount("overlay", filepath.Join(viewDir, s.path), "overlay", s.flags(), options); err != nil {
+		return err
+	}
+	v.overlaid = append(v.overlaid, s.path)
+	return nil
 }
 
 // bindReadOnly leaves a filesystem out of the view rather than writable in it.

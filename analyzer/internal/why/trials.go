@@ -35,7 +35,9 @@ func (t *trials) Parts(event int) int {
 
 // Passes implements search.History.
 func (t *trials) Passes(state search.State) (bool, error) {
-	result, err := t.run(t.config(state))
+	config := t.config(state)
+	config.NoteReads = t.runs == 0 // Only the first run's output is shown.
+	result, err := t.run(config)
 	if err != nil {
 		return false, err
 	}

@@ -18,6 +18,7 @@ import (
 	"smartconfig/analyzer/internal/probe"
 	"smartconfig/analyzer/internal/textdiff"
 	"smartconfig/analyzer/internal/why/search"
+	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 )
 
@@ -29,6 +30,8 @@ type Question struct {
 	Command []string
 	// Limit is how long one run may take. A longer one has failed.
 	Limit time.Duration
+	// Reveal leaves the output and the guilty lines unmasked.
+	Reveal bool
 	// Progress is told the count of runs so far.
 	Progress func(runs int)
 }
@@ -48,6 +51,8 @@ const (
 	Tangled Verdict = "tangled"
 	// NeedsNetwork says that the failure may only be that a view has no network.
 	NeedsNetwork Verdict = "needs network"
+	// NeedsMount says that the failure may only be that a view lacks Answer.Mount.
+	NeedsMount Verdict = "needs mount"
 	// Untried says that the search could not be made. See Answer.Obstacle.
 	Untried Verdict = "untried"
 )
@@ -58,6 +63,8 @@ type Answer struct {
 	Verdict Verdict
 	// Obstacle is why the verdict is Untried.
 	Obstacle error
+	// Mount is why the verdict is NeedsMount.
+	Mount string
 	// Present is how the command first ended on the config as it is. Its output is masked.
 	Present probe.Result
 
@@ -98,6 +105,7 @@ func Ask(m *machine.Machine, inquiry *diagnose.Inquiry, question Question) (*Ans
 		trials:  t,
 		gate:    changes.NewGate(inquiry.View, m),
 	}
+	a.gate.Reveal = question.Reveal
 	result, err := search.Run(t)
 	if errors.Is(err, ErrNoProgram) {
 		return nil, err
@@ -150,6 +158,12 @@ func (a *asking) conclude(result search.Result) error {
 			a.Suspects = found
 			return nil
 		}
+		a.Mount = a.frozenMountIn(result.Causes)
+		if a.Mount != "" {
+			a.Verdict = NeedsMount
+			a.Suspects = found
+			return nil
+		}
 		a.Verdict = Broken
 		a.Finding = result.Finding
 		if err := a.describeCauses(result); err != nil {
@@ -158,6 +172,25 @@ func (a *asking) conclude(result search.Result) error {
 		return a.findFix(found)
 	}
 	return nil
+}
+
+// frozenMountIn returns a mount that no view has as it is, if the complaint or some edits name a path on it.
+func (a *asking) frozenMountIn(edits []search.Edit) string {
+	named := changes.PathsIn(string(a.trials.present.Output))
+	for _, edit := range edits {
+		r := a.trials.revision(edit.Change)
+		for _, e := range r.lineEdits(edit.Parts) {
+			if e.to != none {
+				named = append(named, changes.PathsIn(r.after.lines[e.to].text)...)
+			}
+		}
+	}
+	for _, mount := range a.trials.present.Frozen {
+		if slices.ContainsFunc(named, func(path string) bool { return entry.Within(path, mount) }) {
+			return mount
+		}
+	}
+	return ""
 }
 
 func (a *asking) rank(events []diagnose.Event) []diagnose.Event {
@@ -237,7 +270,7 @@ func (a *asking) mends(fix diagnose.Fix) bool {
 
 // pathsInQuestion returns the files that the command's complaint is likeliest to quote.
 func (a *asking) pathsInQuestion() []string {
-	paths := slices.Clone(a.Command)
+	paths := slices.Concat(a.Command, a.gate.OnlyPrivate(a.trials.present.Read))
 	for _, cause := range a.Causes {
 		paths = append(paths, cause.After.Path)
 	}
