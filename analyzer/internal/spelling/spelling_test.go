@@ -13,7 +13,7 @@ func TestOnlyALikelySlipGetsASuggestion(t *testing.T) {
 		"Pot":         "Port",
 		"Part":        "Port",
 		"Prat":        "", // Two slips are too many for a short word.
-		"defualt":     "defaults",
+		"dfeault":     "defaults",
 		"dfualts":     "defaults",
 		"dfualtz":     "",
 		"PermitTunel": "PermitTunnel",

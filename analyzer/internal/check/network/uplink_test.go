@@ -81,7 +81,7 @@ func TestNetworkd(t *testing.T) {
 		{"beside systemd's own file", checktest.With(text("["), check.Overlay{"/usr/lib/systemd/network/80-vm-vt.network": checktest.File(match)}), "blocker " + name + ":1"},
 		{"open header", text(match + "[Route\n"), "blocker " + name + ":4 bracket"},
 		{"a comment after the address", text(match + "Address=192.0.2.2/24 # lan\n"), "blocker " + name + ":4 malformed"},
-		{"misspelt key", text(match + "Adress=192.0.2.2/24\n"), "blocker " + name + ":4 (Address?)"},
+		{"misspelt key", text(match + "Addrss=192.0.2.2/24\n"), "blocker " + name + ":4 (Address?)"},
 		{"one address of two", text(match + "Address=192.0.2.2/24\nAddress=192.0.2/24\n"), "warning " + name + ":5"},
 	})
 }
