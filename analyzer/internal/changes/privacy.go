@@ -41,10 +41,11 @@ func (g *Gate) private(e entry.Entry) (bool, error) {
 		return false, err
 	}
 	private, recorded := past.private[prefixOf(e.Hash)]
+	judgedPublic := recorded || past.neverPrivate
 	switch {
 	case past.closed || private:
 		return true, nil
-	case e.ID != 0 && (recorded || past.neverPrivate):
+	case e.ID != 0 && judgedPublic:
 		return false, nil
 	case recorded:
 		return g.closed(e)

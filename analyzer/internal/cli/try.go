@@ -26,7 +26,10 @@ type tryCommand struct {
 // decodeTryWords reads the paths and then the command. Flags may come between
 // the two, and kong has no second list of arguments.
 func decodeTryWords(ctx *kong.DecodeContext, words reflect.Value) error {
-	dashes := func(t kong.Token) bool { return t.IsEOL() || t.Type == kong.UntypedToken && t.Value == "--" }
+	dashes := func(t kong.Token) bool {
+		isSeparator := t.Type == kong.UntypedToken && t.Value == "--"
+		return isSeparator || t.IsEOL()
+	}
 	paths := ctx.Scan.PopWhile(func(t kong.Token) bool { return t.IsValue() && !dashes(t) })
 	flags := ctx.Scan.PopUntil(dashes)
 	ctx.Scan.Pop()
