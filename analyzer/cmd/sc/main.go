@@ -3,10 +3,19 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"smartconfig/analyzer/internal/cli"
 )
 
+// leastHeap is sc's one policy for the collector. Go collects each time the heap has doubled,
+// from 4 MiB on, so a short command would spend much of its time collecting. A block of this size
+// counts as live and so spaces the collections out. It is never touched, and GOGC still applies.
+const leastHeap = 16 << 20
+
 func main() {
-	os.Exit(cli.Main(os.Args[1:]))
+	block := make([]byte, leastHeap)
+	code := cli.Main(os.Args[1:])
+	runtime.KeepAlive(block)
+	os.Exit(code)
 }
