@@ -196,7 +196,7 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 		"a service is added":           `sc try; printf '[Service]\nExecStart=sleep infinity\n' >/etc/systemd/system/new.service; systemctl start new`,
 		"an unknown service dies":      "sc try /etc/till; echo exit 1 >/etc/till/settings; systemctl restart shop; timeout 60 sh -c 'until systemctl is-failed shop; do sleep 0.1; done'",
 		"nginx is restarted elsewhere": "sc try /etc/nginx; sed -i 's/80 default/81 default/' /etc/nginx/sites-available/default; systemctl restart nginx",
-		"sshd died before the trial":   "sc tag --force ssh; echo Prot 22 >>/etc/ssh/sshd_config; systemctl restart ssh || sc try --from ssh /etc/ssh",
+		"sshd died before the trial":   "sc tag --force ssh; echo Prot 22 >>/etc/ssh/sshd_config; systemctl restart ssh || timeout 60 sh -c 'until systemctl is-failed ssh; do sleep 0.1; done'; sc try --from ssh /etc/ssh",
 		"the host keys are deleted":    "sc try; rm -rf /etc/ssh; systemctl restart ssh || :",
 		"a firewall came before it":    "sc tag --force nft; " + dropSSH + "; systemctl enable --now nftables; sc try --from nft",
 	} {

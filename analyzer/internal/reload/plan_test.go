@@ -112,6 +112,17 @@ func TestEditsBeforeTheArmingAreAllowedFor(t *testing.T) {
 	expect(t, planned(before, now, Reverted{Paths: paths}), "stop nftables.service; daemon-reload; start ssh.service")
 }
 
+func TestSshdThatDiedBeforeTheTrialIsStartedWhateverStateItWasSeenIn(t *testing.T) {
+	paths := []string{"/etc/ssh/sshd_config"}
+	head := Head{Began: time.Now().Add(-2 * armedAt), Changed: paths}
+	for _, seen := range []systemd.Unit{{State: "activating", Changed: 2 * armedAt}, {State: systemd.Failed}} {
+		atArming := machine("ssh.service")
+		atArming.units["ssh.service"] = seen
+		before := newBefore(atArming, []string{"/etc"}, head, 3*armedAt)
+		expect(t, planned(before, machine("ssh.service!"), Reverted{Paths: paths}), "start ssh.service")
+	}
+}
+
 func TestTunnelsComeUpAsTheyWereBroughtUp(t *testing.T) {
 	before, now := machine("wg-quick@wg0.service"), machine("wg-quick@wg0.service!")
 	before.Tunnels, now.Tunnels = []string{"wg0", "hand", "other"}, []string{"new", "other"}

@@ -72,7 +72,11 @@ func (b *Before) discount(head Head) {
 	maps.DeleteFunc(b.Built, func(_ string, built int64) bool { return built > head.Began.UnixNano() })
 	changed := newPlanner(b, b.State, Reverted{Paths: head.Changed})
 	for name, unit := range b.units {
-		if unit.Died() && unit.Changed > b.Since && changed.affects(name) {
+		// Between two of systemd's retries a unit is neither up nor failed. A change may be recorded
+		// after it has killed a unit, so the way in counts whenever it failed.
+		wantsToRun := !unit.Up() && unit.State != systemd.Inactive
+		diedOfChange := unit.Changed > b.Since || distro.NeedOf(name) == distro.RemoteLogin
+		if wantsToRun && diedOfChange && changed.affects(name) {
 			b.InUse = append(b.InUse, name)
 		}
 	}
