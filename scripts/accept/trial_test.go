@@ -3,6 +3,8 @@
 package accept
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"smartconfig/scripts/accept/container"
@@ -184,7 +186,7 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 		ssh-keyscan 127.0.0.1 2>/dev/null | sort; hostname`
 	before := c.Run(picture)
 
-	for name, script := range map[string]string{
+	scripts := map[string]string{
 		"a firewall is first enabled":  "sc try; " + dropSSH + "; systemctl enable --now nftables",
 		"a firewall is only started":   "sc try /etc/nftables.conf -- systemctl start nftables",
 		"rules are loaded by hand":     "sc try /etc/nftables.conf; " + dropSSH + "; nft -f /etc/nftables.conf",
@@ -199,8 +201,9 @@ func TestAbortLeavesTheRunningMachineAsItWas(t *testing.T) {
 		"sshd died before the trial":   "sc tag --force ssh; echo Prot 22 >>/etc/ssh/sshd_config; systemctl restart ssh || timeout 60 sh -c 'until systemctl is-failed ssh; do sleep 0.1; done'; sc try --from ssh /etc/ssh",
 		"the host keys are deleted":    "sc try; rm -rf /etc/ssh; systemctl restart ssh || :",
 		"a firewall came before it":    "sc tag --force nft; " + dropSSH + "; systemctl enable --now nftables; sc try --from nft",
-	} {
-		t.Logf("%s:\n%s", name, c.Run(script+"; sc abort"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(scripts)) {
+		t.Logf("%s:\n%s", name, c.Run(scripts[name]+"; sc abort"))
 		c.Expect(picture, before)
 	}
 
