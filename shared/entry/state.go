@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Kind is the type of thing at a path.
@@ -160,3 +161,6 @@ type Stamp struct {
 	Modified int64 // mtime, in nanoseconds
 	Changed  int64 // ctime, in nanoseconds
 }
+
+// ChangeTime returns when the inode last changed.
+func (s Stamp) ChangeTime() time.Time { return time.Unix(0, s.Changed) }

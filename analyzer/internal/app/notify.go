@@ -61,7 +61,7 @@ func (a *App) Courier(word func(News) notify.Words) *notify.Courier {
 // settingsWritten goes by ctime, since a copy may keep an old mtime.
 func (a *App) settingsWritten() time.Time {
 	info, _ := a.Machine.Root.Stat(config.Path) // Without a time, a new rule starts from the present.
-	return time.Unix(0, info.Stamp.Changed)
+	return info.Stamp.ChangeTime()
 }
 
 func (a *App) allowDestination(to notify.Destination) error {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"slices"
-	"time"
 
 	"smartconfig/analyzer/internal/history"
 	"smartconfig/shared/entry"
@@ -102,7 +101,7 @@ func (x *examination) dateUnrecorded(rules *scope.Scope) {
 	for i := range x.unrecorded {
 		after := x.unrecorded[i].After
 		if _, info, _ := cursor.Stat(after.Path); info.Exists() {
-			after.Time = time.Unix(0, info.Stamp.Changed)
+			after.Time = info.Stamp.ChangeTime()
 		}
 	}
 }

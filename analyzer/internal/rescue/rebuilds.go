@@ -82,7 +82,7 @@ func lastWrite(root *sysroot.Root, path string) time.Time {
 	for {
 		info, _ := root.Stat(path)
 		if info.Exists() || path == "/" {
-			return time.Unix(0, info.Stamp.Changed)
+			return info.Stamp.ChangeTime()
 		}
 		path, _ = entry.Split(path)
 	}
