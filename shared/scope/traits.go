@@ -27,8 +27,8 @@ func (s *Scope) Tier(path string) Tier {
 // Digest reports whether a file at path is fingerprint-only whatever it holds, inside a root or not.
 func (s *Scope) Digest(path string) bool { return s.digest(path).rule != nil }
 
-// Pinned reports whether path mirrors state outside the file, so that it is restored only when
-// named or missing.
+// Pinned reports whether path is restored only when named or missing, as suits a file that mirrors
+// other state.
 func (s *Scope) Pinned(path string) bool { return s.pinned(path).rule != nil }
 
 // Local reports whether path belongs to this machine alone, as all do that Digest or Pinned report.

@@ -54,7 +54,7 @@ func (r Reason) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 var (
 	Credential = DeclareReason("credential", "holds credentials, and keeps its present content unless named")
 	Crontab    = DeclareReason("crontab", "is a user's crontab, and stays as it is unless named")
-	Pinned     = DeclareReason("pinned", "mirrors state outside the file, and keeps its content unless named")
+	Pinned     = DeclareReason("pinned", "is pinned in the scope, and keeps its content unless named")
 	Excluded   = DeclareReason("excluded", "is now excluded from the scope")
 	Unproven   = DeclareReason("unproven", "has no recorded state from that time, and may have existed")
 	OutOfStep  = DeclareReason("out-of-step", "changed together with an account file that is restored, and will not match it")
