@@ -26,7 +26,7 @@ add_system() {
 	(cd "$work/root" && find . | sort | "$tools/run" cpio --quiet --create --format=newc --owner=+0:+0 -O ../initrd)
 	"$tools/run" zstd -q -12 --long=25 "$work/initrd" -o "$iso/boot/initrd.img"
 	cp "$tree"/boot/vmlinuz-* "$iso/boot/vmlinuz"
-	cp "$bin/sc" "$here/../docs/rescue.md" "$tree/packages.txt" "$iso"
+	cp "$bin/sc" "$here/../docs/rescue.md" "$here/../docs/rescue.png" "$tree/packages.txt" "$iso"
 }
 
 add_menu() {

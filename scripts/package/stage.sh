@@ -13,11 +13,10 @@ cd "$(dirname "$0")/../.."
 make --silent --no-print-directory build BIN="$stage/usr/sbin" GOARCH="$2" VERSION="$3"
 go run -trimpath ./analyzer/cmd/manual -share "$stage/usr/share"
 gzip -9n "$stage"/usr/share/man/man8/*
-cp docs/* "$stage/usr/share/doc/smartconfig"
-# The README is the manual's index. Once installed, it lies among the pages.
-for page in README.md CHANGELOG.md; do
-	sed 's,](docs/,](,g' "$page" >"$stage/usr/share/doc/smartconfig/$page"
-done
+cp README.md CHANGELOG.md docs/* "$stage/usr/share/doc/smartconfig"
+# Once installed, the README lies among the pages, and there is no source for a link to lead to.
+sed -i -z -E -e 's,]\(docs/,](,g' -e 's,\[([^]]*)]\(\.\./([^)]*)\),\1 (\2 in the source),g' \
+	"$stage"/usr/share/doc/smartconfig/*.md
 cp -RP scripts/package/files/. scripts/package/install.sh scripts/package/maintainer "$stage"
 
 # Whatever the umask of the checkout was.
