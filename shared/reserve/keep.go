@@ -35,11 +35,17 @@ const (
 	sealKind = "seal"
 )
 
-// budget returns the size of a reserve's ballast, and of its spares. It is zero
-// unless there is plenty of room.
-func (v *volume) budget(size Size) int64 {
+// budget returns the size of the ballast, and of the spares, of a reserve in a host
+// directory. It is zero unless there is plenty of room.
+func budget(dir string, size Size) int64 {
+	v := volumeAt(dir)
 	bytes := min(int64(size), int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
-	if v.available() < 4*bytes {
+	room := v.available()
+	if v.isBtrfs() {
+		// Padding that took the last of it would stop every program from making files.
+		room = min(room, roomForMetadata(dir, room))
+	}
+	if room < 4*bytes {
 		return 0
 	}
 	return bytes
@@ -51,12 +57,12 @@ func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUin
 // some of the reserve was spent, or it was made for another edition. It is quick.
 func Due(dir string, size Size, edition uint64) bool {
 	s := &stock{dir: dir}
-	v := volumeAt(dir)
-	if v.budget(size) == 0 {
+	bytes := budget(dir, size)
+	if bytes == 0 {
 		return false
 	}
 	_, err := os.Lstat(filepath.Join(dir, Spares, sealName(edition)))
-	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < v.budget(size)
+	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < bytes
 }
 
 // Keep makes up the reserve in a host directory, if there is plenty of room. The
@@ -66,7 +72,7 @@ func Due(dir string, size Size, edition uint64) bool {
 func Keep(dir string, size Size, edition uint64, needs []Spare) {
 	s := &stock{dir: dir}
 	v := volumeAt(dir)
-	bytes := v.budget(size)
+	bytes := budget(dir, size)
 	if bytes == 0 {
 		return
 	}

@@ -2,6 +2,7 @@ package reserve_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -109,5 +110,24 @@ func TestBtrfsWithoutRoomForMetadataTakesFilesAgainAndAgain(t *testing.T) {
 		hog.Fill(t)
 		systest.Must(t, d.create(name, "content"))
 		t.Logf("padding left: %s", systest.Shell(t, d.kept, "ls spares | grep -c padding || true"))
+	}
+}
+
+// Such a btrfs has given all its space to chunks for data, so df shows plenty.
+func TestReserveLeavesABtrfsItsLastRoomForMetadata(t *testing.T) {
+	top := t.TempDir()
+	systest.SmallFilesystem(t, top, "btrfs", 0)
+	systest.Shell(t, top, `mkdir kept; n=0; while fallocate -l 1M data$n 2>/dev/null; do n=$((n+1)); done
+		sync -f .; rm data*[1-9]; sync -f .`)
+	for i := range 3500 {
+		name := fmt.Sprint(top, "/small", i)
+		systest.Write(t, name, "")
+		systest.Must(t, unix.Setxattr(name, "user.note", make([]byte, 3000), 0))
+	}
+	systest.Shell(t, top, "sync -f .")
+
+	reserve.Keep(top+"/kept", reserve.Large, 1, nil)
+	for i := range 500 {
+		systest.Write(t, fmt.Sprint(top, "/other", i), "")
 	}
 }
