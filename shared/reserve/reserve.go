@@ -192,21 +192,35 @@ func (p *Pool) Create(dir int, name string, content []byte) (fd int, err error) 
 	return fd, err
 }
 
-// Furnish puts an empty file at a host path, with room for size bytes if there is
-// such a spare. It is for a caller that opens the file itself, and it may do nothing.
-func (p *Pool) Furnish(path string, size int64) {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return
-	}
-	defer dir.Close()
-	for _, s := range p.on(deviceOf(int(dir.Fd()))) {
-		fd, taken, _ := p.takeFile(s, size, int(dir.Fd()), filepath.Base(path))
+// Furnish puts an empty file at a host path, with room for size bytes if there is such
+// a spare. It is for a caller that opens the file itself, and reports whether it had a spare.
+func (p *Pool) Furnish(path string, size int64) bool {
+	return p.furnish(path, func(s *stock, dir int, name string) bool {
+		fd, taken, _ := p.takeFile(s, size, dir, name)
 		if taken {
 			unix.Close(fd)
-			return
 		}
+		return taken
+	})
+}
+
+// FurnishDir puts an empty directory at a host path, if there is a spare one.
+func (p *Pool) FurnishDir(path string) {
+	p.furnish(path, func(s *stock, dir int, name string) bool {
+		taken, _ := p.take(s, Directory, dir, name, isDirectory)
+		return taken
+	})
+}
+
+// furnish hides errors, since its caller goes on to meet them in the ordinary way.
+func (p *Pool) furnish(path string, take func(s *stock, dir int, name string) bool) bool {
+	parent, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return false
 	}
+	defer parent.Close()
+	dir := int(parent.Fd())
+	return slices.ContainsFunc(p.on(deviceOf(dir)), func(s *stock) bool { return take(s, dir, filepath.Base(path)) })
 }
 
 // writeAll starts at the beginning of the file, so it can be repeated.

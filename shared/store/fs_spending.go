@@ -4,46 +4,60 @@ import (
 	"os"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"smartconfig/shared/reserve"
 )
 
-// spendingFS answers a full disk by spending the store's reserve.
+// spendingFS answers a full disk by spending the store's reserve. New files and directories
+// are made from spares while those last, since another program may take an inode that is freed.
 type spendingFS struct {
 	vfs.FS
-	retry func(call func() error) error
+	pool *reserve.Pool
+	home string
 }
 
 // spending returns the home as a prune, purge or repair writes to it.
 func (h Home) spending() Home {
-	if h.retry == nil {
-		pool := h.pool()
-		dir := h.Dir
-		h.retry = func(call func() error) error { return pool.RetryAt(dir, call) }
+	if h.spent == nil {
+		h.spent = h.pool()
 	}
 	return h
 }
 
-func (f spendingFS) open(open func() (vfs.File, error)) (vfs.File, error) {
-	file := &spendingFile{retry: f.retry}
-	err := f.retry(func() (err error) {
-		file.File, err = open()
-		return err
-	})
+func (f spendingFS) retry(call func() error) error { return f.pool.RetryAt(f.home, call) }
+
+func (f spendingFS) open(name string, category vfs.DiskWriteCategory, open func() (vfs.File, error)) (vfs.File, error) {
+	file, err := open()
+	if reserve.Full(err) && f.pool.Furnish(name, 0) {
+		file, err = f.FS.OpenReadWrite(name, category)
+	}
+	if reserve.Full(err) {
+		err = f.retry(func() (err error) {
+			file, err = open()
+			return err
+		})
+	}
 	if err != nil {
 		return nil, err
 	}
-	return file, nil
+	return &spendingFile{File: file, retry: f.retry}, nil
 }
 
 func (f spendingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
+	return f.open(name, category, func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
 func (f spendingFS) OpenReadWrite(name string, category vfs.DiskWriteCategory, opts ...vfs.OpenOption) (vfs.File, error) {
-	return f.open(func() (vfs.File, error) { return f.FS.OpenReadWrite(name, category, opts...) })
+	return f.open(name, category, func() (vfs.File, error) { return f.FS.OpenReadWrite(name, category, opts...) })
 }
 
 func (f spendingFS) MkdirAll(dir string, perm os.FileMode) error {
-	return f.retry(func() error { return f.FS.MkdirAll(dir, perm) })
+	mkdir := func() error { return f.FS.MkdirAll(dir, perm) }
+	if err := mkdir(); !reserve.Full(err) {
+		return err
+	}
+	f.pool.FurnishDir(dir)
+	return f.retry(mkdir)
 }
 
 func (f spendingFS) Link(old, name string) error {

@@ -53,7 +53,7 @@ type Home struct {
 	// of the packs in memory. It is told of the damage once for each view.
 	Warn func(damage error)
 
-	retry func(write func() error) error // see spending
+	spent *reserve.Pool // see spending
 }
 
 func (h Home) fs() vfs.FS {
@@ -61,8 +61,8 @@ func (h Home) fs() vfs.FS {
 	if filesystem == nil {
 		filesystem = privateFS{vfs.Default}
 	}
-	if h.retry != nil {
-		return spendingFS{filesystem, h.retry}
+	if h.spent != nil {
+		return spendingFS{filesystem, h.spent, h.Dir}
 	}
 	return filesystem
 }

@@ -208,8 +208,11 @@ func commitSpares(paths int) []reserve.Spare {
 	return []reserve.Spare{commit, commit, reserve.File(64 << 10)}
 }
 
-// upkeepSpares hold inodes for a prune, a purge and a repair, which each make a dozen files or so.
-func upkeepSpares() []reserve.Spare { return slices.Repeat([]reserve.Spare{reserve.File(0)}, 40) }
+// upkeepSpares are for a prune, a purge and a repair, which each make a dozen files and a few directories.
+func upkeepSpares() []reserve.Spare {
+	file := reserve.File(0)
+	return slices.Repeat([]reserve.Spare{file, file, file, file, reserve.Directory}, 8)
+}
 
 // pathSpares lists what it would take to write every path in dir again. A deleted path
 // counts as it last was, since that is the likeliest to be restored.
