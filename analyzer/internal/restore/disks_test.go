@@ -161,6 +161,18 @@ func TestUnwritableStoreStillRestoresAndSaysWhereTheOldFilesWent(t *testing.T) {
 	f.expectOutput("ls etc; cat etc/fstab ."+outcome.Displaced[0].To+" ."+outcome.Displaced[1].To+"/file", "fstab\ngood\nbad\nmine")
 }
 
+func TestFailedDiskIsLeftOverThoughNoChangeToItWasRecorded(t *testing.T) {
+	root := systest.Root(t, nil)
+	boot := systest.NewDisk(t, "xfs", 320<<20)
+	systest.Bind(t, boot.Dir, root+"/boot")
+	f := newFixtureIn(t, root, "mkdir boot/grub; echo 1 >boot/grub/custom.cfg; echo 1 >etc/f")
+	point := f.point()
+	f.sh("echo 2 >boot/grub/custom.cfg; echo 2 >etc/f")
+	boot.CutPower(t)
+	f.restore(restore.At(point, nil), plainly, "/boot")
+	f.expectOutput("cat etc/f", "1")
+}
+
 func TestNothingIsRestoredIntoABareMountPoint(t *testing.T) {
 	root := systest.Root(t, nil)
 	systest.Tmpfs(t, root+"/boot", 1<<20)

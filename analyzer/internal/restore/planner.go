@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
@@ -165,13 +167,19 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (goal, err
 // refuses the restore, except in a user's own directory.
 func (p *planner) noteUnseenTrees(survey *scan.Survey) (err error) {
 	for _, point := range survey.Away {
-		err = errors.Join(err, p.noteUnseen(Leftover{Path: point, Reason: NotMounted}))
+		tree := Leftover{Path: point, Reason: NotMounted}
+		// A scan also counts a filesystem as away if its disk has failed.
+		if _, failure := p.cursor.Dir(point); errors.Is(failure, unix.EIO) {
+			tree = Leftover{Path: point, Reason: Unreachable, Detail: failure.Error()}
+		}
+		err = errors.Join(err, p.noteUnseen(tree, tree.Reason == Unreachable))
 	}
 	for _, trouble := range survey.Troubles {
 		if errors.Is(trouble.Err, fs.ErrPermission) && !trouble.UsersOwn {
 			return trouble.Err
 		}
-		err = errors.Join(err, p.noteUnseen(Leftover{Path: trouble.Path, Reason: Unreachable, Detail: trouble.Err.Error()}))
+		tree := Leftover{Path: trouble.Path, Reason: Unreachable, Detail: trouble.Err.Error()}
+		err = errors.Join(err, p.noteUnseen(tree, !trouble.UsersOwn))
 	}
 	return err
 }
@@ -180,10 +188,10 @@ func (p *planner) sortSteps() {
 	sort.Slice(p.Steps, func(i, j int) bool { return p.Steps[i].Path < p.Steps[j].Path })
 }
 
-func (p *planner) noteUnseen(tree Leftover) (err error) {
+func (p *planner) noteUnseen(tree Leftover, faulty bool) (err error) {
 	concerned := true
 	if p.selection.concerns != nil {
-		concerned, err = p.selection.concerns(tree.Path)
+		concerned, err = p.selection.concerns(tree.Path, faulty)
 	}
 	switch {
 	case p.decided[tree.Path]:

@@ -47,7 +47,12 @@ func At(point entry.ID, paths []string) Selector {
 			named:       paths,
 			sparesUsers: true,
 			expect:      past.Expect,
-			concerns:    func(tree string) (bool, error) { return changedAfter(op.view, tree, point) },
+		}
+		sel.concerns = func(tree string, faulty bool) (bool, error) {
+			if faulty {
+				return true, nil // It may hold changes that were never recorded.
+			}
+			return changedAfter(op.view, tree, point)
 		}
 		sel.goal = func(d *store.Delta) (goal, error) {
 			then, err := past.Of(d)

@@ -34,7 +34,7 @@ func Revert(request scan.Request, concerns func(tree string) bool, former func(*
 		}
 		return &selection{
 			request: request, goal: ask, stray: ask,
-			concerns: func(tree string) (bool, error) { return concerns(tree), nil },
+			concerns: func(tree string, _ bool) (bool, error) { return concerns(tree), nil },
 		}, nil
 	}
 }

@@ -30,8 +30,9 @@ type selection struct {
 	// nil, such a path goes too: its directory's absence proves its own.
 	stray func(*store.Delta) (goal, error)
 	// concerns reports whether a tree that cannot be read had anything to be
-	// restored. If it is nil, every one had.
-	concerns func(tree string) (bool, error)
+	// restored. If it is nil, every one had. A faulty tree is one that is there
+	// to be read, and that no user can have put out of reach.
+	concerns func(tree string, faulty bool) (bool, error)
 	// sparesUsers keeps the obstacles in users' areas that were not named from counting as failures.
 	sparesUsers bool
 	// only is the one path asked for, if so. The restore is refused if it fails.
