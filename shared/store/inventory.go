@@ -82,7 +82,11 @@ func (v *View) RunStarts() ([]int32, error) {
 	}
 	for _, pack := range v.packs.IDs() {
 		start := -1
-		for record := range v.packs.ScanPack(pack) { //nolint:errcheck // a header that cannot be read only makes the answer less exact
+		for record, err := range v.packs.ScanPack(pack) {
+			if err != nil {
+				// Going on would make versions seem larger, and a prune let go of more than it must.
+				return nil, v.home.failed("read", err)
+			}
 			object, found := in.findHash(record.Hash)
 			current := found && in.location(object) == record.Location
 			switch {
