@@ -1,12 +1,18 @@
 package store
 
 import (
+	"bufio"
+	"cmp"
 	"os"
+	"path/filepath"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"smartconfig/shared/reserve"
 )
+
+// writePiece is how much of a long file is written in one call.
+const writePiece = 256 << 10
 
 // spendingFS answers a full disk by spending the store's reserve. New files and directories
 // are made from spares while those last, since another program may take an inode that is freed.
@@ -44,7 +50,11 @@ func (f spendingFS) open(name string, category vfs.DiskWriteCategory, open func(
 }
 
 func (f spendingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.open(name, category, func() (vfs.File, error) { return f.FS.Create(name, category) })
+	file, err := f.open(name, category, func() (vfs.File, error) { return f.FS.Create(name, category) })
+	if err == nil && filepath.Ext(name) == ".sst" {
+		file = &tableFile{file, bufio.NewWriterSize(file, writePiece)}
+	}
+	return file, err
 }
 
 func (f spendingFS) OpenReadWrite(name string, category vfs.DiskWriteCategory, opts ...vfs.OpenOption) (vfs.File, error) {
@@ -85,9 +95,8 @@ func (f *spendingFile) Write(data []byte) (written int, err error) {
 
 // WriteAt goes in pieces, since package os does not say how much of a failed one was written.
 func (f *spendingFile) WriteAt(data []byte, offset int64) (written int, err error) {
-	const piece = 256 << 10
 	for written < len(data) {
-		next := data[written:min(written+piece, len(data))]
+		next := data[written:min(written+writePiece, len(data))]
 		err := f.retry(func() error {
 			_, err := f.File.WriteAt(next, offset+int64(written))
 			return err
@@ -98,4 +107,24 @@ func (f *spendingFile) WriteAt(data []byte, offset int64) (written int, err erro
 		written += len(next)
 	}
 	return written, nil
+}
+
+// tableFile gathers the small writes in which Pebble makes a table. On a full disk, room
+// would be freed for each of them, and each time another program might get it first.
+type tableFile struct {
+	vfs.File
+	buffer *bufio.Writer
+}
+
+func (f *tableFile) Write(data []byte) (int, error) { return f.buffer.Write(data) }
+
+func (f *tableFile) Sync() error     { return cmp.Or(f.buffer.Flush(), f.File.Sync()) }
+func (f *tableFile) SyncData() error { return cmp.Or(f.buffer.Flush(), f.File.SyncData()) }
+func (f *tableFile) Close() error    { return cmp.Or(f.buffer.Flush(), f.File.Close()) }
+
+func (f *tableFile) SyncTo(length int64) (fullSync bool, err error) {
+	if err := f.buffer.Flush(); err != nil {
+		return false, err
+	}
+	return f.File.SyncTo(length)
 }
