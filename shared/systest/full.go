@@ -183,4 +183,12 @@ func (h *Hog) Free(tb testing.TB) {
 		Must(tb, unix.Unlink(filepath.Join(h.dir, h.name(h.files-1))))
 	}
 	Shell(tb, h.dir, "rm -f bulk*; : >log; sync -f .")
+	if h.btrfs && h.shortage == Inodes {
+		// The hog may have had no metadata to give back. Its emptied chunks can be had
+		// for that only after btrfs's cleaner has run, which btrfs's own sync wakes.
+		Eventually(tb, "btrfs has given up a chunk", func() bool {
+			const spare = `btrfs filesystem sync .; btrfs filesystem usage -b . | awk '/unallocated:/ && $3 > 2^25'`
+			return Shell(tb, h.dir, spare) != ""
+		})
+	}
 }
