@@ -135,9 +135,10 @@ func (s *stock) spendOn(call func() error, err error) error {
 func (s *stock) free(ballast *ballast, v *volume, round int) (freed bool) {
 	portion := 1 << min(round, 10)
 	// btrfs does not say when it lacks room for metadata. Padding cannot be taken
-	// back, so it is given up slowly.
+	// back, so it is given up slowly. One piece is seldom enough for a call, and
+	// another writer takes it before the next is freed.
 	if round > 0 || !v.lacksBlocks() {
-		freed = s.discard(1, padding)
+		freed = s.discard(2, padding)
 	}
 	if freed && !v.lacksBlocks() {
 		return true
