@@ -47,10 +47,7 @@ over_root() { # KIND PACKAGE...
 	shift
 	path=$cache/layers/${root##*/}-$(echo "$*" | sha256sum | cut -c1-8)
 	mkdir -p "${path%/*}"
-	(
-		flock 9
-		[ -d "$path" ] || "$unpack_deb" --over "$root" "$path" "$@" >&2 9>&-
-	) 9>"$path.lock"
+	[ -d "$path" ] || "$unpack_deb" --over "$root" "$path" "$@" >&2
 }
 
 find_tool() {
@@ -79,7 +76,11 @@ find_tool() {
 }
 
 tool=${1:?usage: ensure.sh TOOL}
-if ! find_tool; then
+# Jobs that run side by side may want the same tool, and only one of them must fetch it.
+mkdir -p "$cache"
+exec 9>"$cache/$tool.lock"
+flock 9
+if ! find_tool 9>&-; then
 	echo "ensure.sh: $tool is not on this machine and could not be fetched" >&2
 	exit 1
 fi
