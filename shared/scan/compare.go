@@ -23,15 +23,14 @@ func (s *Survey) Next(v *store.View) ([]store.Delta, error) {
 	if slices.ContainsFunc(deltas, func(d store.Delta) bool { return d.Changed() }) {
 		points := slices.Concat(s.mounts.relevant, s.mounts.seen)
 		slices.Sort(points)
-		s.Away = s.scanner.away(rules, slices.Compact(points))
-		s.unseen = append(s.unseen, s.Away...)
+		s.checkMounts(rules, slices.Compact(points))
 	}
 	deltas = slices.DeleteFunc(deltas, func(d store.Delta) bool {
 		vanished := d.Before.ID == 0 && d.After().Kind == entry.Absent
 		if vanished {
 			s.unseen = append(s.unseen, d.Path())
 		}
-		return vanished || entry.WithinAny(d.Path(), s.Away)
+		return vanished || s.outOfReach(d.Path())
 	})
 	return deltas, s.prove(v, deltas)
 }

@@ -1,7 +1,10 @@
 package scan
 
 import (
+	"errors"
 	"slices"
+
+	"golang.org/x/sys/unix"
 
 	"smartconfig/shared/entry"
 	"smartconfig/shared/fstab"
@@ -50,28 +53,43 @@ func (s *Survey) currentMounts() []string {
 	return slices.Compact(points)
 }
 
-// away returns those of the mount points whose filesystem is not there now.
-func (s *Scanner) away(rules *scope.Scope, points []string) []string {
-	cursor := Cursor(s.Machine.Root, rules)
+// checkMounts sorts out those of the ordered mount points whose filesystem cannot be read now.
+func (s *Survey) checkMounts(rules *scope.Scope, points []string) {
+	cursor := Cursor(s.scanner.Machine.Root, rules)
 	defer cursor.Close()
-	var away []string
+	s.Away = nil
 	for _, point := range points {
-		if !entry.WithinAny(point, away) && s.isAway(cursor, rules, point) {
-			away = append(away, point)
+		if s.outOfReach(point) {
+			continue
+		}
+		away, err := s.scanner.isAway(cursor, rules, point)
+		if err != nil {
+			s.Failed = append(s.Failed, point)
+			s.leaveOut(Trouble{Path: point, Err: err})
+		} else if away {
+			s.Away = append(s.Away, point)
+			s.unseen = append(s.unseen, point)
 		}
 	}
-	return away
 }
 
-func (s *Scanner) isAway(cursor *sysroot.Cursor, rules *scope.Scope, point string) bool {
+func (s *Survey) outOfReach(path string) bool {
+	return entry.WithinAny(path, s.Away) || entry.WithinAny(path, s.Failed)
+}
+
+// isAway fails only if the disk does.
+func (s *Scanner) isAway(cursor *sysroot.Cursor, rules *scope.Scope, point string) (bool, error) {
 	dir, err := cursor.Dir(point)
+	if errors.Is(err, unix.EIO) {
+		return false, err
+	}
 	if err != nil {
 		// Nothing is away if the mount point itself was deleted from a recorded directory.
 		_, inRoot := rules.RootOf(point)
 		deleted := sysroot.Missing(err) && inRoot && !isRoot(rules, point)
-		return !deleted
+		return !deleted, nil
 	}
-	return !dir.Info().MountPoint && !s.merged(rules, point)
+	return !dir.Info().MountPoint && !s.merged(rules, point), nil
 }
 
 // merged reports whether what was mounted at point has been moved for good onto

@@ -1,6 +1,7 @@
 package scan_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -154,6 +155,24 @@ func TestUnmountedFilesystemIsNotDeleted(t *testing.T) {
 	f.expect("cp -a disk/grub boot; rm boot/grub/custom.cfg; echo '/dev/x /boot/ ext4' >etc/fstab",
 		"/etc/fstab deleted did not exist", "/etc/fstab file created")
 	f.expect(": >etc/fstab", "/boot/grub/custom.cfg deleted deleted", "/etc/fstab file changed")
+}
+
+func TestFailedDiskIsATroubleAndItsMountPointIsRemembered(t *testing.T) {
+	f := newFixture(t, "mkdir boot")
+	disk := systest.NewDisk(t, "xfs", 320<<20)
+	systest.Shell(t, disk.Dir, "mkdir grub; echo menu >grub/grub.cfg")
+	systest.Bind(t, disk.Dir, f.root+"/boot")
+	f.expect("", "/boot/grub dir first seen", "/boot/grub/grub.cfg file first seen", "/etc dir first seen")
+
+	disk.CutPower(t)
+	written, result := f.record("", scan.Recording{})
+	if len(written) > 0 || len(result.Away) > 0 || len(result.Troubles) != 1 || !errors.Is(result.Troubles[0].Err, unix.EIO) {
+		t.Fatalf("with /boot failed: wrote %v, away %v, troubles %v", written, result.Away, result.Troubles)
+	}
+	systest.Must(t, unix.Unmount(f.root+"/boot", 0))
+	if written, result := f.record("", scan.Recording{}); len(written) > 0 || !slices.Equal(result.Away, []string{"/boot"}) {
+		t.Fatalf("with /boot then unmounted: wrote %v, away %v", written, result.Away)
+	}
 }
 
 func TestTrustedStampsStillShowAnEditThatKeepsSizeAndTime(t *testing.T) {

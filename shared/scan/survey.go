@@ -24,6 +24,8 @@ type Survey struct {
 	SkippedRoots []Trouble
 	// Away are the mount points whose filesystem is not mounted.
 	Away []string
+	// Failed are the mount points that give I/O errors. Each is among the Troubles.
+	Failed []string
 	// Expect, if set, is shown each batch before Each hands it over.
 	Expect func([]store.Delta) error
 
@@ -76,9 +78,9 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	survey.Away = s.away(rules, survey.mounts.relevant)
+	survey.checkMounts(rules, survey.mounts.relevant)
 
-	walk := s.walker(rules, survey.Away)
+	walk := s.walker(rules, slices.Concat(survey.Away, survey.Failed))
 	heads, err := walk.start(v, withRootsBelow(rules, request.Targets))
 	walk.running.Wait()
 	if err != nil {
@@ -88,7 +90,6 @@ func (s *Scanner) Survey(v *store.View, request Request) (*Survey, error) {
 		return nil, fmt.Errorf("the scope holds more than the limit of %d paths", s.Limits.Paths)
 	}
 	survey.mounts.seen = walk.mounts
-	survey.unseen = slices.Clone(survey.Away)
 	slices.SortFunc(walk.troubles, func(a, b Trouble) int { return strings.Compare(a.Path, b.Path) })
 	for _, trouble := range walk.troubles {
 		survey.leaveOut(trouble)
@@ -243,7 +244,7 @@ func (s *Survey) tally(found sighting) {
 
 func (s *Survey) noteSkippedRoots(rules *scope.Scope, kinds map[string]entry.Kind) {
 	troubled := func(path string) bool {
-		return entry.WithinAny(path, s.Away) || slices.ContainsFunc(s.Troubles, func(t Trouble) bool { return t.Path == path })
+		return s.outOfReach(path) || slices.ContainsFunc(s.Troubles, func(t Trouble) bool { return t.Path == path })
 	}
 	for _, root := range rules.Roots() {
 		cause := errors.New("is not a directory")

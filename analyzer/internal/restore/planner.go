@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"smartconfig/shared/entry"
 	"smartconfig/shared/scan"
 	"smartconfig/shared/scope"
@@ -167,12 +165,7 @@ func (p *planner) gather(request scan.Request, ask func(*store.Delta) (goal, err
 // refuses the restore, except in a user's own directory.
 func (p *planner) noteUnseenTrees(survey *scan.Survey) (err error) {
 	for _, point := range survey.Away {
-		tree := Leftover{Path: point, Reason: NotMounted}
-		// A scan also counts a filesystem as away if its disk has failed.
-		if _, failure := p.cursor.Dir(point); errors.Is(failure, unix.EIO) {
-			tree = Leftover{Path: point, Reason: Unreachable, Detail: failure.Error()}
-		}
-		err = errors.Join(err, p.noteUnseen(tree, tree.Reason == Unreachable))
+		err = errors.Join(err, p.noteUnseen(Leftover{Path: point, Reason: NotMounted}, false))
 	}
 	for _, trouble := range survey.Troubles {
 		if errors.Is(trouble.Err, fs.ErrPermission) && !trouble.UsersOwn {

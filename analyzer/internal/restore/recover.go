@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"smartconfig/shared/entry"
 	"smartconfig/shared/machine"
 	"smartconfig/shared/scan"
@@ -223,6 +225,9 @@ func (x *execution) takeStock() (*Plan, []Side, error) {
 	}
 	if len(survey.Away) > 0 {
 		return nil, nil, Leftover{Path: survey.Away[0], Reason: NotMounted}
+	}
+	if len(survey.Failed) > 0 {
+		return nil, nil, Leftover{Path: survey.Failed[0], Reason: Unreachable, Detail: unix.EIO.Error()}
 	}
 	for i := range whole.Steps {
 		sides[i] = byPath[whole.Steps[i].Path]
