@@ -35,20 +35,19 @@ const (
 	sealKind = "seal"
 )
 
-// budget returns the size of the ballast, and of the spares, of a reserve in a host
-// directory. It is zero unless there is plenty of room.
-func budget(dir string, size Size) int64 {
-	v := volumeAt(dir)
-	bytes := min(int64(size), int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
+// budget returns the size of a reserve's ballast, and of its spares.
+func (v *volume) budget(size Size) int64 {
+	return min(int64(size), int64(v.Blocks)*v.Frsize/16) &^ (smallestFile - 1)
+}
+
+// affords reports whether the volume of a host directory has plenty of room for a budget.
+func (v *volume) affords(dir string, bytes int64) bool {
 	room := v.available()
 	if v.isBtrfs() {
 		// Padding that took the last of it would stop every program from making files.
 		room = min(room, roomForMetadata(dir, room))
 	}
-	if room < 4*bytes {
-		return 0
-	}
-	return bytes
+	return bytes > 0 && room >= 4*bytes
 }
 
 func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUint(edition, 10) }
@@ -57,12 +56,11 @@ func sealName(edition uint64) string { return sealKind + "." + strconv.FormatUin
 // some of the reserve was spent, or it was made for another edition. It is quick.
 func Due(dir string, size Size, edition uint64) bool {
 	s := &stock{dir: dir}
-	bytes := budget(dir, size)
-	if bytes == 0 {
-		return false
-	}
+	v := volumeAt(dir)
+	bytes := v.budget(size)
 	_, err := os.Lstat(filepath.Join(dir, Spares, sealName(edition)))
-	return errors.Is(err, fs.ErrNotExist) || s.ballastSize() < bytes
+	lacking := errors.Is(err, fs.ErrNotExist) || s.ballastSize() < bytes
+	return lacking && v.affords(dir, bytes)
 }
 
 // Keep makes up the reserve in a host directory, if there is plenty of room. The
@@ -72,8 +70,8 @@ func Due(dir string, size Size, edition uint64) bool {
 func Keep(dir string, size Size, edition uint64, needs []Spare) {
 	s := &stock{dir: dir}
 	v := volumeAt(dir)
-	bytes := budget(dir, size)
-	if bytes == 0 {
+	bytes := v.budget(size)
+	if !v.affords(dir, bytes) {
 		return
 	}
 	ballast := s.openBallast(unix.O_CREAT)

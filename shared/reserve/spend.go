@@ -134,9 +134,9 @@ func (s *stock) spendOn(call func() error, err error) error {
 // free gives up a portion of whatever seems to be lacking, and reports whether there was any.
 func (s *stock) free(ballast *ballast, v *volume, round int) (freed bool) {
 	portion := 1 << min(round, 10)
-	// btrfs does not say when it lacks room for metadata. Padding cannot be taken
-	// back, so it is given up slowly. One piece is seldom enough for a call, and
-	// another writer takes it before the next is freed.
+	// statfs does not show that a btrfs lacks room for metadata. Padding cannot be
+	// taken back, so it is given up slowly. One piece is seldom enough for a call,
+	// and another writer takes it before the next is freed.
 	if round > 0 || !v.lacksBlocks() {
 		freed = s.discard(2, padding)
 	}
