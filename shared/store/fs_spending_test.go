@@ -33,3 +33,30 @@ func TestUpkeepMakesItsFilesFromSpares(t *testing.T) {
 		}
 	}
 }
+
+func TestTableIsWholeOnceSyncedOrClosed(t *testing.T) {
+	syncTo := func(file vfs.File) error {
+		_, err := file.SyncTo(1)
+		return err
+	}
+	endings := map[string]func(vfs.File) error{
+		"Sync": vfs.File.Sync, "SyncData": vfs.File.SyncData, "SyncTo": syncTo, "Close": vfs.File.Close,
+	}
+	for name, end := range endings {
+		h := Home{Dir: t.TempDir()}
+		file, err := h.spending().fs().Create(h.path("1.sst"), vfs.WriteCategoryUnspecified)
+		systest.Must(t, err)
+		_, err = file.Write([]byte("block"))
+		systest.Must(t, err)
+		if early := systest.Shell(t, h.Dir, "cat 1.sst"); early != "" {
+			t.Errorf("a small write went out alone: %q", early)
+		}
+		systest.Must(t, end(file))
+		if table := systest.Shell(t, h.Dir, "cat 1.sst"); table != "block" {
+			t.Errorf("after %s the table holds %q", name, table)
+		}
+		if name != "Close" {
+			systest.Must(t, file.Close())
+		}
+	}
+}
